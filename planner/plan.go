@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -38,6 +39,8 @@ func (r *resolver) plan(ctx context.Context, from recipe) (*Plan, error) {
 	if p.query, _ = engineQuery(statement, p.relations, from.Parameters); statement.UsesSession {
 		p.query.Session = engine.Session{Now: r.now, Schema: r.schema}
 	}
+	// The rows of a table have no order of their own, unlike those of changes, reports and range().
+	p.query.AnyOrder = !statement.Sorts && slices.ContainsFunc(p.relations, isTableScan)
 	// A look-up by parameters is bound once for all values. Any other query is
 	// bound with its own, which DuckDB can fold and carry across joins.
 	if len(from.keys) == 0 || p.bind(ctx, statement, placeholders(len(from.Parameters)), from.keys) != nil || !p.isLookUp() {

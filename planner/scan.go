@@ -55,6 +55,11 @@ func (r *resolver) scan(ctx context.Context, served *catalog.Table, state tableS
 	return s, nil
 }
 
+func isTableScan(r relation) bool {
+	_, ok := r.(*tableScan)
+	return ok
+}
+
 func (s *tableScan) schema() *arrow.Schema { return s.columns }
 
 func (s *tableScan) narrow(usable pushdown.Scan) {

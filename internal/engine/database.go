@@ -49,7 +49,7 @@ func openDatabase(settings map[string]string, growth growthLimit, adjust func(*c
 	}
 	return db, db.use(context.Background(), Query{}, func(c *conn) error {
 		return errors.Join(db.registerFeeds(c), registerSparkFunctions(c), c.exec(sessionSetUp), growth.register(c), adjust(c),
-			c.exec("SET enable_external_access = false; SET lock_configuration = true"))
+			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true"))
 	})
 }
 
@@ -88,7 +88,7 @@ func (db *database) use(ctx context.Context, query Query, work func(*conn) error
 			db.putBack(c)
 		}
 	}()
-	if err = c.enter(query.Session); err == nil {
+	if err = errors.Join(c.enter(query.Session), c.allowAnyOrder(query.AnyOrder)); err == nil {
 		err = work(c)
 	}
 	if reusable = err == nil && ctx.Err() == nil; err == nil {
@@ -138,9 +138,20 @@ func connectionID(client duckdb.ClientContext) uint64 {
 
 // A conn runs one statement at a time.
 type conn struct {
-	handle  duckdb.Connection
-	id      uint64
-	session Session
+	handle   duckdb.Connection
+	id       uint64
+	session  Session
+	anyOrder bool
+}
+
+// allowAnyOrder lets several threads stream a result, in whatever order they finish. DuckDB
+// then ignores even an ORDER BY. Without it, one thread runs a feed that no sort or join follows.
+func (c *conn) allowAnyOrder(allowed bool) error {
+	if c.anyOrder == allowed {
+		return nil
+	}
+	c.anyOrder = allowed
+	return c.exec(fmt.Sprint("SET SESSION preserve_insertion_order = ", !allowed))
 }
 
 func (c *conn) close() {

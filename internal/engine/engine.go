@@ -62,8 +62,6 @@ func Open(options Options) (*Engine, error) {
 	settings := map[string]string{
 		"threads":        strconv.Itoa(threads),
 		"temp_directory": spill,
-		// Keeping the order of a feed would confine its pipeline to one thread.
-		"preserve_insertion_order": "false",
 	}
 	if options.Memory > 0 {
 		settings["memory_limit"] = fmt.Sprint(options.Memory, "B")

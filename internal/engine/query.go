@@ -17,6 +17,8 @@ type Query struct {
 	SQL     string
 	Feeds   []Feed
 	Session Session
+	// AnyOrder gives up the order of the rows for speed. It must not be set for a query that sorts.
+	AnyOrder bool
 }
 
 // A Description is what binding a query tells.

@@ -72,6 +72,7 @@ type findings struct {
 	columns     map[int]node // those with two qualifiers or more
 	parameters  map[int]bool
 	usesSession bool
+	sorts       bool
 }
 
 // check is the safety boundary. It accepts one query, which reads nothing but
@@ -147,6 +148,7 @@ func (f *findings) walk(value any, ctes *scope) (err error) {
 		}
 	case map[string]any:
 		n := node(value)
+		f.sorts = f.sorts || n.text("type") == "ORDER_MODIFIER" && len(n.list("orders")) > 0
 		if n["class"] != nil {
 			err = f.expression(n)
 		} else if n["cte_map"] != nil {

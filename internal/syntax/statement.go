@@ -36,6 +36,8 @@ type Statement struct {
 	Explain string
 	// UsesSession reports a use of now(), current_schema() or their kin.
 	UsesSession bool
+	// Sorts reports an ORDER BY, also in a subquery or a CTE.
+	Sorts bool
 
 	text   string
 	tokens tokens
@@ -83,7 +85,7 @@ func Parse(sql string, limits Limits, tree func(sql string) (string, error)) (*S
 	if len(found.sources) > maxParts {
 		return nil, errTooManyParts
 	}
-	s.UsesSession = found.usesSession
+	s.UsesSession, s.Sorts = found.usesSession, found.sorts
 	if err := cmp.Or(s.numberParameters(), s.findReferences(found, clauses)); err != nil {
 		return nil, err
 	}
