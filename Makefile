@@ -4,9 +4,10 @@ BENCH ?= /tmp/flightd-bench
 PYTHON := $(TOOLS)/python/bin/python
 VENV := $(TOOLS)/python/installed
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
+DURATION ?= 30m
 SUITES := clients substrait ray console stores
 
-.PHONY: build test race lint format conformance interop $(SUITES:%=interop-%) bench dist clean
+.PHONY: build test race differential lint format conformance interop $(SUITES:%=interop-%) bench dist clean
 
 build: ## Build ./flightd
 	go build -o flightd ./cmd/flightd
@@ -16,6 +17,9 @@ test: ## Run the tests
 
 race: ## Run them under the race detector
 	go test -race -timeout 40m ./...
+
+differential: ## Compare generated queries with plain DuckDB for DURATION. Give a failure's SEED to repeat it
+	go test ./internal/differential -v -timeout 0 -duration $(DURATION) -seed $(or $(SEED),$(shell date +%s))
 
 lint: $(GOLANGCI_LINT) $(VENV) ## Run go vet, golangci-lint, ruff and mypy
 	go mod tidy -diff
