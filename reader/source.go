@@ -2,7 +2,9 @@ package reader
 
 import (
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 	"path"
 	"slices"
 
@@ -41,12 +43,34 @@ type fileKey struct {
 
 func (r *Reader) cache() *cache.Cache { return r.snapshot.Table().Options().Cache }
 
-func (r *Reader) openBase(ctx context.Context, slice table.Slice) (_ *source, err error) {
+// trueSizeKey leads from a base file with its recorded size to the size that it has.
+type trueSizeKey fileKey
+
+// openBase takes the recorded size, which saves an object store a request, as a hint:
+// Flink records the sum of the sizes of a file that it wrote several times.
+func (r *Reader) openBase(ctx context.Context, slice table.Slice) (*source, error) {
+	store, name := r.snapshot.Table().Store(), slice.Base.Path
+	key := trueSizeKey{store.Location(name), slice.Base.Size}
+	size, corrected := cache.Get[int64](r.cache(), key)
+	if !corrected {
+		size = slice.Base.Size
+	}
+	s, err := r.openBaseSized(ctx, slice, size)
+	if errors.Is(err, fault.ErrCorrupt) && !errors.Is(err, fs.ErrNotExist) {
+		if s, err = r.openBaseSized(ctx, slice, 0); err == nil {
+			r.cache().Put(key, s.file.Size(), int64(len(key.location)))
+		}
+	}
+	return s, err
+}
+
+// openBaseSized asks the store for the size if it is given as 0.
+func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int64) (_ *source, err error) {
 	store, name := r.snapshot.Table().Store(), slice.Base.Path
 	s := &source{reader: r, name: name, partition: slice.Partition, fromPath: r.snapshot.PathColumns(slice.Partition), ctx: ctx}
 	if s.names, err = r.snapshot.StoredSchema(ctx, slice.Base.Instant); err != nil {
 		return nil, err
-	} else if s.file, err = storage.OpenSized(ctx, store, name, slice.Base.Size); err != nil {
+	} else if s.file, err = storage.OpenSized(ctx, store, name, size); err != nil {
 		return nil, table.FileError(name, err)
 	}
 	if remote, ok := s.file.(storage.RemoteFile); ok {
