@@ -66,7 +66,8 @@ type Event struct {
 	// End follows the last change of each commit, even of one that has none. Save it.
 	End *Position
 	// Waiting is the requested time of an unfinished write that holds back later
-	// commits, as happens before table version 8. Each is reported once.
+	// commits, as happens before table version 8, and while a commit's file is
+	// being written. Each is reported once.
 	Waiting string
 }
 
@@ -84,7 +85,7 @@ func (f *Feed) Follow(ctx context.Context, start string, options Options) (*Foll
 		return nil, err
 	}
 	follower := &Follower{feed: f, opened: time.Now()}
-	r, err := NewRange(ctx, timeline, start, "")
+	r, err := parseRange(ctx, timeline, start, "")
 	if err != nil {
 		return nil, err
 	}

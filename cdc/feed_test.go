@@ -331,3 +331,52 @@ func TestFollowersShareOnePollWhileTheyFollow(t *testing.T) {
 		require.Zero(f, pollsOf(0))
 	})
 }
+
+// A copy creates a commit's file before it fills it, and may bring later commits first.
+func TestFollowerWaitsForACommitsFileToBeWritten(t *testing.T) {
+	inBubble(t, "cdc_cow_both_h015 cdc_mor_both_h015 cdc_cow_both_h12 cdc_mor_both_h12", func(f *fixture) {
+		writes := f.writes()
+		name := f.instantFiles(writes[1])[0]
+		whole, err := os.ReadFile(name)
+		require.NoError(f, err)
+		var later []string
+		for _, write := range writes[2:] {
+			later = append(later, f.instantFiles(write)...)
+		}
+		revealLater, revealOwn := f.hide(later...), f.hide(name)
+		c := follow(f, cdc.Earliest)
+		requireWaits := func() {
+			for _, size := range []int{0, len(whole) / 2} {
+				require.NoError(f, os.WriteFile(name, whole[:size], 0o644))
+				require.NoError(f, c.catchUp())
+				require.NoError(f, c.restart())
+				require.NoError(f, c.catchUp())
+				require.Equal(f, 1, c.commits)
+			}
+		}
+		requireWaits()
+		revealLater()
+		requireWaits()
+		require.Contains(f, c.waiting, writes[1].Requested)
+		_, err = f.changes(cdc.Earliest, "", cdc.Options{})
+		require.ErrorContains(f, err, "blank or half written", "a range that cannot wait must not end short")
+
+		revealOwn()
+		c.requireCurrent()
+		require.Equal(f, len(writes), c.commits)
+	})
+}
+
+func TestFollowerPassesACommitThatStaysBlank(t *testing.T) {
+	inBubble(t, "cdc_cow_both_h015 cdc_mor_both_h12", func(f *fixture) {
+		name := f.instantFiles(f.writes()[1])[0]
+		require.NoError(f, os.Truncate(name, 0))
+		require.NoError(f, os.Chtimes(name, time.Now(), time.Now()))
+		c := follow(f, cdc.Earliest)
+		require.NoError(f, c.catchUp())
+		require.Equal(f, 1, c.commits)
+		time.Sleep(time.Minute)
+		c.requireCurrent()
+		require.Equal(f, len(f.writes()), c.commits)
+	})
+}

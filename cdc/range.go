@@ -46,6 +46,18 @@ type Range struct {
 // checkpoint or any time that [table.Timeline.ParseTime] takes, a [Position],
 // [Earliest] or [Latest]. An empty end is Latest.
 func NewRange(ctx context.Context, timeline *table.Timeline, start, end string) (*Range, error) {
+	r, err := parseRange(ctx, timeline, start, end)
+	if err == nil && r.blocker != "" {
+		err = timeline.CheckComplete()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// parseRange is [NewRange] for a follower, which can wait for a commit's file to be written.
+func parseRange(ctx context.Context, timeline *table.Timeline, start, end string) (*Range, error) {
 	from, err := parseBound(ctx, timeline, start)
 	if err != nil {
 		return nil, err

@@ -42,6 +42,11 @@ func (s *search) list(ctx context.Context, p *partition) (listed, error) {
 		if indexed {
 			files, l.doubt = s.meta.Files(ctx, p.path)
 		}
+		for _, file := range files {
+			if err := table.CheckFileName(p.path, file.Name); err != nil {
+				return l, 0, err
+			}
+		}
 		if files == nil {
 			dir, err := s.directory(ctx, p.path)
 			if err != nil {

@@ -21,7 +21,12 @@ func (t *Timeline) CleanedBefore(ctx context.Context) (string, error) {
 			if instant.Action != "clean" || instant.State == Requested {
 				continue
 			}
-			switch clean, err := t.readClean(ctx, instant); {
+			clean, err := t.readClean(ctx, instant)
+			if isTorn(err) && isAwaited(instant, false) {
+				instant.State = Inflight // Its plan tells the same.
+				clean, err = t.readClean(ctx, instant)
+			}
+			switch {
 			case errors.Is(err, fs.ErrNotExist): // It has just been archived.
 				floor = max(floor, t.oldestActiveCommit())
 			case err != nil:
@@ -89,7 +94,7 @@ type cleanKey commitKey
 func (t *Timeline) readClean(ctx context.Context, instant Instant) (*clean, error) {
 	key := cleanKey{t.table.store.Location(t.config.timelineDir()), instant.file}
 	return cache.Load(ctx, t.table.options.Cache, key, func() (*clean, int64, error) {
-		if instant.State != Completed {
+		if instant.State != Completed || instant.file.Size == 0 {
 			instant.file.Name = instant.Requested + ".clean.requested"
 		}
 		var metadata cleanMetadata

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"path"
 	"strings"
 
@@ -23,6 +24,8 @@ type Commit struct {
 	Extra    map[string]string
 
 	strays []string // the partitions whose recorded names were not their directories
+	// unknownFile is the path of a written file whose name has an unknown shape, or "".
+	unknownFile string
 }
 
 // A Write is what a commit recorded about one file.
@@ -61,7 +64,7 @@ type commitMetadata struct {
 
 func (m *commitMetadata) commit(instant Instant) *Commit {
 	strays := append(fileUnderDirs(m.Writes), fileUnderDirs(m.Replaced)...)
-	return &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, strays}
+	return &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, strays, firstUnknownFile(m.Writes)}
 }
 
 // PartitionDir returns the directory of a partition. It differs from the name
@@ -104,18 +107,27 @@ func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error)
 		return t.archivedCommit(ctx, instant)
 	}
 	key := commitKey{t.table.store.Location(t.config.timelineDir()), instant.file}
-	return cache.Load(ctx, t.table.options.Cache, key, func() (*Commit, int64, error) {
+	commit, err := cache.Load(ctx, t.table.options.Cache, key, func() (*Commit, int64, error) {
 		var metadata commitMetadata
 		if err := t.decode(ctx, instant, &metadata); err != nil {
 			return nil, 0, err
 		}
 		commit := metadata.commit(instant)
-		if commit.IsBlank() && instant.Action == "replacecommit" {
-			return nil, 0, FileError(path.Join(t.config.timelineDir(), instant.file.Name), fault.Corrupt("it is empty, so the file groups that it replaced are unknown"))
+		if commit.IsBlank() {
+			return nil, 0, errBlank
 		}
 		return commit, commit.size(), nil
 	})
+	if !errors.Is(err, errBlank) {
+		return commit, err
+	} else if instant.Action == "replacecommit" {
+		return nil, FileError(path.Join(t.config.timelineDir(), instant.file.Name), fault.Corrupt("it is empty, so the file groups that it replaced are unknown"))
+	}
+	return &Commit{Instant: instant}, nil
 }
+
+// errBlank keeps a blank commit, which may yet be filled, out of the cache.
+var errBlank = errors.New("blank commit")
 
 // decode reads the file of an active instant.
 func (t *Timeline) decode(ctx context.Context, instant Instant, metadata any) error {

@@ -21,12 +21,16 @@ func (t *Timeline) Age(instant Instant, now time.Time) time.Duration {
 
 // Blocker returns the requested time of the unfinished write that ranges of
 // changes cannot pass, or "". Before table version 8 such a write will take its
-// place in the past when it completes; from then on nothing blocks.
-func (t *Timeline) Blocker(ctx context.Context) (string, error) {
-	if t.config.completionClock() {
-		return "", nil
+// place in the past when it completes; from then on only a commit whose file is
+// still being written has such a place.
+func (t *Timeline) Blocker(ctx context.Context) (blocker string, err error) {
+	if !t.config.completionClock() {
+		blocker, err = t.firstUnfinishedWrite(ctx)
 	}
-	return t.firstUnfinishedWrite(ctx)
+	if commit, ok := t.firstOvertaken(); ok && (blocker == "" || commit.requested < blocker) {
+		blocker = commit.requested
+	}
+	return blocker, err
 }
 
 // firstUnfinishedWrite passes over table services, which change no row.

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"hudiflight/internal/fault"
@@ -43,50 +42,6 @@ func (s Slice) Files() []File {
 	return append([]File{*s.Base}, s.Logs...)
 }
 
-// ParseFileName returns the file group and the instant that the name of a base
-// or log file carries. ok is false for any other file, CDC logs included.
-func ParseFileName(name string) (fileID, instant string, ok bool) {
-	fileID, file := parseFile("", name)
-	return fileID, file.Instant, fileID != ""
-}
-
-// parseFile reads <id>_<token>_<instant>.<format> and .<id>_<instant>.log.<version>[_<token>].
-// It runs for every file of a table, where a regular expression would dominate a listing.
-func parseFile(partition, name string) (fileID string, file File) {
-	var rest string
-	if log, hidden := strings.CutPrefix(name, "."); hidden {
-		var version string
-		rest, version = cutLast(log, ".log.")
-		version, file.token, _ = strings.Cut(version, "_")
-		number, err := strconv.ParseUint(version, 10, 30)
-		if err != nil || strings.Trim(file.token, digits+"-") != "" {
-			return "", File{}
-		}
-		file.version = int(number) + 1
-		fileID, file.Instant = cutLast(rest, "_")
-	} else if stem, format := cutLast(name, "."); slices.Contains([]string{"parquet", "orc", "hfile", "lance"}, format) {
-		rest, file.Instant = cutLast(stem, "_")
-		fileID, file.token = cutLast(rest, "_")
-	}
-	if fileID == "" || fileID[0] == '.' || !isInstant(file.Instant) {
-		return "", File{}
-	}
-	file.Path = path.Join(partition, name)
-	return fileID, file
-}
-
-const digits = "0123456789"
-
-func isInstant(text string) bool { return text != "" && strings.Trim(text, digits) == "" }
-
-// cutLast splits text around the last separator. Without one, both parts are empty.
-func cutLast(text, separator string) (before, after string) {
-	if at := strings.LastIndex(text, separator); at >= 0 {
-		return text[:at], text[at+len(separator):]
-	}
-	return "", ""
-}
-
 // WrittenOnce reports whether all of a file is known to come from one commit.
 // Before table version 8, writers append to logs.
 func (s *Snapshot) WrittenOnce(file File) bool {
@@ -108,6 +63,9 @@ type group map[string]*File
 // slices, ordered by file ID. A file that an active commit names is part of its
 // slice even if it is not listed, so that reading fails rather than loses rows.
 func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storage.Entry) ([]Slice, error) {
+	if err := s.checkCommits(); err != nil {
+		return nil, err
+	}
 	groups := map[string]group{}
 	add := func(name string) *File {
 		id, file := parseFile(partition, name)

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"hudiflight/internal/fault"
@@ -125,8 +126,10 @@ func (s *Snapshot) isSavepoint(ctx context.Context) (bool, error) {
 
 func (t *Timeline) snapshot(ctx context.Context, s *Snapshot) (*Snapshot, error) {
 	t.attach(s)
-	var err error
-	if s.schema, err = s.readSchema(ctx); err != nil {
+	err := s.checkCommits()
+	if err != nil {
+		return nil, err
+	} else if s.schema, err = s.readSchema(ctx); err != nil {
 		return nil, err
 	}
 	s.partitioning = newPartitioning(t.config, s.schema.arrow)
@@ -142,6 +145,16 @@ func (t *Timeline) attach(s *Snapshot) {
 			s.later = append(s.later, commit)
 		}
 	}
+}
+
+// checkCommits fails if the snapshot would lack rows that its commits wrote.
+func (s *Snapshot) checkCommits() error {
+	for _, commit := range s.commits {
+		if commit.unknownFile != "" {
+			return CheckFileName(path.Split(commit.unknownFile))
+		}
+	}
+	return s.checkNoGap()
 }
 
 // Timeline returns the timeline that the snapshot lies on.

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hudiflight/internal/parallel"
 	"hudiflight/storage"
 )
 
@@ -26,6 +25,8 @@ type Timeline struct {
 	instants []Instant
 	writes   map[string]Instant // by requested time, pending ones too
 	commits  []*Commit          // the completed writes, by checkpoint
+	// incomplete holds the commit files that are being waited for, by checkpoint.
+	incomplete []incompleteCommit
 	// archivedBefore is the time before which every write counts as committed.
 	archivedBefore string
 
@@ -68,7 +69,7 @@ func (t *Table) readTimeline(ctx context.Context) (_ *Timeline, err error) {
 	if last != nil {
 		if next.files, err = t.listTimeline(ctx, last.config); err != nil {
 			return nil, err
-		} else if len(last.instants) > 0 && slices.Equal(last.files, next.files) && time.Since(last.at) < propertiesLife {
+		} else if len(last.instants) > 0 && len(last.incomplete) == 0 && slices.Equal(last.files, next.files) && time.Since(last.at) < propertiesLife {
 			return last.Timeline, nil
 		}
 	}
@@ -102,7 +103,8 @@ func (t *Table) listTimeline(ctx context.Context, config *Config) ([]storage.Ent
 func (t *Table) adopt(next *Timeline) *Timeline {
 	for {
 		last, chosen := t.last.Load(), next
-		if last != nil && bytes.Equal(last.properties, next.properties) && slices.Equal(last.files, next.files) {
+		if last != nil && bytes.Equal(last.properties, next.properties) && slices.Equal(last.files, next.files) &&
+			slices.Equal(last.incomplete, next.incomplete) {
 			chosen = last.Timeline
 		}
 		if t.last.CompareAndSwap(last, &sighting{chosen, time.Now()}) {
@@ -134,13 +136,6 @@ func (t *Timeline) savepointed(requested string) bool {
 		}
 	}
 	return false
-}
-
-func (t *Timeline) readCommits(ctx context.Context) (err error) {
-	completed := slices.DeleteFunc(slices.Clone(t.instants), func(i Instant) bool { return !i.IsWrite() || i.State != Completed })
-	slices.SortStableFunc(completed, byCheckpoint)
-	t.commits, err = parallel.Map(completed, func(instant Instant) (*Commit, error) { return t.Commit(ctx, instant) })
-	return err
 }
 
 func byCheckpoint(a, b Instant) int { return strings.Compare(a.Checkpoint(), b.Checkpoint()) }

@@ -139,16 +139,6 @@ func TestHistoryIsWholeOrAnError(t *testing.T) {
 	require.ErrorContains(t, err, "manifest_7")
 }
 
-func TestADamagedCommitIsAnErrorThatNamesIt(t *testing.T) {
-	for name, content := range map[string]string{"10_11.commit": `{"partitionToWriteStats": {`, "10_11.deltacommit": "Obj\x01\x02", "10_11.replacecommit": ""} {
-		s := script(t, "9")
-		s.write(s.dir+"/"+name, content)
-		_, err := s.Timeline(t.Context())
-		require.ErrorIs(t, err, table.ErrCorrupt)
-		assert.ErrorContains(t, err, name)
-	}
-}
-
 func TestParseTime(t *testing.T) {
 	timeline, err := table.New(script(t, "9").store, table.Options{Zone: time.FixedZone("", 9*3600)}).Timeline(t.Context())
 	require.NoError(t, err)

@@ -1,0 +1,87 @@
+package table
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hudiflight/internal/fault"
+)
+
+// ParseFileName returns the file group and the instant that the name of a base
+// or log file carries. ok is false for any other file, CDC logs included.
+func ParseFileName(name string) (fileID, instant string, ok bool) {
+	fileID, file := parseFile("", name)
+	return fileID, file.Instant, fileID != ""
+}
+
+// parseFile reads <id>_<token>_<instant>.<format> and .<id>_<instant>.log.<version>[_<token>].
+// It runs for every file of a table, where a regular expression would dominate a listing.
+func parseFile(partition, name string) (fileID string, file File) {
+	var rest string
+	if log, hidden := strings.CutPrefix(name, "."); hidden {
+		var version string
+		rest, version = cutLast(log, ".log.")
+		version, file.token, _ = strings.Cut(version, "_")
+		number, err := strconv.ParseUint(version, 10, 30)
+		if err != nil || strings.Trim(file.token, digits+"-") != "" {
+			return "", File{}
+		}
+		file.version = int(number) + 1
+		fileID, file.Instant = cutLast(rest, "_")
+	} else if stem, format := cutLast(name, "."); slices.Contains([]string{"parquet", "orc", "hfile", "lance"}, format) {
+		rest, file.Instant = cutLast(stem, "_")
+		fileID, file.token = cutLast(rest, "_")
+	}
+	if fileID == "" || fileID[0] == '.' || !isInstant(file.Instant) {
+		return "", File{}
+	}
+	file.Path = path.Join(partition, name)
+	return fileID, file
+}
+
+const digits = "0123456789"
+
+func isInstant(text string) bool { return text != "" && strings.Trim(text, digits) == "" }
+
+// cutLast splits text around the last separator. Without one, both parts are empty.
+func cutLast(text, separator string) (before, after string) {
+	if at := strings.LastIndex(text, separator); at >= 0 {
+		return text[:at], text[at+len(separator):]
+	}
+	return "", ""
+}
+
+// CheckFileName fails for a file that a commit or the metadata table says is part of
+// the table, unless its name has a known shape. Passing over it would lose its rows.
+func CheckFileName(partition, name string) error {
+	switch {
+	case isKnownName(name):
+		return nil
+	case strings.HasSuffix(name, "_hudiext"):
+		return fault.Unsupported("tables made by Apache XTable are not supported: %s stands for a file of a Delta Lake or Iceberg table; read it with an engine for that format",
+			path.Join(partition, name))
+	}
+	return fault.Unsupported("%s is recorded as part of the table, but is named like no base file or log file that flightd supports; rewrite the table with Hudi 0.12 to 1.2",
+		path.Join(partition, name))
+}
+
+// isKnownName also accepts the files that are known to hold none of a snapshot's rows.
+func isKnownName(name string) bool {
+	_, _, ok := ParseFileName(name)
+	return ok || strings.HasSuffix(name, ".cdc") || strings.HasPrefix(name, ".hoodie_partition_metadata")
+}
+
+// firstUnknownFile returns the least path whose name has an unknown shape, or "".
+func firstUnknownFile(byPartition map[string][]Write) (first string) {
+	for _, writes := range byPartition {
+		for _, write := range writes {
+			named := write.Path != "" && write.Path != "null" // A task that wrote nothing names no file.
+			if named && !isKnownName(path.Base(write.Path)) && (first == "" || write.Path < first) {
+				first = write.Path
+			}
+		}
+	}
+	return first
+}
