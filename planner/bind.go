@@ -61,10 +61,16 @@ func (p *Planner) logicalPlan(ctx context.Context, statement *syntax.Statement, 
 		for i, each := range relations {
 			schemas[i] = each.schema()
 		}
-		text, names, err := p.engine.Plan(ctx, schemas, session, func(tables []string) string { return statement.SQL(tables, values) })
+		text, names, err := p.engine.Plan(ctx, schemas, session, func(names []string) string {
+			tables := make([]string, len(names))
+			for i, name := range names {
+				tables[i] = pushdown.Table(name)
+			}
+			return statement.SQL(tables, values)
+		})
 		var plan *pushdown.Logical
 		if err == nil {
-			plan, err = pushdown.Parse(text, names, schemas, syntax.LongestList(statement.SQL(names, values)))
+			plan, err = pushdown.Parse(text, names, schemas)
 		}
 		if err != nil && ctx.Err() == nil {
 			if len(values) > 0 {

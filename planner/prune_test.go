@@ -23,6 +23,7 @@ func TestQueriesOpenOnlyTheFilesThatTheyNeed(t *testing.T) {
 		"WITH unused AS (FROM trips) SELECT 1": 0,
 		"SELECT sum(fare) FROM trips WHERE city IN ('oslo', 'lima', NULL)":                                2,
 		"FROM trips WHERE NOT (city <> 'oslo' AND city NOT LIKE 'li%')":                                   2,
+		"FROM trips WHERE city LIKE 'o_l%o'":                                                              1,
 		"FROM trips WHERE reverse(city) = 'olso'":                                                         1,
 		"FROM trips WHERE city = if(now() > '2020-01-01', 'oslo', 'lima')":                                1,
 		"FROM trips a JOIN trips b USING (city) WHERE a.city = 'rome'":                                    1,
@@ -40,7 +41,8 @@ func TestConsecutiveKeysAreLookedUpButARangeIsNot(t *testing.T) {
 	want := l.rows("FROM t WHERE id + 0.5 IN (1.5, 2.5)")
 	require.Len(t, want, 2)
 	for condition, lookedUp := range map[string]bool{
-		"id IN (2, 1)": true, "id = 1 OR id = 2": true, "id IN (0, 1, 2) AND id > 0": true, "id BETWEEN 1 AND 2": false,
+		"id IN (2, 1)": true, "id = 1 OR id = 2": true, "id IN (0, 1, 2) AND id > 0": true, "id IN [1, 2]": true,
+		"id BETWEEN 1 AND 2": false, "id BETWEEN 1 AND 2 AND (ts IN (7, 8, 9) OR true)": false, "id >= 1 AND id <= 2 AND 7 IN (7, 8, 9)": false,
 	} {
 		require.ElementsMatch(t, want, l.rows("FROM t WHERE "+condition), condition)
 		detail := l.rows("SELECT detail FROM hudi_explain('FROM t WHERE " + condition + "') WHERE step = 'record_index'")

@@ -64,10 +64,6 @@ type operator struct {
 	Function struct {
 		Table string `json:"table"`
 	} `json:"function_data"`
-	Columns []struct {
-		Index uint64 `json:"index"`
-	} `json:"column_indexes"`
-	Filters tableFilters `json:"table_filters"`
 
 	// Of a limit:
 	Limit  bound `json:"limit_val"`
@@ -79,19 +75,20 @@ type bound struct {
 	Value uint64 `json:"constant_integer"`
 }
 
-const scanOperator = "LOGICAL_GET"
+// Table returns what stands for an empty table in the query that is planned. No filter passes the
+// LIMIT, so DuckDB leaves each in the form that the user gave it. In a scan it would make a range
+// of id IN (1, 2, 3), and only the list may be looked up in an index of keys.
+func Table(name string) string { return "(FROM " + name + " LIMIT 1)" }
 
 // Logical is DuckDB's plan of a query. It never changes.
 type Logical struct {
-	root        *operator
-	names       []string
-	schemas     []*arrow.Schema
-	longestList int
+	root    *operator
+	names   []string
+	schemas []*arrow.Schema
 }
 
-// Parse reads a plan in JSON, in which the tables have the given names and schemas.
-// longestList is the most values that the query lists for a column.
-func Parse(text string, names []string, schemas []*arrow.Schema, longestList int) (*Logical, error) {
+// Parse reads a plan in JSON, in which each [Table] has one of the given names and schemas.
+func Parse(text string, names []string, schemas []*arrow.Schema) (*Logical, error) {
 	var parsed struct {
 		Plans   []*operator `json:"plans"`
 		Message string      `json:"error_message"`
@@ -102,18 +99,33 @@ func Parse(text string, names []string, schemas []*arrow.Schema, longestList int
 		return nil, errors.New(parsed.Message)
 	}
 	// A table that is not scanned gets no rows, so be sure that no scan is overlooked.
-	if found, all := parsed.Plans[0].scans(), strings.Count(text, `"type":"`+scanOperator+`"`); found != all {
+	plan, all := &Logical{parsed.Plans[0], names, schemas}, 0
+	for _, name := range names {
+		all += strings.Count(text, `"table":"`+name+`"`)
+	}
+	if found := plan.scans(plan.root); found != all {
 		return nil, fmt.Errorf("found %d of the plan's %d scans", found, all)
 	}
-	return &Logical{parsed.Plans[0], names, schemas, longestList}, nil
+	return plan, nil
 }
 
-func (op *operator) scans() (count int) {
-	if op.Type == scanOperator {
-		count++
+// tableOf returns the index of the [Table] whose LIMIT an operator is, or -1.
+func (l *Logical) tableOf(op *operator) int {
+	for _, above := range []string{"LOGICAL_LIMIT", "LOGICAL_PROJECTION"} {
+		if op.Type != above || len(op.Children) != 1 {
+			return -1
+		}
+		op = op.Children[0]
+	}
+	return slices.Index(l.names, op.Function.Table)
+}
+
+func (l *Logical) scans(op *operator) (count int) {
+	if l.tableOf(op) >= 0 {
+		return 1
 	}
 	for _, child := range op.Children {
-		count += child.scans()
+		count += l.scans(child)
 	}
 	return count
 }
@@ -140,45 +152,38 @@ type reading struct {
 
 func (r *reading) visit(op, parent *operator) {
 	r.joins = r.joins || strings.HasSuffix(op.Type, "_JOIN") || op.Type == "LOGICAL_CROSS_PRODUCT"
-	if table := slices.Index(r.names, op.Function.Table); op.Type == scanOperator && table >= 0 {
-		r.uses[table] = append(r.uses[table], r.useOf(op, parent, r.schemas[table]))
+	if table := r.tableOf(op); table >= 0 {
+		r.uses[table] = append(r.uses[table], r.useOf(parent, r.schemas[table].Fields()))
+		return
 	}
 	for _, child := range op.Children {
 		r.visit(child, op)
 	}
 }
 
-func (r *reading) useOf(scan, parent *operator, schema *arrow.Schema) Scan {
-	columns := make([]arrow.Field, len(scan.Columns))
-	for i, column := range scan.Columns {
-		if column.Index < uint64(schema.NumFields()) {
-			columns[i] = schema.Field(int(column.Index))
-		}
+// useOf returns the rows of a table that the operator above it lets through.
+func (r *reading) useOf(above *operator, columns []arrow.Field) Scan {
+	use := Scan{Exact: true}
+	if above == nil || above.Type != "LOGICAL_FILTER" {
+		return use
 	}
-	u := Scan{Exact: true}
 	var all filter.And
-	add := func(e expression, columns []arrow.Field) {
+	for _, e := range above.Expressions {
 		e = e.bind(r.parameters)
 		part, exact := translator(columns).translate(e, false)
 		if part != nil {
 			all = append(all, part)
 		}
-		if u.Exact = u.Exact && exact; exact {
-			return
+		if use.Exact = use.Exact && exact; exact {
+			continue
 		} else if condition, ok := conditionOf(e, columns); ok {
-			u.Conditions = append(u.Conditions, condition)
-		}
-	}
-	scan.Filters.each(columns, add)
-	if parent != nil && parent.Type == "LOGICAL_FILTER" {
-		for _, e := range parent.Expressions {
-			add(e, columns)
+			use.Conditions = append(use.Conditions, condition)
 		}
 	}
 	if len(all) > 0 {
-		u.Filter = restoreLists(all, r.longestList)
+		use.Filter = all
 	}
-	return u
+	return use
 }
 
 // unite returns the rows that any of a table's scans can use.
@@ -199,17 +204,16 @@ func unite(uses []Scan) Scan {
 // shape follows a plan that is one chain of operators down to its scan.
 func (r *reading) shape(op *operator) (table int, rowWise bool, direct *Direct) {
 	var chain []*operator
-	for ; len(op.Children) == 1 && op.Type != scanOperator; op = op.Children[0] {
+	for ; len(op.Children) == 1 && r.tableOf(op) < 0; op = op.Children[0] {
 		chain = append(chain, op)
 	}
-	table = slices.Index(r.names, op.Function.Table)
-	if op.Type != scanOperator || table < 0 {
+	if table = r.tableOf(op); table < 0 {
 		return 0, false, nil
 	}
 	rowWise, direct = true, &Direct{Limit: -1}
 	plain := r.uses[table][0].Exact
-	for _, column := range op.Columns {
-		direct.Columns = append(direct.Columns, int(min(column.Index, uint64(r.schemas[table].NumFields()))))
+	for column := range r.schemas[table].NumFields() {
+		direct.Columns = append(direct.Columns, column)
 	}
 	for i, op := range slices.Backward(chain) {
 		switch op.Type {
@@ -226,7 +230,7 @@ func (r *reading) shape(op *operator) (table int, rowWise bool, direct *Direct) 
 			return 0, false, nil
 		}
 	}
-	if !plain || slices.Contains(direct.Columns, r.schemas[table].NumFields()) {
+	if !plain {
 		return table, rowWise, nil
 	}
 	return table, rowWise, direct

@@ -1,6 +1,8 @@
 package pushdown
 
 import (
+	"strings"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/filter"
@@ -39,6 +41,9 @@ func (t translator) translate(e expression, negated bool) (f filter.Expr, exact 
 		}
 		return nil, true
 	}
+	if e.function() == "~~" && !negated {
+		return t.likePrefix(e), false
+	}
 	f, of, ok := t.leaf(e)
 	if !ok {
 		return nil, false
@@ -68,6 +73,16 @@ func (t translator) join(parts []expression, all, negated bool) (_ filter.Expr, 
 		return nil, exact
 	}
 	return filter.Or(joined), exact
+}
+
+// likePrefix returns the filter for what comes before the first wildcard of a LIKE, or nil.
+func (t translator) likePrefix(like expression) filter.Expr {
+	column, isColumn := like.Children[0].column(t)
+	pattern, _ := like.Children[1].value().Any().(string)
+	if end := strings.IndexAny(pattern, "%_"); isColumn && end > 0 && like.Children[0].Result.Info.Collation == "" {
+		return filter.HasPrefix(filter.Term{Column: column.Name}, pattern[:end])
+	}
+	return nil
 }
 
 func betweenBounds(e expression) []expression {
