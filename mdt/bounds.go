@@ -10,6 +10,7 @@ import (
 
 	"hudiflight/filter"
 	"hudiflight/internal/avro"
+	"hudiflight/internal/calendar"
 	"hudiflight/internal/columnar"
 )
 
@@ -103,7 +104,8 @@ func (s *stats) proof(column arrow.Field) filter.Range {
 	if fromNaN || r.Min.IsNull() || r.Max.IsNull() || filter.Compare(r.Min, r.Max) > 0 {
 		r.Min, r.Max = filter.Value{}, filter.Value{}
 	}
-	return r
+	// The record does not say which calendar its file is in, and a date may have passed through java.sql.Date.
+	return calendar.Widen(r, column.Type)
 }
 
 // zeroed reports whether the bounds are floats with 0 between them. Unless they

@@ -156,6 +156,10 @@ func avroRecords(columns []column, rows []row) []byte {
 
 // parquetFile takes values as Arrow's JSON does.
 func parquetFile(t tester, columns []column, rows []row, options ...parquet.WriterProperty) []byte {
+	return parquetFileWithKeys(t, nil, columns, rows, options...)
+}
+
+func parquetFileWithKeys(t tester, keys map[string]string, columns []column, rows []row, options ...parquet.WriterProperty) []byte {
 	var fields []arrow.Field
 	for _, c := range columns {
 		fields = append(fields, arrow.Field{Name: c.name, Type: c.parquet, Nullable: true})
@@ -168,6 +172,9 @@ func parquetFile(t tester, columns []column, rows []row, options ...parquet.Writ
 	writer, err := pqarrow.NewFileWriter(batch.Schema(), &file, parquet.NewWriterProperties(options...),
 		pqarrow.NewArrowWriterProperties(pqarrow.WithDeprecatedInt96Timestamps(slices.ContainsFunc(columns, isInt96))))
 	require.NoError(t, err)
+	for key, value := range keys {
+		require.NoError(t, writer.AppendKeyValueMetadata(key, value))
+	}
 	require.NoError(t, writer.Write(batch))
 	require.NoError(t, writer.Close())
 	return file.Bytes()

@@ -127,7 +127,7 @@ func (m *merge) openBlock(ctx context.Context, b *logfile.Block, s *source) (err
 	content := b.Content(s.file)
 	switch s.content = content; b.Kind {
 	case logfile.Parquet:
-		s.format, err = openParquet(content, content.Size())
+		s.format, err = openParquet(content, content.Size(), m.snapshot.Table().Options().Zone)
 	case logfile.HFile:
 		s.format, err = openHFile(ctx, m.cache(), content, content.Size(), b.Schema)
 	default:

@@ -2,11 +2,14 @@ package reader
 
 import (
 	"io"
+	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/filter"
+	"hudiflight/internal/calendar"
 	"hudiflight/internal/parquet"
 	"hudiflight/storage/readahead"
 )
@@ -16,11 +19,13 @@ type parquetFormat struct {
 	footer *parquet.Footer
 }
 
-func openParquet(r io.ReaderAt, size int64) (format, error) {
+// openParquet takes the writer's zone, or nil, for files that do not name theirs.
+func openParquet(r io.ReaderAt, size int64, writer *time.Location) (format, error) {
 	footer, err := parquet.ReadFooter(r, size)
 	if err != nil {
 		return nil, err
 	}
+	footer = footer.WithZone(javaZoneID(writer))
 	f := &parquetFormat{layout{columns: footer.Schema().Fields()}, footer}
 	for _, group := range footer.RowGroups() {
 		f.runs = append(f.runs, span{group.FirstRow, group.FirstRow + group.Rows})
@@ -28,23 +33,33 @@ func openParquet(r io.ReaderAt, size int64) (format, error) {
 	return f, nil
 }
 
+func javaZoneID(zone *time.Location) string {
+	if name := zone.String(); strings.IndexAny(name, "+-") == 0 {
+		return "GMT" + name
+	}
+	return zone.String()
+}
+
 func (f *parquetFormat) size() int64 { return f.footer.Size() + 128*int64(len(f.columns)) }
 
 func (f *parquetFormat) values(group, column int) filter.Range {
-	return parquetZone(f.footer.Stats(group, column)).values
+	return f.zone(column, f.footer.Stats(group, column)).values
 }
 
 func (f *parquetFormat) pages(r io.ReaderAt, group, column int) ([]zone, error) {
 	pages, err := f.footer.PageStats(r, group, column)
 	zones := make([]zone, len(pages))
 	for i, page := range pages {
-		zones[i] = parquetZone(page)
+		zones[i] = f.zone(column, page)
 	}
 	return zones, err
 }
 
-func parquetZone(stats parquet.Stats) zone {
+func (f *parquetFormat) zone(column int, stats parquet.Stats) zone {
 	values := bounds(stats.Min, stats.Max)
+	if f.footer.Rebased(column) {
+		values = calendar.Widen(values, f.columns[column].Type)
+	}
 	values.NoNulls, values.NoValues = stats.Nulls == 0, stats.Nulls == stats.Rows
 	return zone{span{stats.FirstRow, stats.FirstRow + stats.Rows}, values}
 }

@@ -80,7 +80,7 @@ func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int6
 	s.format, err = cache.Load(ctx, r.cache(), s.key, func() (f format, size int64, err error) {
 		switch extension := path.Ext(name); extension {
 		case ".parquet":
-			f, err = openParquet(s.file, s.file.Size())
+			f, err = openParquet(s.file, s.file.Size(), r.snapshot.Table().Options().Zone)
 		case ".orc":
 			f, err = openORC(s.file, s.file.Size())
 		case ".hfile":

@@ -5,8 +5,9 @@
 //
 // Hudi keeps instants in ORC's timestamp type, so a timestamp is read as the
 // instant that its writer was given, not as that writer's wall clock. Dates and
-// timestamps are never moved between calendars. A union is read as a struct of
-// member0, member1 and so on, as package avro reads it.
+// timestamps are never moved between calendars: Hudi stores Gregorian values
+// under a footer that says Julian. A union is read as a struct of member0,
+// member1 and so on, as package avro reads it.
 //
 // Damage is a [fault.ErrCorrupt] that does not name the file. Errors of the
 // [io.ReaderAt] are wrapped and have no class.

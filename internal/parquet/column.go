@@ -42,7 +42,7 @@ func (f *Footer) Column(r io.ReaderAt, rowGroup, column int, mem memory.Allocato
 		start := chunk.pages.offset
 		c.leaves[i] = leaf{
 			node:  n,
-			sink:  newSink(n.element),
+			sink:  f.newSink(n),
 			pager: pager{r: r, file: f.body, chunk: chunk, rows: g.rows, flat: n.rep == 0, offset: start, next: start},
 		}
 	}

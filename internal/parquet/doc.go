@@ -10,6 +10,9 @@
 // their repetition and definition levels. A sink gathers those entries' values,
 // without gaps for nulls. Last, assemble shapes levels and values into arrays.
 //
+// Dates and timestamps that Spark wrote in its legacy calendar are rebased as
+// they are decoded.
+//
 // Damage is a [fault.ErrCorrupt] that names an offset but not the file. Errors
 // of the [io.ReaderAt] are wrapped and have no class. The package starts no
 // goroutines, and assumes a little-endian machine.

@@ -30,6 +30,8 @@ type Footer struct {
 	schema    *arrow.Schema
 	columns   []*node // nil for one that has no Arrow type
 	rowGroups []RowGroup
+
+	assumedZone string // see WithZone
 }
 
 // A RowGroup is a range of a file's rows.

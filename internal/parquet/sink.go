@@ -40,9 +40,11 @@ type slots struct {
 	valid    *memory.Buffer // nil when there are no nulls
 }
 
-func newSink(e *element) sink {
-	width := e.width()
+func (f *Footer) newSink(n *node) sink {
+	e, width := n.element, n.element.width()
 	switch kind := e.annotation.kind; {
+	case f.inLegacyCalendar(e):
+		return f.rebasingSink(n)
 	case kind == kindDecimal && e.physical == typeByteArray:
 		return new(varDecimalSink)
 	case kind == kindDecimal && e.physical == typeFixedLenByteArray:
