@@ -21,6 +21,8 @@ const (
 	fewestRowsInGroup = 100
 	// longText is the size from which a value can make Parquet omit a row group's statistics.
 	longText = 2048
+	// Nulls alone take at most nullPageBytes for each nullPageRows, with the page's header.
+	nullPageBytes, nullPageRows = 48, 1000
 	// earliestMicros is in 1973. A count of milliseconds stays below it for three thousand years.
 	earliestMicros = 1e14
 )
@@ -89,11 +91,12 @@ func readBound(c *avro.Cursor) bound {
 func (s *stats) proof(column arrow.Field) filter.Range {
 	id := column.Type.ID()
 	// Hudi counts every row of a row group that has no statistics as null, and takes the bounds from the others.
-	omitted := id == arrow.STRING && (s.bytes >= longText || s.bytes < 0) && s.nulls > 0 || id == arrow.TIMESTAMP && s.nulls == s.values
+	omitted := id == arrow.STRING && (s.bytes >= longText || s.bytes < 0) && s.nulls > 0 ||
+		s.nulls == s.values && (id == arrow.TIMESTAMP || s.bytes < 0 || s.bytes > nullPageBytes*(1+s.values/nullPageRows))
 	// Meta columns are never null, but a writer may have counted before it filled them in.
 	omitted = omitted || strings.HasPrefix(column.Name, "_hoodie_") && s.nulls > 0
 	switch {
-	case s.values <= 0 || s.nulls < 0 || omitted && !s.computed || columnar.IsMillis(column):
+	case s.values <= 0 || s.nulls < 0 || s.nulls > s.values && !s.computed || omitted && !s.computed || columnar.IsMillis(column):
 		return filter.Range{}
 	case s.nulls == s.values && !s.computed: // An expression index counts only the values that are not null.
 		return filter.Range{NoValues: arrow.IsPrimitive(id) || id == arrow.STRING || id == arrow.DECIMAL128}

@@ -66,8 +66,10 @@ func ReadFooter(r io.ReaderAt, size int64) (*Footer, error) {
 		return nil, err
 	}
 	start := held - 1 - int64(tail[held-1])
-	if start < 0 || !bytes.HasSuffix(tail[start:held-1], []byte(magic)) {
-		return nil, fault.Corrupt("no ORC magic at the end of the file")
+	if start < 0 {
+		return nil, errNoMagic
+	} else if err := checkMagic(r, tail[start:held-1]); err != nil {
+		return nil, err
 	}
 	script, tail := newMessage(tail[start:held-1]), tail[:start]
 	end := size - held + start
@@ -105,6 +107,24 @@ func ReadFooter(r io.ReaderAt, size int64) (*Footer, error) {
 		return nil, fmt.Errorf("the statistics at offset %d: %w", body.length, err)
 	}
 	return f, nil
+}
+
+var errNoMagic = fault.Corrupt("no ORC magic at the end of the file")
+
+// checkMagic allows for Hive 0.11, whose PostScript has only the footer's length
+// and the compression, and whose magic is at the start of the file alone.
+func checkMagic(r io.ReaderAt, postScript []byte) error {
+	if bytes.HasSuffix(postScript, []byte(magic)) {
+		return nil
+	}
+	if script := newMessage(postScript); script.get(1).number == 0 || script.get(6).present || *script.malformed {
+		return errNoMagic
+	}
+	head, err := read(r, extent{0, int64(len(magic))})
+	if err == nil && string(head) != magic {
+		return errNoMagic
+	}
+	return err
 }
 
 func (f *Footer) parse(footer message, body extent) error {

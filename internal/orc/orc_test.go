@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"hudiflight/filter"
 	"hudiflight/internal/fault"
@@ -113,6 +115,55 @@ func TestStatsBoundEveryValue(t *testing.T) {
 	for _, name := range []string{"bool", "byte", "extremes", "float", "string", "date", "price", "huge"} {
 		require.True(t, bounded[name], name)
 	}
+}
+
+// encode makes a message of field numbers and their values: integers, or messages.
+func encode(pairs ...any) (m []byte) {
+	for pair := range slices.Chunk(pairs, 2) {
+		id := protowire.Number(pair[0].(int))
+		if n, ok := pair[1].(int); ok {
+			m = protowire.AppendVarint(protowire.AppendTag(m, id, protowire.VarintType), uint64(n))
+		} else {
+			m = protowire.AppendBytes(protowire.AppendTag(m, id, protowire.BytesType), pair[1].([]byte))
+		}
+	}
+	return m
+}
+
+func TestUncountedStatisticsProveNothing(t *testing.T) {
+	const values, integers, hasNull = 1, 2, 10
+	counted, zeros := encode(values, 9), encode(1, 0, 2, 0)
+	for name, c := range map[string]struct {
+		root, column []byte
+		want         Stats
+	}{
+		"sound":                 {counted, encode(values, 9, integers, zeros, hasNull, 0), Stats{HasValue: true, Min: int64(0), Max: int64(0)}},
+		"all null":              {counted, encode(values, 0, hasNull, 1), Stats{HasNull: true}},
+		"no index":              {encode(values, 0), encode(values, 0, hasNull, 0), unknown},
+		"no index, some nulls":  {encode(values, 0), encode(values, 0, hasNull, 1), unknown},
+		"rows unaccounted for":  {counted, encode(values, 4, integers, zeros, hasNull, 0), unknown},
+		"no count":              {counted, encode(hasNull, 0), unknown},
+		"no bounds and no flag": {counted, encode(values, 9, integers, encode()), unknown},
+	} {
+		f := &Footer{columns: []*node{{id: 1, kind: kindInt, typ: primitives[kindInt]}}, stripes: []Stripe{{Rows: 9}}}
+		require.NoError(t, f.parseStats(newMessage(encode(1, encode(1, c.root, 1, c.column))), writer{}))
+		require.Equal(t, c.want, f.Stats(0, 0), name)
+	}
+}
+
+func TestOldestFilesHaveMagicOnlyAtTheStart(t *testing.T) {
+	data := fixture(t, "plain.orc")
+	end := len(data) - 1 - int(data[len(data)-1])
+	footerSize := int(newMessage(data[end : len(data)-1]).get(1).number)
+	script := encode(1, footerSize, 2, 0)
+	old := slices.Concat(data[:end], script, []byte{byte(len(script))})
+	f, err := ReadFooter(bytes.NewReader(old), int64(len(old)))
+	require.NoError(t, err)
+	require.Equal(t, []Stripe{{0, 25}, {25, 15}}, f.Stripes())
+
+	old[0] = 'X'
+	_, err = ReadFooter(bytes.NewReader(old), int64(len(old)))
+	require.ErrorIs(t, err, fault.ErrCorrupt)
 }
 
 func TestTruncationIsCorrupt(t *testing.T) {

@@ -27,8 +27,10 @@ func (f *Footer) Stats(stripe, column int) Stats {
 	if stripe < len(f.stats) && column < len(f.stats[stripe]) {
 		return f.stats[stripe][column]
 	}
-	return Stats{HasNull: true, HasValue: true}
+	return unknown
 }
+
+var unknown = Stats{HasNull: true, HasValue: true}
 
 // A writer is the library that wrote a file, and the last format bug it fixed.
 type writer struct{ id, version uint64 }
@@ -48,10 +50,12 @@ func (f *Footer) parseStats(m message, w writer) error {
 			return fault.Corrupt("they describe more than the file's %d stripes", len(f.stripes))
 		}
 		var stats []Stats
-		id := 0
+		id, rows := 0, uint64(f.stripes[len(f.stats)].Rows)
 		for stored := range stripe.all(1) {
-			if column := len(stats); column < len(f.columns) && f.columns[column].id == id {
-				stats = append(stats, f.columns[column].stats(stored.message, w))
+			if id == 0 && stored.get(1).number != rows {
+				break // The writer did not count the rows, as Java's does not without an index.
+			} else if column := len(stats); column < len(f.columns) && f.columns[column].id == id {
+				stats = append(stats, f.columns[column].stats(stored.message, rows, w))
 				f.size += perStats + len(stored.bytes)
 			}
 			id++
@@ -67,9 +71,12 @@ func (f *Footer) parseStats(m message, w writer) error {
 	return nil
 }
 
-func (n *node) stats(m message, w writer) Stats {
+func (n *node) stats(m message, rows uint64, w writer) Stats {
 	values, hasNull := m.get(1), m.get(10)
-	s := Stats{HasNull: !hasNull.present || hasNull.number != 0, HasValue: !values.present || values.number != 0}
+	s := Stats{HasNull: !hasNull.present || hasNull.number != 0, HasValue: values.number != 0}
+	if !values.present || values.number > rows || !s.HasNull && values.number != rows {
+		return unknown
+	}
 	if values.number == 0 || n.unreadable() {
 		return s
 	}

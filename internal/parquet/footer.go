@@ -124,7 +124,8 @@ func (f *Footer) numberRows(leaves int) error {
 		f.rowGroups = append(f.rowGroups, RowGroup{FirstRow: rows, Rows: g.rows})
 		rows += g.rows
 	}
-	if rows != f.meta.rows {
+	// Early parquet-rs left the file's count at 0. Other readers go by the row groups.
+	if rows != f.meta.rows && f.meta.rows != 0 {
 		return fmt.Errorf("the row groups have %d rows, not %d", rows, f.meta.rows)
 	}
 	return nil

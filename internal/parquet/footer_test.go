@@ -185,3 +185,35 @@ func TestDecimalsOfAnyLength(t *testing.T) {
 		require.False(t, ok)
 	}
 }
+
+func TestUnknownLogicalTypeIsReadAsItsPhysicalOne(t *testing.T) {
+	// A SchemaElement: BYTE_ARRAY, optional, "c", and member 99 of LogicalType.
+	e := decodeElement(newThrift([]byte("\x15\x0c\x25\x02\x18\x01c\x6c\x0c\xc6\x01\x00\x00\x00")))
+	require.Equal(t, kindUnknown, e.annotation.kind)
+	require.Equal(t, arrow.BinaryTypes.Binary, e.arrowType())
+	f := Footer{meta: fileMetadata{typeOrdered: []bool{true}}}
+	require.False(t, f.trustsOrder(&node{element: &e}, false))
+}
+
+func TestRowGroupsCountAFileThatDoesNot(t *testing.T) {
+	counted := func(rows int64) error {
+		f := Footer{meta: fileMetadata{rows: rows, groups: []rowGroupMetadata{{rows: 6}}}}
+		return f.numberRows(0)
+	}
+	require.NoError(t, counted(0))
+	require.Error(t, counted(7))
+}
+
+func TestAbsentStatisticsProveNothing(t *testing.T) {
+	field := arrow.Field{Name: "c", Type: arrow.PrimitiveTypes.Int32, Nullable: true}
+	column, _, err := array.FromJSON(memory.DefaultAllocator, field.Type, strings.NewReader("[1, null, 3]"))
+	require.NoError(t, err)
+	f := footerOf(t, write(t, field, column, arrowparquet.WithStats(false)))
+	require.Equal(t, Stats{Rows: 3, Nulls: -1}, f.Stats(0, 0))
+
+	f = footerOf(t, write(t, field, column))
+	f.meta.groups[0].chunks[0].stats.nulls = 3
+	require.EqualValues(t, -1, f.Stats(0, 0).Nulls, "there are bounds, so there are values")
+	f.meta.typeOrdered = nil
+	require.Nil(t, f.Stats(0, 0).Min, "the bounds are in no stated order")
+}

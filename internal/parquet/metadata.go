@@ -127,7 +127,7 @@ func decodeElement(t *thrift) element {
 	}
 	converted.precision, converted.scale = precision, scale
 	e.annotation = logical
-	if logical.kind == kindNone || logical.kind == kindOther && converted.kind != kindNone {
+	if logical.kind == kindNone || logical.kind == kindUnknown && converted.kind != kindNone {
 		e.annotation = converted
 	}
 	if e.children > 0 {

@@ -30,7 +30,7 @@ func (f *Footer) Stats(rowGroup, column int) Stats {
 		return s
 	}
 	stored := &g.chunks[n.leaf].stats
-	s.setNulls(n, stored.nulls)
+	s.setNulls(n, stored.nulls, stored.bounded)
 	if stored.bounded && f.trustsOrder(n, stored.signed) {
 		s.Min, s.Max = n.element.bounds(stored.min, stored.max)
 	}
@@ -62,7 +62,11 @@ func (f *Footer) PageStats(r io.ReaderAt, rowGroup, column int) ([]Stats, error)
 		s := &stats[i]
 		*s = Stats{FirstRow: page.firstRow, Rows: page.rows, Nulls: -1}
 		if index.nulls != nil {
-			s.setNulls(n, index.nulls[i])
+			// A page that is marked as all null, yet not counted so, had no statistics.
+			if index.allNull[i] && index.nulls[i] != s.Rows {
+				continue
+			}
+			s.setNulls(n, index.nulls[i], !index.allNull[i])
 		}
 		if trusted && !index.allNull[i] {
 			s.Min, s.Max = n.element.bounds(index.min[i], index.max[i])
@@ -71,11 +75,12 @@ func (f *Footer) PageStats(r io.ReaderAt, rowGroup, column int) ([]Stats, error)
 	return stats, nil
 }
 
-func (s *Stats) setNulls(n *node, stored int64) {
+// setNulls takes a stored count, unless the schema or the other statistics belie it.
+func (s *Stats) setNulls(n *node, stored int64, hasValues bool) {
 	switch {
 	case n.def == 0:
 		s.Nulls = 0
-	case stored >= 0 && stored <= s.Rows:
+	case stored >= 0 && stored < s.Rows, stored == s.Rows && !hasValues:
 		s.Nulls = stored
 	}
 }
@@ -88,6 +93,8 @@ var misordersDecimals = regexp.MustCompile(`^parquet-cpp( |-arrow version [0-3]\
 func (f *Footer) trustsOrder(n *node, signed bool) bool {
 	e := n.element
 	switch {
+	case e.annotation.kind == kindUnknown:
+		return false
 	case signed:
 		return !e.isBytes() && e.annotation.kind != kindWideUnsigned
 	case e.isBytes() && e.annotation.kind == kindDecimal && misordersDecimals.MatchString(f.meta.createdBy):

@@ -27,7 +27,8 @@ const (
 	kindDate
 	kindTimestamp
 	kindWideUnsigned // an unsigned integer that may use its physical type's sign bit
-	kindOther
+	kindUnknown      // read as its physical type, as the specification asks, but of unknown order
+	kindUnreadable
 )
 
 func convertedType(id int32) annotation {
@@ -51,7 +52,7 @@ func convertedType(id int32) annotation {
 	case 7, 8, 11, 12, 15, 16, 17, 18, 20: // TIME_*, UINT_8, UINT_16, INT_*, BSON
 		return annotation{}
 	}
-	return annotation{kind: kindOther}
+	return annotation{kind: kindUnknown}
 }
 
 func decodeLogicalType(t *thrift) (a annotation) {
@@ -73,7 +74,7 @@ func decodeLogicalType(t *thrift) (a annotation) {
 			a = decodeIntType(t)
 		case 7, 11, 13, 14, 16: // TIME, UNKNOWN (always null), BSON, UUID, VARIANT
 		default:
-			a.kind = kindOther
+			a.kind = kindUnknown
 		}
 	}
 	return a
@@ -93,7 +94,7 @@ func decodeDecimalType(t *thrift) annotation {
 }
 
 func decodeTimestampType(t *thrift) annotation {
-	a := annotation{kind: kindOther}
+	a := annotation{kind: kindUnreadable} // in an unknown unit
 	for id := range t.fields {
 		switch id {
 		case 1:
@@ -132,7 +133,7 @@ func (e *element) arrowType() arrow.DataType {
 		return nil
 	}
 	switch a := e.annotation; {
-	case a.kind == kindNone:
+	case a.kind == kindNone || a.kind == kindUnknown:
 		return e.physical.arrowType()
 	case a.kind == kindString && e.isBytes():
 		return arrow.BinaryTypes.String
