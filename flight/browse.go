@@ -140,7 +140,7 @@ func keyColumns(snapshot *table.Snapshot) []string {
 		if at < 0 {
 			return nil
 		}
-		columns = append(columns, fields[at].Name)
+		columns = append(columns, columnar.SQLNames(fields)[at].Name)
 	}
 	return columns
 }

@@ -50,7 +50,7 @@ func (r *resolver) scan(ctx context.Context, served *catalog.Table, state tableS
 	}
 	s.columns, s.exact = s.snapshot.Schema(), s.query.Filter != nil
 	if state.ByName {
-		s.columns = catalog.Columns(s.snapshot)
+		s.columns = catalog.PartitionsLast(s.snapshot)
 	}
 	return s, nil
 }

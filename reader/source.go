@@ -111,7 +111,9 @@ func (s *source) stored(column int) arrow.Field {
 }
 
 // find returns the source's own index for a column of the table, or -1.
-func (s *source) find(column int) int { return columnar.Find(s.format.fields(), s.stored(column).Name) }
+func (s *source) find(column int) int {
+	return columnar.FindStored(s.format.fields(), s.stored(column).Name, s.names.HasField)
+}
 
 // inPath reports whether a column's value comes from the partition's path.
 func (s *source) inPath(column int) bool {

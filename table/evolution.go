@@ -72,7 +72,7 @@ func rename(dataType arrow.DataType, now, then *idNode) arrow.DataType {
 	if now == nil || then == nil {
 		return dataType
 	}
-	return mapChildren(dataType, func(i int, child arrow.Field) arrow.Field {
+	return columnar.MapChildren(dataType, func(i int, child arrow.Field) arrow.Field {
 		switch dataType.ID() {
 		case arrow.LIST:
 			child.Type = rename(child.Type, now.Element, then.Element)

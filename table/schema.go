@@ -171,7 +171,7 @@ func plainField(field arrow.Field) arrow.Field {
 			field.Type = arrow.ListOfField(arrow.Field{Name: "element", Type: vectorElement(element), Nullable: true})
 		}
 	default:
-		field.Type = mapChildren(field.Type, func(_ int, child arrow.Field) arrow.Field { return plainField(child) })
+		field.Type = columnar.MapChildren(field.Type, func(_ int, child arrow.Field) arrow.Field { return plainField(child) })
 	}
 	return field
 }
@@ -184,21 +184,4 @@ func vectorElement(name string) arrow.DataType {
 		return arrow.PrimitiveTypes.Int32
 	}
 	return arrow.PrimitiveTypes.Float32
-}
-
-// mapChildren rebuilds a type with change applied to its fields, its element, or its key and value.
-func mapChildren(dataType arrow.DataType, change func(int, arrow.Field) arrow.Field) arrow.DataType {
-	switch t := dataType.(type) {
-	case *arrow.MapType:
-		return arrow.MapOfFields(change(0, t.KeyField()), change(1, t.ItemField()))
-	case *arrow.ListType:
-		return arrow.ListOfField(change(0, t.ElemField()))
-	case *arrow.StructType:
-		fields := t.Fields()
-		for i := range fields {
-			fields[i] = change(i, fields[i])
-		}
-		return arrow.StructOf(fields...)
-	}
-	return dataType
 }

@@ -5,12 +5,17 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/table"
 )
 
-// Columns returns a snapshot's columns as SQL shows them under the table's name:
-// with the partition columns last, as in Spark's catalog.
+// Columns returns a snapshot's columns as SQL shows them under the table's name.
 func Columns(snapshot *table.Snapshot) *arrow.Schema {
+	return arrow.NewSchema(columnar.SQLNames(PartitionsLast(snapshot).Fields()), nil)
+}
+
+// PartitionsLast returns a snapshot's columns in the order of Spark's catalog.
+func PartitionsLast(snapshot *table.Snapshot) *arrow.Schema {
 	fields, partition := snapshot.Schema().Fields(), snapshot.PartitionColumns()
 	slices.SortStableFunc(fields, func(a, b arrow.Field) int {
 		return slices.Index(partition, a.Name) - slices.Index(partition, b.Name)

@@ -3,7 +3,6 @@ package columnar
 import (
 	"encoding/binary"
 	"math"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -27,20 +26,6 @@ const VectorKey = "hudi.vector"
 
 // IsMillis reports whether a field carries [Millis].
 func IsMillis(field arrow.Field) bool { return field.Metadata.FindKey("hudi.unit") >= 0 }
-
-// Find returns the index of the field with a name, or -1. Like Spark, it
-// ignores letter case when nothing matches exactly.
-func Find(fields []arrow.Field, name string) int {
-	found := -1
-	for i := range fields {
-		if fields[i].Name == name {
-			return i
-		} else if found < 0 && strings.EqualFold(fields[i].Name, name) {
-			found = i
-		}
-	}
-	return found
-}
 
 // Conform converts a column of a file to the table's type. stored has the shape
 // of that type, with the names that the file uses for nested fields. Fields that
@@ -89,8 +74,9 @@ func conformStruct(mem memory.Allocator, data arrow.ArrayData, stored, want *arr
 	}
 	children := make([]arrow.Array, want.NumFields())
 	defer Release(children)
+	inTable := func(name string) bool { _, ok := stored.FieldIdx(name); return ok }
 	for i := range children {
-		at := Find(have, stored.Field(i).Name)
+		at := FindStored(have, stored.Field(i).Name, inTable)
 		if at < 0 {
 			children[i] = Nulls(mem, want.Field(i).Type, data.Offset()+data.Len())
 			continue

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	duckdb "github.com/duckdb/duckdb-go-bindings"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 )
 
@@ -101,7 +102,7 @@ func bindFeed(info duckdb.BindInfo) (err error) {
 	run := inUse.(*execution)
 	feed := &boundFeed{run.feeds[duckdb.GetInt64(number)], run}
 
-	for _, field := range slices.Insert(feed.Schema.Fields(), 0, arrow.Field{Name: feedFunction, Type: arrow.FixedWidthTypes.Boolean}) {
+	for _, field := range slices.Insert(columnar.SQLNames(feed.Schema.Fields()), 0, arrow.Field{Name: feedFunction, Type: arrow.FixedWidthTypes.Boolean}) {
 		if err := withType(field.Type, func(t duckdb.LogicalType) { duckdb.BindAddResultColumn(info, field.Name, t) }); err != nil {
 			return run.note(fmt.Errorf("column %s: %w", field.Name, err))
 		}
