@@ -20,6 +20,8 @@ func (s *search) expression(ctx context.Context, d mdt.Definition) (arrow.Field,
 	column, err := s.column(ctx, d.Columns[0])
 	if err != nil {
 		return column, spark.Expression{}, err
+	} else if s.snapshot.PathDecides(column.Name) {
+		return column, spark.Expression{}, errPathDecides
 	}
 	e, err := cache.Load(ctx, s.cache, expressionKey{s.snapshot.ID(), d.Name}, func() (spark.Expression, int64, error) {
 		e, ok := spark.Indexed(d.Function, d.Options, column.Type, s.snapshot.Table().Options().Zone)
@@ -50,7 +52,7 @@ func (s *search) useExpression(ctx context.Context, d mdt.Definition) {
 		if slices.Contains(s.terms, call) {
 			known[call] = s.statistics(d.Name, column, e.Translate)
 		}
-		if e.Source != nil && slices.Contains(s.terms, source) && !s.snapshot.PathDecides(source.Column) {
+		if e.Source != nil && slices.Contains(s.terms, source) {
 			known[source] = s.statistics(d.Name, column, func(r filter.Range) filter.Range { return e.Source(e.Translate(r)) })
 		}
 	}

@@ -18,6 +18,7 @@ const (
 	errOneSlice      = needless("one slice is left, which costs less to read")
 	errNoFilesIndex  = needless("it needs the files index")
 	errNoRecordIndex = needless("it needs the record index")
+	errPathDecides   = needless("partition paths give the values of its column")
 )
 
 // useKeys narrows the search by record keys. It returns true if that found the
@@ -115,8 +116,16 @@ func (s *search) checkSecondary(ctx context.Context, d mdt.Definition) error {
 	if _, ok := s.usable(mdt.RecordIndex); !ok {
 		return errNoRecordIndex
 	}
-	_, err := s.column(ctx, d.Columns[0])
+	_, err := s.secondaryColumn(ctx, d)
 	return err
+}
+
+func (s *search) secondaryColumn(ctx context.Context, d mdt.Definition) (arrow.Field, error) {
+	column, err := s.column(ctx, d.Columns[0])
+	if err == nil && s.snapshot.PathDecides(column.Name) {
+		err = errPathDecides
+	}
+	return column, err
 }
 
 // secondaryKeys returns the keys of the rows that may satisfy e, from the first secondary index that can tell, or nil.
@@ -139,7 +148,7 @@ func (s *search) secondaryKeys(ctx context.Context, e filter.Expr, l *lookup) []
 }
 
 func (s *search) askSecondary(ctx context.Context, d mdt.Definition, e filter.Expr) ([]string, error) {
-	column, err := s.column(ctx, d.Columns[0])
+	column, err := s.secondaryColumn(ctx, d)
 	if err != nil {
 		return nil, err
 	}

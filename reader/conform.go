@@ -19,7 +19,7 @@ func (s *source) decoder(group int, mem memory.Allocator) decoder {
 // decoderFor returns a decoder whose columns are the table's, of the table's
 // types. Of a remote file, it fetches the given columns and rows ahead.
 func (s *source) decoderFor(group int, mem memory.Allocator, columns []int, rows func() (spans, error)) decoder {
-	c := &conformer{source: s, mem: mem, found: map[int]int{}}
+	c := &conformer{source: s, mem: mem, group: group, found: map[int]int{}, pathValues: map[int]arrow.Array{}, pathRules: map[int]*table.PathRule{}}
 	if f, isParquet := s.format.(*parquetFormat); isParquet && s.ahead != nil {
 		c.stored = f.remoteDecoder(s.ahead.Reader(), group, mem, c.present(columns), rows)
 	} else {
@@ -33,8 +33,10 @@ type conformer struct {
 	source     *source
 	stored     decoder
 	mem        memory.Allocator
-	found      map[int]int            // saves a search by name for each batch
-	pathValues map[string]arrow.Array // nil until a column needs it
+	group      int
+	found      map[int]int             // saves a search by name for each batch
+	pathValues map[int]arrow.Array     // of the columns that only the path holds
+	pathRules  map[int]*table.PathRule // of those in which the file may contradict it
 }
 
 // present returns the source's own indexes of those columns that it holds.
@@ -44,6 +46,8 @@ func (c *conformer) present(columns []int) (present []int) {
 		if _, known := c.found[column]; !known {
 			if c.found[column] = s.find(column); s.inPath(column) {
 				c.found[column] = -1
+			} else if rule := s.pathRule(c.group, column); rule != nil {
+				c.pathRules[column] = rule
 			}
 		}
 		if at := c.found[column]; at >= 0 && !slices.Contains(present, at) {
@@ -65,20 +69,34 @@ func (c *conformer) read(columns []int, rows span, keep []int32) ([]arrow.Array,
 		count = int(rows.rows())
 	}
 	return eachColumn(columns, func(column int) (arrow.Array, error) {
-		field := s.reader.fields[column]
+		var stored arrow.Array
 		if at := c.found[column]; at >= 0 {
-			values, err := columnar.Conform(c.mem, raw[slices.Index(present, at)], s.stored(column), field.Type)
-			return values, table.FileError(s.name, inColumn(field.Name, err))
-		} else if !s.inPath(column) {
-			return columnar.Nulls(c.mem, field.Type, count), nil
+			stored = raw[slices.Index(present, at)]
 		}
-		if c.pathValues == nil {
-			if c.pathValues, err = s.reader.snapshot.PathValues(s.partition); err != nil {
-				return nil, err
-			}
+		values, err := c.conform(column, stored, count)
+		if rule := c.pathRules[column]; rule != nil && err == nil {
+			defer values.Release()
+			return rule.Apply(c.mem, values)
 		}
-		return columnar.Repeat(c.mem, c.pathValues[field.Name], count)
+		return values, err
 	})
+}
+
+// conform returns count values of a column. stored is nil if the source does not give them.
+func (c *conformer) conform(column int, stored arrow.Array, count int) (_ arrow.Array, err error) {
+	s, field := c.source, c.source.reader.fields[column]
+	if stored != nil {
+		values, err := columnar.Conform(c.mem, stored, s.stored(column), field.Type)
+		return values, table.FileError(s.name, inColumn(field.Name, err))
+	} else if !s.inPath(column) {
+		return columnar.Nulls(c.mem, field.Type, count), nil
+	}
+	if c.pathValues[column] == nil {
+		if c.pathValues[column], err = s.reader.snapshot.PathValue(s.partition, field.Name); err != nil {
+			return nil, err
+		}
+	}
+	return columnar.Repeat(c.mem, c.pathValues[column], count)
 }
 
 func (c *conformer) close() { c.stored.close() }

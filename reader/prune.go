@@ -39,7 +39,7 @@ func (r *Reader) candidates(ctx context.Context, s *source, group int) (spans, e
 	for i, column := range r.needed[:r.tested] {
 		zones[i], stored[i] = []zone{{span: whole}}, -1
 		switch at := s.find(column); {
-		case s.inPath(column):
+		case s.inPath(column) || s.pathRule(group, column) != nil:
 		case at < 0:
 			zones[i][0].values = filter.Exactly(filter.Value{})
 		case columnar.Unchanged(s.format.fields()[at].Type, s.stored(column)):

@@ -120,6 +120,18 @@ func (s *source) inPath(column int) bool {
 	return slices.Contains(s.fromPath, s.reader.fields[column].Name)
 }
 
+// pathRule returns the rule that a column has to follow in a row group, or nil
+// if there is none, or the group's statistics show that it does.
+func (s *source) pathRule(group, column int) *table.PathRule {
+	rule := s.reader.snapshot.PathRule(s.partition, s.reader.fields[column].Name)
+	if rule == nil {
+		return nil
+	} else if at := s.find(column); at >= 0 && columnar.Unchanged(s.format.fields()[at].Type, s.stored(column)) && rule.Holds(s.format.values(group, at)) {
+		return nil
+	}
+	return rule
+}
+
 type pagesKey struct {
 	file          fileKey
 	group, column int

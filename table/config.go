@@ -102,7 +102,11 @@ func parseConfig(data []byte) (*Config, error) {
 	}
 	version := cmp.Or(c.Get(versionKey), "0")
 	if c.Version, _ = strconv.Atoi(version); c.Version < 5 || c.Version > 9 || c.Version == 7 {
-		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 5, 6, 8 and 9, which Hudi can upgrade or downgrade to", version)
+		wayOut := "which Hudi can upgrade or downgrade to"
+		if c.Version < 5 {
+			wayOut = "and one write with Hudi 0.14 or 0.15 upgrades the table to 6"
+		}
+		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 5, 6, 8 and 9, %s", version, wayOut)
 	}
 	if c.Get("hoodie.bootstrap.base.path") != "" {
 		return nil, fault.Unsupported("bootstrapped tables are not supported; rewrite the rows into an ordinary table")

@@ -23,3 +23,11 @@ func TestTheBackupServesWhilePropertiesAreReplaced(t *testing.T) {
 	s.write(".hoodie/hoodie.properties.backup", "hoodie.table.version=5")
 	require.Equal(t, 5, s.latest().Config().Version)
 }
+
+func TestOldVersionsAreRefusedWithTheWayOut(t *testing.T) {
+	for _, version := range []string{"3", "4"} {
+		_, err := script(t, version).Latest(t.Context())
+		require.ErrorIs(t, err, table.ErrUnsupported)
+		require.Regexp(t, "table version "+version+" is not supported.*Hudi 0.14 or 0.15 upgrades", err.Error())
+	}
+}

@@ -1,31 +1,26 @@
 package table
 
 import (
-	"net/url"
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"hudiflight/filter"
 	"hudiflight/internal/columnar"
-)
-
-const (
-	// nullPartition stands for null and for the empty string.
-	nullPartition = "__HIVE_DEFAULT_PARTITION__"
-	// maxReadings bounds the work on a path with very many slashes.
-	maxReadings = 256
 )
 
 // A partitioning is how column values become a partition path.
 type partitioning struct {
 	fields        []partitionField
 	hive, encoded bool
-	slashedDates  bool // dashes are written as slashes
+	slashedDates  bool // the table says that dashes are written as slashes
+	pathOnly      bool // the files do not hold the fields
+	// keepsRows is set if updates are known to leave a row in its partition whatever
+	// values they give it, as they do by default under the record index.
+	keepsRows bool
+	zone      *time.Location // the writer's
 }
 
 type partitionField struct {
@@ -33,6 +28,8 @@ type partitionField struct {
 	column arrow.Field // zero if the field is nested or no longer in the schema
 	opaque bool        // an unknown key generator made the path
 	clock  *timePath   // set if a timestamp key generator did
+	// decided is set if rows take their value from the path, where that gives one.
+	decided bool
 }
 
 func (c *Config) partitionFields() []string { return c.List("hoodie.table.partition.fields") }
@@ -61,11 +58,16 @@ func (c *Config) KeyGenerator() string {
 	return kind
 }
 
-func newPartitioning(c *Config, schema *arrow.Schema) partitioning {
+func newPartitioning(c *Config, schema *arrow.Schema, zone *time.Location) partitioning {
 	p := partitioning{
-		hive:         c.enabled("hoodie.datasource.write.hive_style_partitioning"),
-		encoded:      c.enabled("hoodie.datasource.write.partitionpath.urlencode"),
-		slashedDates: c.enabled("hoodie.datasource.write.slash.separated.date.partitioning"),
+		hive:    c.enabled("hoodie.datasource.write.hive_style_partitioning"),
+		encoded: c.enabled("hoodie.datasource.write.partitionpath.urlencode"),
+		// Spark's DataFrame writer records only the extractor that the setting implies.
+		slashedDates: c.enabled("hoodie.datasource.write.slash.separated.date.partitioning") ||
+			strings.HasSuffix(c.Get("hoodie.table.partition_extractor_class"), ".SlashEncodedDayPartitionValueExtractor"),
+		pathOnly:  c.pathOnlyPartitions(),
+		keepsRows: slices.Contains(c.List("hoodie.table.metadata.partitions"), "record_index"),
+		zone:      cmp.Or(zone, time.UTC),
 	}
 	columns := schema.Fields()
 	for _, declared := range c.partitionFields() {
@@ -78,16 +80,31 @@ func newPartitioning(c *Config, schema *arrow.Schema) partitioning {
 			field.column = columns[at]
 		}
 		switch kind = strings.ToUpper(kind); {
-		case c.pathOnlyPartitions(): // The path's text is all that is left of the value.
+		case field.column.Type == nil:
+			field.opaque = true
+		case p.pathOnly: // The path's text is all that is left of the value.
+			field.decided = true
 		case kind == "TIMESTAMP":
 			field.clock = newTimePath(c)
 		case kind != "SIMPLE" && kind != "COMPLEX":
 			field.opaque = true
+		default:
+			// A path rounds a timestamp, and a merge needs the ordering values that were written.
+			field.decided = field.column.Type.ID() != arrow.TIMESTAMP && !c.ordersLogsBy(name)
 		}
-		field.opaque = field.opaque || field.column.Type == nil
 		p.fields = append(p.fields, field)
 	}
 	return p
+}
+
+func (c *Config) ordersLogsBy(field string) bool {
+	ordering := append(c.List("hoodie.table.ordering.fields"), c.List("hoodie.table.precombine.field")...)
+	return c.MergeOnRead && slices.ContainsFunc(ordering, func(name string) bool { return strings.EqualFold(name, field) })
+}
+
+// find returns the place of a column among the fields, or -1.
+func (p *partitioning) find(column string) int {
+	return slices.IndexFunc(p.fields, func(f partitionField) bool { return f.column.Type != nil && f.column.Name == column })
 }
 
 // PartitionColumns returns the columns that partition paths are made from, in order.
@@ -99,155 +116,9 @@ func (s *Snapshot) PartitionColumns() []string {
 	return names
 }
 
-// PathDecides reports whether partition paths spell out a column's values, so
-// that the files have nothing to add about it, and may not even hold it.
+// PathDecides reports whether partition paths spell out a column's values. The files
+// may then hold others or none, so their statistics and indexes prove nothing about it.
 func (s *Snapshot) PathDecides(column string) bool {
-	return column == PartitionPathColumn || slices.ContainsFunc(s.partitioning.fields, func(f partitionField) bool {
-		return f.column.Name == column &&
-			(s.Config().pathOnlyPartitions() || !f.opaque && f.clock == nil && f.column.Type.ID() != arrow.TIMESTAMP)
-	})
-}
-
-// PartitionRanges returns what a path says about the partition columns. Paths are
-// lossy, so it returns alternatives, each with one range for each of
-// [Snapshot.PartitionColumns]: every row lies within at least one. With below
-// set, they also cover the partitions in directories under the path.
-func (s *Snapshot) PartitionRanges(path string, below bool) [][]filter.Range {
-	p := &s.partitioning
-	var readings [][]filter.Range
-	complete := p.split(path, below, func(texts []string, open bool) bool {
-		partial := [][]filter.Range{nil}
-		for i := range p.fields {
-			alternatives := []filter.Range{{}}
-			if i < len(texts) {
-				alternatives = p.ranges(&p.fields[i], texts[i], open && i == len(texts)-1)
-			}
-			var longer [][]filter.Range
-			for _, reading := range partial {
-				for _, r := range alternatives {
-					longer = append(longer, append(slices.Clip(reading), r))
-				}
-			}
-			if partial = longer; len(partial) > maxReadings {
-				return false
-			}
-		}
-		readings = append(readings, partial...)
-		return len(readings) <= maxReadings
-	})
-	if !complete || len(readings) == 0 {
-		return [][]filter.Range{make([]filter.Range, len(p.fields))}
-	}
-	return readings
-}
-
-// split visits each way to deal a path's segments out to the fields, until visit
-// returns false. With below set, later fields may get none, and the last text
-// may be open: the start of a value that goes on in a subdirectory.
-func (p *partitioning) split(path string, below bool, visit func(texts []string, open bool) bool) bool {
-	var deal func(texts, rest []string) bool
-	deal = func(texts, rest []string) bool {
-		if len(rest) == 0 {
-			whole := len(texts) < len(p.fields) && !below || visit(texts, false)
-			return whole && (!below || !p.spans(len(texts)-1) || visit(texts, true))
-		}
-		if len(texts) == len(p.fields) || p.hive && !strings.HasPrefix(rest[0], p.fields[len(texts)].name+"=") {
-			return true
-		}
-		for n := 1; n <= len(rest) && (n == 1 || p.spans(len(texts))); n++ {
-			if !deal(append(slices.Clip(texts), strings.Join(rest[:n], "/")), rest[n:]) {
-				return false
-			}
-		}
-		return true
-	}
-	segments := strings.Split(path, "/")
-	return path != "" && len(segments) <= 16 && deal(nil, segments)
-}
-
-// spans reports whether a field's text can hold a slash.
-func (p *partitioning) spans(field int) bool {
-	f := &p.fields[field]
-	return p.slashedDates || f.opaque || !p.encoded && (f.clock != nil || arrow.IsBaseBinary(f.column.Type.ID()))
-}
-
-// spellings returns the values that a field's part of a path may stand for, the
-// one that the table's properties imply first. Writers have been known to ignore
-// the properties, and Spark forgives that.
-func (p *partitioning) spellings(field *partitionField, text string) []string {
-	texts := []string{text}
-	consider := func(declared bool, change func(string) string) {
-		for _, text := range slices.Clone(texts) {
-			if changed := change(text); changed != text && declared {
-				texts = slices.Insert(texts, 0, changed)
-			} else if changed != text {
-				texts = append(texts, changed)
-			}
-		}
-	}
-	if p.hive {
-		texts[0] = strings.TrimPrefix(text, field.name+"=")
-	} else {
-		consider(false, func(text string) string { return strings.TrimPrefix(text, field.name+"=") })
-	}
-	consider(p.encoded, func(text string) string {
-		if decoded, err := url.PathUnescape(text); err == nil {
-			return decoded
-		}
-		return text
-	})
-	if p.slashedDates {
-		consider(true, func(text string) string { return strings.ReplaceAll(text, "/", "-") })
-	}
-	return texts
-}
-
-func (p *partitioning) ranges(field *partitionField, text string, open bool) []filter.Range {
-	if field.opaque {
-		return []filter.Range{{}}
-	}
-	isText := field.column.Type.ID() == arrow.STRING
-	var ranges []filter.Range
-	known := false
-	for i, text := range p.spellings(field, text) {
-		before := len(ranges)
-		switch {
-		case field.clock != nil:
-			ranges = append(ranges, field.clock.ranges(text, field.column.Type)...)
-		case open && isText && !p.slashedDates:
-			ranges = append(ranges, filter.Range{Min: filter.Text(text + "/"), Max: filter.Text(text + "0"), NoNulls: true})
-		case open:
-		case text == nullPartition || text == "default": // Older releases used the latter.
-			if ranges = append(ranges, filter.Exactly(filter.Value{})); isText {
-				ranges = append(ranges, filter.Exactly(filter.Text("")), filter.Exactly(filter.Text(text)))
-			}
-		case isText:
-			ranges = append(ranges, filter.Exactly(filter.Text(text)))
-		case field.column.Type.ID() == arrow.TIMESTAMP:
-			ranges = append(ranges, timestampRanges(text, field.column)...)
-		case field.column.Type.ID() != arrow.BINARY:
-			if value, err := parseValue(memory.DefaultAllocator, field.column.Type, text); err == nil {
-				ranges = append(ranges, filter.Exactly(filter.ValueAt(value, 0)))
-			}
-		}
-		known = known || len(ranges) > before && (i == 0 || !isText)
-	}
-	if !known {
-		return []filter.Range{{}}
-	}
-	return ranges
-}
-
-// timestampRanges reads a timestamp that was written as its number, or as the
-// time in the writer's zone.
-func timestampRanges(text string, column arrow.Field) []filter.Range {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		if columnar.IsMillis(column) {
-			return []filter.Range{filter.Exactly(filter.Int(n)), filter.Exactly(filter.Int(n * 1000))}
-		}
-		return []filter.Range{filter.Exactly(filter.Int(n))}
-	} else if wall, err := time.Parse(time.DateTime, text); err == nil {
-		return []filter.Range{{Min: filter.Int(wall.Add(-anyOffset).UnixMicro()), Max: filter.Int(wall.Add(anyOffset).UnixMicro()), NoNulls: true}}
-	}
-	return nil
+	at := s.partitioning.find(column)
+	return column == PartitionPathColumn || at >= 0 && s.partitioning.fields[at].decided
 }

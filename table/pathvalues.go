@@ -2,7 +2,8 @@ package table
 
 import (
 	"slices"
-	"strings"
+	"strconv"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -13,58 +14,139 @@ import (
 )
 
 // PathColumns returns the partition columns whose values in a partition are those
-// of [Snapshot.PathValues], whatever its files say.
+// of [Snapshot.PathValue], whatever its files say. For the others, see [Snapshot.PathRule].
 func (s *Snapshot) PathColumns(partition string) []string {
-	columns := s.PartitionColumns()
-	if s.Config().pathOnlyPartitions() {
-		return columns
+	if s.partitioning.pathOnly {
+		return s.PartitionColumns()
 	}
-	// By default the record index keeps a row in its partition when an update gives it
-	// other values. Like Spark, read it as the path says, which is how filters find it.
-	if !slices.Contains(s.Config().List("hoodie.table.metadata.partitions"), "record_index") {
+	return nil
+}
+
+// PathValue returns an array of the one value that a partition's path gives a
+// partition column. The array needs no release.
+func (s *Snapshot) PathValue(partition, column string) (arrow.Array, error) {
+	at := s.partitioning.find(column)
+	if at < 0 {
+		return nil, fault.Invalid("there is no partition column %q", column)
+	} else if value := s.partitioning.value(partition, at); value != nil {
+		return value, nil
+	}
+	return nil, fault.Unsupported("the partition path %q cannot be read as exactly one %s for the column %s, which the files do not hold; select other columns",
+		partition, s.partitioning.fields[at].column.Type, column)
+}
+
+// PathValues returns the [Snapshot.PathValue] of every partition column, by name.
+func (s *Snapshot) PathValues(partition string) (_ map[string]arrow.Array, err error) {
+	values := map[string]arrow.Array{}
+	for _, column := range s.PartitionColumns() {
+		if values[column], err = s.PathValue(partition, column); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+// value returns what a path gives one field, or nil if that is unreadable or in doubt.
+// Of the ways to split the path, those count that leave the fewest fields unreadable.
+func (p *partitioning) value(path string, field int) arrow.Array {
+	var found []arrow.Array
+	fewest, splits := len(p.fields), 0
+	complete := p.split(path, false, func(texts []string, _ bool) bool {
+		values, unreadable := make([]arrow.Array, len(texts)), 0
+		for i, text := range texts {
+			if values[i] = p.parse(&p.fields[i], text); values[i] == nil {
+				unreadable++
+			}
+		}
+		if unreadable < fewest {
+			found, fewest = nil, unreadable
+		}
+		if unreadable == fewest {
+			found = append(found, values[field])
+		}
+		splits++
+		return splits <= maxReadings
+	})
+	if !complete || len(found) == 0 || slices.Contains(found, nil) ||
+		slices.ContainsFunc(found[1:], func(other arrow.Array) bool { return !array.Equal(found[0], other) }) {
 		return nil
 	}
-	readings := s.PartitionRanges(partition, false)
-	for i, column := range columns {
-		if only := readings[0][i]; len(readings) > 1 || !s.PathDecides(column) || only.Min.IsNull() || only.Min != only.Max {
-			return nil
-		}
-	}
-	return columns
+	return found[0]
 }
 
-// PathValues returns, by column name, arrays of the one value that each
-// partition column has in a partition. The arrays need no release.
-func (s *Snapshot) PathValues(partition string) (map[string]arrow.Array, error) {
-	p := &s.partitioning
-	var found []map[string]arrow.Array
-	p.split(partition, false, func(texts []string, _ bool) bool {
-		values := map[string]arrow.Array{}
-		for i, text := range texts {
-			field := &p.fields[i]
-			value, err := parseValue(memory.NewGoAllocator(), field.column.Type, p.spellings(field, text)[0])
-			if err != nil {
-				return true
-			}
-			values[field.column.Name] = value
-		}
-		found = append(found, values)
-		return len(found) < 2
-	})
-	if len(found) != 1 {
-		return nil, fault.Unsupported("the partition path %q cannot be read as exactly one value for each of %s, which the files do not hold; select other columns",
-			partition, strings.Join(s.PartitionColumns(), ", "))
+// parse returns the value of a field's likeliest spelling that has one, or nil.
+func (p *partitioning) parse(field *partitionField, text string) arrow.Array {
+	if field.opaque || field.clock != nil {
+		return nil
 	}
-	return found[0], nil
+	texts, _ := p.spellings(field, text)
+	for _, spelling := range texts {
+		if value := p.parseAs(field.column, spelling); value != nil {
+			return value
+		}
+	}
+	return nil
 }
 
-func parseValue(mem memory.Allocator, dataType arrow.DataType, text string) (arrow.Array, error) {
-	builder := array.NewBuilder(mem, dataType)
+// parseAs returns an array of the one value that a text spells, or nil.
+func (p *partitioning) parseAs(column arrow.Field, text string) arrow.Array {
+	builder := array.NewBuilder(memory.NewGoAllocator(), column.Type)
 	defer builder.Release()
-	if text == nullPartition {
+	if text == nullPartition || mayBeNull(text) && !arrow.IsBaseBinary(column.Type.ID()) {
 		builder.AppendNull()
-	} else if err := columnar.AppendText(builder, text); err != nil {
-		return nil, err
+		return builder.NewArray()
 	}
-	return builder.NewArray(), nil
+	var ok bool
+	switch builder := builder.(type) {
+	case *array.Date32Builder:
+		var day arrow.Date32
+		day, ok = parseDate(text)
+		builder.Append(day)
+	case *array.TimestampBuilder:
+		var micros int64
+		micros, ok = p.parseTimestamp(column, text)
+		builder.Append(arrow.Timestamp(micros))
+	default:
+		ok = columnar.AppendText(builder, text) == nil
+	}
+	if !ok {
+		return nil
+	}
+	return builder.NewArray()
+}
+
+// parseDate also reads Flink's spellings: yyyyMMdd, and the count of days since the epoch.
+// Only five digits pass for a count, since 2024 may be a year and 202401 a month.
+func parseDate(text string) (day arrow.Date32, ok bool) {
+	for _, layout := range []string{time.DateOnly, "20060102"} {
+		if at, err := time.Parse(layout, text); err == nil {
+			return arrow.Date32FromTime(at), true
+		}
+	}
+	count, err := strconv.ParseUint(text, 10, 31)
+	return arrow.Date32(count), err == nil && len(text) == 5
+}
+
+// clockLayouts are how writers print times. Each with seconds also takes a fraction.
+var clockLayouts = []string{
+	time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04", "2006-01-02T15", "2006-01-02 15", time.DateOnly,
+	time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006010215", "20060102",
+}
+
+// parseTimestamp reads the time on the writer's clock, or a count since the epoch.
+func (p *partitioning) parseTimestamp(column arrow.Field, text string) (micros int64, ok bool) {
+	zone := p.zone
+	if column.Type.(*arrow.TimestampType).TimeZone == "" {
+		zone = time.UTC
+	}
+	for _, layout := range clockLayouts {
+		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
+			return at.UnixMicro(), true
+		}
+	}
+	count, err := strconv.ParseInt(text, 10, 64)
+	if columnar.IsMillis(column) {
+		return count * 1000, err == nil && count*1000/1000 == count
+	}
+	return count, err == nil
 }

@@ -42,7 +42,8 @@ func (s *scripted) write(name, content string) {
 }
 
 const scriptedSchema = `{"type": "record", "name": "r", "fields": [
-	{"name": "a", "type": "string"}, {"name": "b", "type": "string"}, {"name": "n", "type": "int"}, {"name": "ts", "type": "long"}]}`
+	{"name": "a", "type": "string"}, {"name": "b", "type": "string"}, {"name": "n", "type": "int"}, {"name": "ts", "type": "long"},
+	{"name": "day", "type": {"type": "int", "logicalType": "date"}}, {"name": "at", "type": {"type": "long", "logicalType": "timestamp-micros"}}]}`
 
 // instants adds files to the timeline. After a name may come "+file", which it
 // wrote to partition p, and "-group", which it replaced there.
