@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +18,7 @@ import (
 // listedFileBytes estimates the bytes that a listed file takes in memory.
 const listedFileBytes = 512
 
-// A snapshot's files never change, so what is listed once holds for as long as it does.
+// What is listed holds for as long as the snapshot's ID does: see [table.Snapshot.List].
 type (
 	slicesKey struct {
 		snapshot, dir string
@@ -69,10 +68,10 @@ type directory struct {
 }
 
 func (s *search) directory(ctx context.Context, name string) (*directory, error) {
-	return cache.Load(ctx, s.cache, directoryKey{s.snapshot.ID(), name}, func() (*directory, int64, error) {
-		entries, err := s.snapshot.Table().Store().List(ctx, name)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, 0, table.FileError(name, err)
+	dir, err := cache.Load(ctx, s.cache, directoryKey{s.snapshot.ID(), name}, func() (*directory, int64, error) {
+		entries, err := s.snapshot.List(ctx, name)
+		if err != nil {
+			return nil, 0, err
 		}
 		dir, isTable := &directory{}, false
 		var children []string
@@ -91,8 +90,24 @@ func (s *search) directory(ctx context.Context, name string) (*directory, error)
 			dir.isPartition, children = false, nil
 		}
 		dir.children = newLevel(s.snapshot, children, true)
-		return dir, listedFileBytes/2*int64(len(dir.files)) + dir.children.size(s.snapshot), nil
+		if !dir.isPartition && !isTable && (len(entries) == 0 || slices.ContainsFunc(entries, isDataFile)) {
+			err = errUnfilled
+		}
+		return dir, listedFileBytes/2*int64(len(dir.files)) + dir.children.size(s.snapshot), err
 	})
+	if errors.Is(err, errUnfilled) {
+		err = nil
+	}
+	return dir, err
+}
+
+// errUnfilled keeps a directory out of the cache if it is empty, or has data
+// files but no marker of a partition: a copy may still be filling it.
+var errUnfilled = errors.New("the directory may not be whole yet")
+
+func isDataFile(entry storage.Entry) bool {
+	_, _, ok := table.ParseFileName(entry.Name)
+	return ok
 }
 
 // walk lists up to count more directories, and queues the partitions among them.

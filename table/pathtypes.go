@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"golang.org/x/sync/errgroup"
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/columnar"
-	"hudiflight/internal/fault"
+	"hudiflight/internal/parallel"
 )
 
 // typePathColumns restores the types of path-only columns, which commits omit or
@@ -37,7 +36,7 @@ func (s *Snapshot) typePathColumns(ctx context.Context, recorded *schema) (*sche
 		} else if at := columnar.Find(declared, name); at >= 0 {
 			*field = plainField(declared[at])
 		} else {
-			spelled, err := s.timeline.pathTypes(ctx, level, name)
+			spelled, err := s.pathTypes(ctx, level, name)
 			if err != nil {
 				return nil, err
 			}
@@ -88,15 +87,16 @@ func typesSpelled(segment, column string) pathTypes {
 	return 0
 }
 
-// Partitions that no active commit names appear only when the archiver moves on.
+// Partitions that no active commit names appear only when the archiver moves on, or by a copy.
 type pathTypesKey struct {
-	location, archivedBefore string
-	level                    int
+	listings       uint64
+	archivedBefore string
+	level          int
 }
 
 // pathTypes returns what the directories at one level of all partition paths allow.
-func (t *Timeline) pathTypes(ctx context.Context, level int, column string) (pathTypes, error) {
-	possible := anyPathType
+func (s *Snapshot) pathTypes(ctx context.Context, level int, column string) (pathTypes, error) {
+	t, possible := s.timeline, anyPathType
 	for _, commit := range t.commits {
 		for partition := range commit.Writes {
 			segments := strings.Split(partition, "/")
@@ -107,9 +107,10 @@ func (t *Timeline) pathTypes(ctx context.Context, level int, column string) (pat
 			}
 		}
 	}
-	key := pathTypesKey{t.table.store.Location(""), t.archivedBefore, level}
+	t.listings.taken.Store(true) // Even if an earlier timeline took them.
+	key := pathTypesKey{t.listings.generation, t.archivedBefore, level}
 	listed, err := cache.Load(ctx, t.table.options.Cache, key, func() (pathTypes, int64, error) {
-		dirs, err := t.table.directories(ctx, level)
+		dirs, err := s.directories(ctx, level)
 		listed := anyPathType
 		for _, dir := range dirs {
 			listed &= typesSpelled(path.Base(dir), column)
@@ -120,25 +121,19 @@ func (t *Timeline) pathTypes(ctx context.Context, level int, column string) (pat
 }
 
 // directories returns those at one level below the table's root, counted from 0.
-func (t *Table) directories(ctx context.Context, level int) ([]string, error) {
+func (s *Snapshot) directories(ctx context.Context, level int) ([]string, error) {
 	dirs := []string{""}
 	for range level + 1 {
-		below := make([][]string, len(dirs))
-		var lists errgroup.Group
-		lists.SetLimit(parallelReads)
-		for i, dir := range dirs {
-			lists.Go(func() (err error) {
-				defer fault.Recover(&err)
-				entries, err := t.store.List(ctx, dir)
-				for _, entry := range entries {
-					if entry.IsDir && entry.Name != metaDir {
-						below[i] = append(below[i], path.Join(dir, entry.Name))
-					}
+		below, err := parallel.Map(dirs, func(dir string) (children []string, _ error) {
+			entries, err := s.List(ctx, dir)
+			for _, entry := range entries {
+				if entry.IsDir && entry.Name != metaDir {
+					children = append(children, path.Join(dir, entry.Name))
 				}
-				return FileError(dir, err)
-			})
-		}
-		if err := lists.Wait(); err != nil {
+			}
+			return children, err
+		})
+		if err != nil {
 			return nil, err
 		}
 		dirs = slices.Concat(below...)

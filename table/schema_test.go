@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -117,4 +118,15 @@ func TestPathOnlyColumnsAreTypedWithoutLoss(t *testing.T) {
 		require.Equal(t, "a int32, p "+c.want, spellSchema(s.latest().Schema()), c)
 		require.Equal(t, []string{"p"}, s.latest().PathColumns(""))
 	}
+}
+
+func TestPathOnlyTypesAreNotKeptFromAnUnfinishedCopy(t *testing.T) {
+	s := script(t, "6", noMetaFields, "hoodie.table.partition.fields=p", "hoodie.datasource.write.drop.partition.columns=true")
+	s.write(".hoodie/2.commit", `{"partitionToWriteStats": {"10": [{"path": "10/f_0_2.parquet", "totalWriteBytes": 1}]},
+		"extraMetadata": {"schema": `+strconv.Quote(record("a int"))+`}}`)
+	require.Equal(t, "a int32, p int32", spellSchema(s.latest().Schema()))
+	s.write("09/f_0_1.parquet", "")
+	s.write("10/f_0_2.parquet", "")
+	require.Equal(t, "a int32, p utf8", spellSchema(s.latest().Schema()))
+	require.Same(t, s.latest(), s.latest())
 }

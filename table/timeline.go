@@ -30,6 +30,8 @@ type Timeline struct {
 	// archivedBefore is the time before which every write counts as committed.
 	archivedBefore string
 
+	listings listings
+
 	latest   lazy[*Snapshot]
 	archive  lazy[*archive]
 	floor    lazy[string]
@@ -69,7 +71,8 @@ func (t *Table) readTimeline(ctx context.Context) (_ *Timeline, err error) {
 	if last != nil {
 		if next.files, err = t.listTimeline(ctx, last.config); err != nil {
 			return nil, err
-		} else if len(last.instants) > 0 && len(last.incomplete) == 0 && slices.Equal(last.files, next.files) && time.Since(last.at) < propertiesLife {
+		} else if len(last.instants) > 0 && len(last.incomplete) == 0 && slices.Equal(last.files, next.files) &&
+			time.Since(last.at) < propertiesLife && !last.listings.stale() {
 			return last.Timeline, nil
 		}
 	}
@@ -84,6 +87,7 @@ func (t *Table) readTimeline(ctx context.Context) (_ *Timeline, err error) {
 		return nil, err
 	}
 	next.id = timelinesRead.Add(1)
+	next.startListings(last)
 	next.index(parseInstants(next.files))
 	if err := next.readCommits(ctx); err != nil {
 		return nil, err
@@ -104,7 +108,7 @@ func (t *Table) adopt(next *Timeline) *Timeline {
 	for {
 		last, chosen := t.last.Load(), next
 		if last != nil && bytes.Equal(last.properties, next.properties) && slices.Equal(last.files, next.files) &&
-			slices.Equal(last.incomplete, next.incomplete) {
+			slices.Equal(last.incomplete, next.incomplete) && !last.listings.stale() {
 			chosen = last.Timeline
 		}
 		if t.last.CompareAndSwap(last, &sighting{chosen, time.Now()}) {
