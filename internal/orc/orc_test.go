@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -164,6 +165,15 @@ func TestOldestFilesHaveMagicOnlyAtTheStart(t *testing.T) {
 	old[0] = 'X'
 	_, err = ReadFooter(bytes.NewReader(old), int64(len(old)))
 	require.ErrorIs(t, err, fault.ErrCorrupt)
+}
+
+func TestWritersZonesAreNamedAsInJava(t *testing.T) {
+	for id, want := range map[string]int{"": 0, "Asia/Kolkata": 19800, "IST": 19800, "PST": -28800, "EST": -18000, "GMT-03:30": -12600} {
+		s := source{zone: id, err: new(error)}
+		_, offset := time.Date(2015, time.January, 1, 0, 0, 0, 0, s.location()).Zone()
+		require.NoError(t, *s.err)
+		require.Equal(t, want, offset, id)
+	}
 }
 
 func TestTruncationIsCorrupt(t *testing.T) {
