@@ -31,7 +31,7 @@ type invocation struct {
 
 // standIns let a statement be described before its parameters are bound. The
 // arguments that decide a function's columns have none.
-var standIns = map[string]string{"mode": "snapshot", "checkpoint": cdc.Latest, "start": cdc.Latest, "end": "", "follow": "", "sql": "SELECT 1", "streaming_hours": ""}
+var standIns = map[string]string{"mode": "snapshot", "checkpoint": cdc.Latest, "start": cdc.Latest, "end": "", "follow": "", "sql": "SELECT 1", "streaming_hours": "", "deep": ""}
 
 // functions is filled in by init, since hudi_explain leads back to it.
 var functions map[string]function
@@ -48,7 +48,9 @@ func init() {
 	for name, report := range tableReports {
 		functions[name] = function{[]string{"table"}, 1, "'table'", report.bind}
 	}
-	functions["hudi_health"] = function{[]string{"table", "streaming_hours"}, 1, "'table' [, streaming_hours => 2]", tableReports["hudi_health"].bind}
+	functions["hudi_health"] = function{
+		[]string{"table", "streaming_hours", "deep"}, 1, "'table' [, streaming_hours => 2] [, deep => true]", tableReports["hudi_health"].bind,
+	}
 }
 
 // arguments are what is needed to evaluate those of a statement's references.

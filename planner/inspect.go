@@ -10,6 +10,7 @@ import (
 
 	"hudiflight/fileindex"
 	"hudiflight/filter"
+	"hudiflight/internal/fault"
 	"hudiflight/internal/upkeep"
 	"hudiflight/table"
 )
@@ -44,6 +45,10 @@ func (t tableReport) bind(ctx context.Context, in invocation) (relation, error) 
 	subject := inspected{timeline, in.served.Index, upkeep.Options{Now: in.now}}
 	if subject.health.StreamingHours, err = streamingHours(in.values); err != nil {
 		return nil, err
+	}
+	deep := keyword(in.values["deep"])
+	if subject.health.Deep = deep == "true"; deep != "" && deep != "true" && deep != "false" {
+		return nil, fault.Invalid("hudi_health: deep is true or false, not %q", in.values["deep"])
 	}
 	return &report{columns: t.columns, write: func(ctx context.Context, out *reportWriter) error {
 		return in.served.Error(t.write(ctx, subject, out))

@@ -63,8 +63,8 @@ type sliceLogs struct {
 	key     patchKey
 }
 
-// openLogs returns nil if no block counts.
-func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) (*sliceLogs, error) {
+// visibleLogs returns nil if no block counts. Its result can decode blocks, but not yet merge them.
+func (r *Reader) visibleLogs(ctx context.Context, slice table.Slice) (*sliceLogs, error) {
 	if len(slice.Logs) == 0 {
 		return nil, nil
 	}
@@ -72,19 +72,27 @@ func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) 
 	if err != nil || len(blocks) == 0 {
 		return nil, err
 	}
-	l := &sliceLogs{Reader: r, slice: slice, base: base, visible: blocks}
-	if l.rules, err = r.snapshot.MergeRules(); err != nil {
+	l := &sliceLogs{Reader: r, slice: slice, visible: blocks}
+	for _, block := range blocks {
+		l.keys = append(l.keys, blockKey{r.snapshot.Table().Store().Location(block.File), block.Offset, block.Size, block.Instant})
+	}
+	return l, nil
+}
+
+// openLogs returns nil if no block counts.
+func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) (*sliceLogs, error) {
+	l, err := r.visibleLogs(ctx, slice)
+	if l == nil {
+		return nil, err
+	} else if l.rules, err = r.snapshot.MergeRules(); err != nil {
 		return nil, err
 	} else if l.rules.Custom != "" && r.options.Mergers[l.rules.Custom] == nil {
 		return nil, fault.Unsupported("the custom merger %s is not supported; set merge_as for the table in the configuration, "+
 			"or read the base files alone with hudi_query(..., 'read_optimized')", l.rules.Custom)
 	}
-	for _, block := range blocks {
-		l.keys = append(l.keys, blockKey{r.snapshot.Table().Store().Location(block.File), block.Offset, block.Size, block.Instant})
-	}
 	l.key = patchKey{blocks: fmt.Sprint(l.keys), schema: r.snapshot.SchemaID(), rules: fmt.Sprint(l.rules)}
 	if base != nil {
-		l.key.base = base.key
+		l.base, l.key.base = base, base.key
 	}
 	return l, nil
 }

@@ -54,6 +54,16 @@ func (s *Snapshot) WrittenOnce(file File) bool {
 	return false
 }
 
+// RecordedSize returns the size that the file should have at least: the larger of
+// Size and what the active commits wrote to it. For a base file that is only a hint.
+func (f *File) RecordedSize() int64 {
+	var appended int64
+	for _, bytes := range f.written {
+		appended += bytes
+	}
+	return max(f.Size, appended)
+}
+
 func (f *File) isLog() bool { return f.version > 0 }
 
 // A group is every file of a file group, by name.

@@ -19,16 +19,18 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor PATH-or-ADDRESS [TABLE...]",
 		Short: "Check how well tables are kept up",
-		Long: `Judge the cleaning, compaction, retention and metadata of every table, or of those
-named, and say what to change. The exit status is 1 if there is a warning or a
-table cannot be read. hudi_health('TABLE') gives the same findings in SQL.
+		Long: `Judge the files, merger, cleaning, compaction, retention and metadata of every
+table, or of those named, and say what to change. The exit status is 1 if there is
+a warning or a table cannot be read. hudi_health('TABLE') gives the same findings
+in SQL.
 
 ` + sourceHelp,
-		Example: `  flightd doctor ./lake
+		Example: `  flightd doctor ./lake --deep
   flightd doctor s3://lake/raw sales.orders --streaming-hours 12`,
 		Args: expectArgs(1, math.MaxInt, "a PATH or ADDRESS"),
 	}
 	hours := cmd.Flags().Float64("streaming-hours", 2, "for how many `HOURS` a streaming reader may be down")
+	deep := cmd.Flags().Bool("deep", false, "also read the footer of every base file, and every log block")
 	source := declareSource(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		connection, err := source.connect(cmd, args[0])
@@ -52,6 +54,9 @@ table cannot be read. hudi_health('TABLE') gives the same findings in SQL.
 		var options string
 		if cmd.Flags().Changed("streaming-hours") {
 			options = ", streaming_hours => " + sqltext.Double(*hours)
+		}
+		if *deep {
+			options += ", deep => true"
 		}
 		return examineAll(cmd.Context(), connection.Client, cmd.OutOrStdout(), names, options)
 	}

@@ -24,3 +24,14 @@ func TestDoctor(t *testing.T) {
 	_, _, err = typeCommand(t.Context(), "", "doctor", t.TempDir())
 	assert.ErrorContains(t, err, "no Hudi table")
 }
+
+func TestDoctorFindsWhatCannotBeRead(t *testing.T) {
+	dir := lakeWith(t, map[string]string{"base": "damaged_base_h12", "log": "damaged_log_h12", "payload": "payload_unknown_h015", "sound": "keyless_h12"})
+	out, _, err := typeCommand(t.Context(), "", "doctor", dir)
+	require.ErrorContains(t, err, "3 of 4 tables: base, log, payload")
+	assert.Regexp(t, `(?s)warn +data_files[^\n]*parquet is damaged.*warn +data_files[^\n]*\.log\..*warn +merger`, out)
+
+	out, _, err = typeCommand(t.Context(), "", "doctor", dir, "sound", "--deep")
+	require.NoError(t, err)
+	assert.Regexp(t, `ok +data_files +the footers and log blocks`, out)
+}

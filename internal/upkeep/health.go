@@ -38,6 +38,8 @@ type Options struct {
 	Now time.Time
 	// StreamingHours is for how long a streaming reader may be down. The default is 2.
 	StreamingHours float64
+	// Deep reads every live footer and log block, those of the metadata table too.
+	Deep bool
 }
 
 var rules = []struct {
@@ -54,10 +56,12 @@ var rules = []struct {
 	{"stuck_instants", (*survey).stuckInstants},
 	{"small_files", (*survey).smallFiles},
 	{"metadata_table", (*survey).metadataTable},
+	{"merger", (*survey).merger},
+	{"data_files", (*survey).dataFiles},
 }
 
 // Health judges a table's latest snapshot, with a finding for every rule. It
-// lists every partition, and opens no data file.
+// lists every partition, and unless it is deep opens only the data files that look damaged.
 func Health(ctx context.Context, index *fileindex.Index, snapshot *table.Snapshot, options Options) ([]Finding, error) {
 	options.Now, options.StreamingHours = cmp.Or(options.Now, time.Now()), cmp.Or(options.StreamingHours, 2)
 	if hours := options.StreamingHours; !(hours > 0) || math.IsInf(hours, 0) {

@@ -93,13 +93,3 @@ func (s *survey) smallFiles() Finding {
 	return ok("%d of %s below %s, %d of them in %s", total, count(len(s.slices), "file group"), size(smallBytes), small[worst], cmp.Or(worst, "the table's root")).
 		warnIf(small[worst] > maxSmallFiles, "cluster the table (hoodie.clustering.inline=true), or with a bucket index use fewer buckets")
 }
-
-func (s *survey) metadataTable() Finding {
-	if !s.hasMetadata {
-		return ok("the table has no metadata table")
-	} else if s.metadataErr == nil {
-		return ok("the metadata table has every commit")
-	}
-	return ok("%v", s.metadataErr).
-		warnIf(true, "queries do without its indexes; set hoodie.metadata.enable=true on every writer, and delete the metadata table so that the next write rebuilds it")
-}

@@ -9,20 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"hudiflight/fileindex"
-	"hudiflight/mdt"
+	"hudiflight/internal/parallel"
 	"hudiflight/storage"
 	"hudiflight/table"
 )
 
-// parallelListings is enough to hide an object store's latency.
-const parallelListings = 16
-
 // A survey is all that the rules judge by.
 type survey struct {
 	Options
+	snapshot *table.Snapshot
 	timeline *table.Timeline
 
 	writes    []table.Instant // the completed ones, archived too, by requested time
@@ -36,12 +32,14 @@ type survey struct {
 	oldFiles                int
 	oldBytes, freeableBytes int64
 
-	hasMetadata bool
+	unreadable []error // one for each live slice that cannot be read
+
+	indexes     []string // of the metadata table
 	metadataErr error
 }
 
 func takeSurvey(ctx context.Context, index *fileindex.Index, snapshot *table.Snapshot, options Options) (*survey, error) {
-	s := &survey{Options: options, timeline: snapshot.Timeline()}
+	s := &survey{Options: options, snapshot: snapshot, timeline: snapshot.Timeline()}
 	history, err := s.timeline.History(ctx)
 	if err != nil {
 		return nil, err
@@ -58,42 +56,59 @@ func takeSurvey(ctx context.Context, index *fileindex.Index, snapshot *table.Sna
 		return nil, err
 	} else if s.slices, err = index.Locate(snapshot, fileindex.Query{}).All(ctx); err != nil {
 		return nil, err
-	} else if err := s.weighFiles(ctx, snapshot); err != nil {
+	}
+	listings, err := s.listPartitions(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if s.hasMetadata = len(snapshot.Config().List("hoodie.table.metadata.partitions")) > 0; s.hasMetadata {
-		var metadata *mdt.Table
-		if metadata, s.metadataErr = mdt.Open(ctx, s.timeline); s.metadataErr == nil {
-			s.metadataErr = metadata.Check(ctx, mdt.Files)
-		}
+	s.weighFiles(listings)
+	if s.unreadable, err = s.verifySlices(ctx, listings); err != nil {
+		return nil, err
+	}
+	if s.indexes = snapshot.Config().List("hoodie.table.metadata.partitions"); len(s.indexes) > 0 {
+		s.metadataErr = s.checkMetadata(ctx)
 	}
 	return s, ctx.Err()
 }
 
-func (s *survey) weighFiles(ctx context.Context, snapshot *table.Snapshot) error {
-	live, known := map[string]bool{}, map[string]bool{}
+// listPartitions returns what is in storage, whatever the metadata table says, by partition.
+func (s *survey) listPartitions(ctx context.Context) (map[string][]storage.Entry, error) {
+	listings := map[string][]storage.Entry{}
 	for _, slice := range s.slices {
-		known[slice.Partition] = true
+		listings[slice.Partition] = nil
+	}
+	for _, commit := range s.timeline.Commits() {
+		for partition := range commit.Replaced {
+			listings[partition] = nil // It may have been dropped.
+		}
+	}
+	partitions := slices.Collect(maps.Keys(listings))
+	listed, err := parallel.Map(partitions, func(dir string) ([]storage.Entry, error) {
+		entries, err := s.snapshot.Table().Store().List(ctx, dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, nil
+		}
+		return entries, table.FileError(dir, err)
+	})
+	for i, partition := range partitions {
+		listings[partition] = listed[i]
+	}
+	return listings, err
+}
+
+func (s *survey) weighFiles(listings map[string][]storage.Entry) {
+	live := map[string]bool{}
+	for _, slice := range s.slices {
 		for _, file := range slice.Files() {
 			live[file.Path] = true
 			s.liveBytes += file.Size
 		}
 	}
-	for _, commit := range s.timeline.Commits() {
-		for partition := range commit.Replaced {
-			known[partition] = true // It may have been dropped.
-		}
-	}
-	partitions := slices.Collect(maps.Keys(known))
-	listings, err := list(ctx, snapshot.Table().Store(), partitions)
-	if err != nil {
-		return err
-	}
-	for i, partition := range partitions {
-		spared := s.spared(partition, listings[i])
-		for _, entry := range listings[i] {
+	for partition, entries := range listings {
+		spared := s.spared(partition, entries)
+		for _, entry := range entries {
 			id, instant, ok := table.ParseFileName(entry.Name)
-			if !ok || live[path.Join(partition, entry.Name)] || !snapshot.Sees(instant) {
+			if !ok || live[path.Join(partition, entry.Name)] || !s.snapshot.Sees(instant) {
 				continue
 			}
 			s.oldFiles++
@@ -102,7 +117,6 @@ func (s *survey) weighFiles(ctx context.Context, snapshot *table.Snapshot) error
 			}
 		}
 	}
-	return nil
 }
 
 // spared returns, by file ID, the instant of the newest file from before the last commit.
@@ -126,19 +140,4 @@ func (s *survey) spared(partition string, entries []storage.Entry) map[string]st
 		}
 	}
 	return spared
-}
-
-func list(ctx context.Context, store storage.Store, dirs []string) ([][]storage.Entry, error) {
-	listings := make([][]storage.Entry, len(dirs))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelListings)
-	for i, dir := range dirs {
-		group.Go(func() (err error) {
-			if listings[i], err = store.List(ctx, dir); errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return table.FileError(dir, err)
-		})
-	}
-	return listings, group.Wait()
 }

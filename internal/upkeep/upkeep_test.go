@@ -191,6 +191,16 @@ func TestEachRulePassesAndFails(t *testing.T) {
 		{"metadata_table", cow(), ok, "no metadata table"},
 		{"metadata_table", written("life_mor_h12"), ok, "every commit"},
 		{"metadata_table", written("stale_metadata_h12"), warn, "lacks commit"},
+
+		{"merger", cow(), ok, "copy-on-write"},
+		{"merger", written("payload_dms_h015"), ok, "built-in"},
+		{"merger", written("payload_unknown_h015"), warn, "the custom merger"},
+
+		{"data_files", written("life_mor_h015"), ok, "no file"},
+		{"data_files", written("flink_summed_sizes_made"), ok, "no file"},
+		{"data_files", written("damaged_base_h12"), warn, ".parquet is damaged"},
+		{"data_files", written("damaged_log_h12"), warn, ".log."},
+		{"data_files", written("damaged_log_h015"), warn, ".log."},
 	} {
 		finding := findings(t, c.table.dir, upkeep.Options{Now: c.table.now})[c.rule]
 		assert.Equal(t, c.status, finding.Status, finding)

@@ -1,0 +1,127 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"hudiflight/internal/parallel"
+	"hudiflight/mdt"
+	"hudiflight/reader"
+	"hudiflight/storage"
+	"hudiflight/table"
+)
+
+// verifySlices returns what is wrong with each live slice that cannot be read.
+// Unless the survey is deep, it opens only those that their listing casts doubt on.
+func (s *survey) verifySlices(ctx context.Context, listings map[string][]storage.Entry) ([]error, error) {
+	doubtful := slices.DeleteFunc(slices.Clone(s.slices), func(slice table.Slice) bool {
+		return !s.Deep && isListedInFull(slice, listings[slice.Partition])
+	})
+	if len(doubtful) == 0 {
+		return nil, nil
+	}
+	snapshot, err := s.uncached(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r, err := reader.New(snapshot, reader.Options{})
+	if err != nil {
+		return nil, err
+	}
+	problems, err := parallel.Map(doubtful, func(slice table.Slice) (error, error) {
+		err := r.Verify(ctx, slice)
+		if errors.Is(err, table.ErrCorrupt) || errors.Is(err, table.ErrUnsupported) {
+			return err, nil
+		}
+		return nil, err
+	})
+	return slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
+}
+
+// uncached returns the surveyed state with a cache of its own. The one that queries
+// share would vouch for files that were damaged after they were read.
+func (s *survey) uncached(ctx context.Context) (*table.Snapshot, error) {
+	const cacheBytes = 32 << 20
+	options := s.snapshot.Table().Options()
+	options.Cache = table.NewCache(cacheBytes)
+	timeline, err := table.New(s.snapshot.Table().Store(), options).Timeline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return timeline.Pinned(ctx, s.timeline.Pin())
+}
+
+// isListedInFull reports whether each of a slice's files is there, and no shorter than was recorded.
+func isListedInFull(slice table.Slice, listing []storage.Entry) bool {
+	for _, file := range slice.Files() {
+		at, found := slices.BinarySearchFunc(listing, path.Base(file.Path), func(e storage.Entry, name string) int { return strings.Compare(e.Name, name) })
+		if !found || listing[at].Size < max(file.RecordedSize(), 1) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *survey) dataFiles() Finding {
+	if len(s.unreadable) > 0 {
+		return ok("%d of %s cannot be read: %v", len(s.unreadable), count(len(s.slices), "file group"), s.unreadable[0]).
+			warnIf(true, "queries that need them fail; restore the files from a backup, or the table to a savepoint")
+	} else if s.Deep {
+		return ok("the footers and log blocks of %s can be read", count(len(s.slices), "file group"))
+	}
+	return ok("no file of %s is missing or cut short", count(len(s.slices), "file group"))
+}
+
+func (s *survey) merger() Finding {
+	if !s.snapshot.Config().MergeOnRead {
+		return ok("copy-on-write needs no merger")
+	}
+	rules, err := s.snapshot.MergeRules()
+	if err != nil {
+		return ok("%v", err).warnIf(true, "queries that meet a log fail; compact the table, or read it with hudi_query(..., 'read_optimized')")
+	} else if rules.Custom != "" {
+		return ok("the custom merger %s is not supported", rules.Custom).
+			warnIf(true, "queries that meet a log fail; if it behaves like a built-in mode, set merge_as for the table in the configuration")
+	}
+	return ok("logs merge by built-in rules")
+}
+
+// checkMetadata returns why queries cannot use the metadata table, or one of its indexes.
+func (s *survey) checkMetadata(ctx context.Context) error {
+	timeline := s.timeline
+	if s.Deep {
+		snapshot, err := s.uncached(ctx)
+		if err != nil {
+			return err
+		}
+		timeline = snapshot.Timeline()
+	}
+	metadata, err := mdt.Open(ctx, timeline)
+	if err != nil {
+		return err
+	}
+	for _, index := range s.indexes {
+		check := metadata.Check
+		if s.Deep || index == mdt.Files { // Every query reads that one.
+			check = metadata.Verify
+		}
+		if err := check(ctx, index); err != nil {
+			return fmt.Errorf("the index %s is unusable: %w", index, err)
+		}
+	}
+	return nil
+}
+
+func (s *survey) metadataTable() Finding {
+	if len(s.indexes) == 0 {
+		return ok("the table has no metadata table")
+	} else if s.metadataErr == nil {
+		return ok("the metadata table has every commit")
+	}
+	return ok("%v", s.metadataErr).
+		warnIf(true, "queries do without its indexes; set hoodie.metadata.enable=true on every writer, and delete the metadata table so that the next write rebuilds it")
+}
