@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -108,7 +109,6 @@ func TestDeletesOfACommitPrecedeItsInserts(t *testing.T) {
 	require.Regexp(t, "^d(ui|iu)$", ops)
 }
 
-// The allocator and goleak are what check these for leaks.
 func TestAnEmptyCommitFileHidesNoChange(t *testing.T) {
 	for _, name := range []string{"life_mor_h12", "life_mor_h015", "life_cow_h12"} {
 		whole := open(t, name)
@@ -119,7 +119,9 @@ func TestAnEmptyCommitFileHidesNoChange(t *testing.T) {
 		for _, write := range writes[1:] {
 			if write.Action != "replacecommit" {
 				f := open(t, name)
-				require.NoError(t, os.Truncate(f.instantFiles(write)[0], 0))
+				file := f.instantFiles(write)[0]
+				require.NoError(t, os.Truncate(file, 0))
+				require.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(-time.Hour))) // It is no longer waited for.
 				require.Equal(t, changes, changeBag(f.mustChanges(cdc.Earliest, "")), "%s, %s", name, write.Requested)
 				got, err := f.incremental(writes[0].Checkpoint(), "")
 				require.NoError(t, err)
@@ -129,6 +131,7 @@ func TestAnEmptyCommitFileHidesNoChange(t *testing.T) {
 	}
 }
 
+// The allocator and goleak are what check these for leaks.
 func TestReadStopsAnywhere(t *testing.T) {
 	f := open(t, "cdc_mor_both_h12")
 	changes, err := f.pin(cdc.Earliest, "", cdc.Options{})
