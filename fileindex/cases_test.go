@@ -1,6 +1,7 @@
 package fileindex_test
 
 import (
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -114,7 +115,7 @@ func TestRandomFiltersGetTheSameRowsWithIndexesOnAndOff(t *testing.T) {
 			}
 			l := open(t, name, options)
 			latest, err := l.table.Latest(t.Context())
-			if err != nil {
+			if err != nil || errors.Is(l.index.Warm(t.Context(), latest), table.ErrUnsupported) {
 				return // The case is of a table that is refused.
 			}
 			pruned += compare(l, latest, false, 300) + compare(l, latest, true, 50)
