@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"runtime"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/sync/errgroup"
@@ -28,7 +27,7 @@ type task struct {
 // readStep yields the changes of one commit. With no state before it, all rows are inserts.
 func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arrow.RecordBatch) bool) error {
 	if step.Before != nil && step.Commit.IsService() {
-		if overtaken, err := c.overtaken(ctx, step); !overtaken {
+		if changes, err := c.mayChangeRows(ctx, step); !changes {
 			return cmp.Or(err, ctx.Err())
 		}
 	}
@@ -42,18 +41,6 @@ func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arro
 		}
 	}
 	return err
-}
-
-// overtaken reports whether a step is a compaction, some of whose groups were written to while it ran.
-// Those writes then merge with its result rather than with the earlier logs, which can have another outcome.
-func (c *Changes) overtaken(ctx context.Context, step table.Step) (bool, error) {
-	if step.Commit.Operation != "COMPACT" {
-		return false, nil
-	}
-	compacted := groupSet{}
-	compacted.addWrites(step.Commit)
-	after, err := c.options.Index.Locate(step.After, fileindex.Query{Groups: compacted.byPartition()}).All(ctx)
-	return err == nil && slices.ContainsFunc(after, func(slice table.Slice) bool { return len(slice.Logs) > 0 }), err
 }
 
 // plan returns the tasks of a commit in two phases. A row can move to another

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -19,6 +20,7 @@ type matching struct {
 	identities [][]int32 // for each block and record, its row's number
 	baseRows   []int32   // the base rows that the logs mention, ascending
 	baseRank   []int32   // for each number, its index in baseRows, or none
+	repeats    bool      // the base file has a logged key more than once; only keys tell
 }
 
 // match goes by position if every block allows that, and otherwise by key.
@@ -27,6 +29,26 @@ func (m *merge) match(ctx context.Context) (*matching, error) {
 		return matched, err
 	}
 	return m.matchKeys(ctx)
+}
+
+// LogsRepeatedKey reports whether a slice's logs name a key that its base file has
+// more than once. A read then changes one of those rows, and a compaction may change all.
+func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, error) {
+	if slice.Base == nil {
+		return false, nil
+	}
+	logs, err := r.visibleLogs(ctx, slice)
+	if logs == nil {
+		return false, err
+	} else if logs.base, err = r.openBase(ctx, slice); err != nil {
+		return false, err
+	}
+	defer logs.base.file.Close()
+	matched, err := logs.newMerge().matchKeys(ctx)
+	if errors.Is(err, fault.ErrUnsupported) {
+		return false, nil // Its records go by position alone.
+	}
+	return err == nil && matched.repeats, err
 }
 
 func (b *logBlock) count() int {
@@ -116,9 +138,10 @@ func (m *merge) matchKeys(ctx context.Context) (*matching, error) {
 		defer columnar.Release(batch)
 		key, err := maker.Keys(batch)
 		for row := 0; err == nil && row < batch[0].Len(); row++ {
-			// As in Hudi, a key's duplicates after the first stay as they are.
 			if number, logged := numbers[key(row)]; logged && matched.baseRank[number] == none {
 				matched.pair(number, first+row)
+			} else if logged {
+				matched.repeats = true // As in Hudi's readers, a key's duplicates after the first stay as they are.
 			}
 		}
 		first += batch[0].Len()
