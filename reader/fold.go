@@ -2,11 +2,7 @@ package reader
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"strings"
-
-	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/logfile"
@@ -28,6 +24,7 @@ type contender struct {
 	// unordered marks a delete without an ordering value. It beats all before it, and loses to all after.
 	unordered bool
 	byBlock   bool // a delete block's, not a record marked as deleted
+	overrules bool // a delete that beats the base row, whatever their ordering values
 	partial   bool // its chain may lack columns
 }
 
@@ -50,9 +47,9 @@ func (m *merge) resolve(ctx context.Context) (*patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The marks always name a column, so every block's count becomes known.
-	marks := m.deleteMarks()
-	columns := slices.Concat(among.columns(), against.columns(), marks.columns())
+	// The operations always name a column, so every block's count becomes known.
+	marks, operations := m.deleteMarks(), m.deleteOperations()
+	columns := slices.Concat(among.columns(), against.columns(), marks.columns(), operations.columns())
 	if m.fitOneRun() {
 		columns = append(columns, m.likely...) // This saves a second pass over the records.
 	}
@@ -73,13 +70,15 @@ func (m *merge) resolve(ctx context.Context) (*patch, error) {
 
 	f := &folder{merge: m, versions: make([]version, 0, m.records()+len(matched.baseRows)), winners: make([]contender, 0, len(matched.baseRank))}
 	for source, block := range m.blocks {
-		isMarked := marks.in(block)
+		isMarked, isDeleteOperation := marks.in(block), operations.in(block)
 		for row, identity := range matched.identities[source] {
 			ref := columnar.Ref{Source: int32(source), Row: int32(row)}
 			next := f.enter(ref)
 			next.partial, next.byBlock = block.Partial, block.Kind == logfile.Delete
-			next.deleted = next.byBlock || isMarked(row)
+			marked := isMarked(row)
+			next.deleted = next.byBlock || marked || isDeleteOperation(row)
 			next.unordered = next.deleted && (next.byBlock || !m.rules.Legacy) && among.unordered(ref)
+			next.overrules = next.deleted && (next.unordered || m.overrules(next.byBlock, marked))
 			if int(identity) == len(f.winners) {
 				f.winners = append(f.winners, next)
 			} else {
@@ -170,10 +169,9 @@ func (f *folder) againstBase(j *judge, matched *matching) *patch {
 
 // meet sets the logs' version of a row against the base file's, which stays as it is unless it changes.
 func (f *folder) meet(j *judge, logged contender, rank, row int32) (winner contender, changes bool) {
-	overrules := logged.unordered || logged.byBlock && f.rules.Legacy || logged.deleted && f.rules.MarkedDeletesWin
 	base := f.enter(columnar.Ref{Source: f.baseSource(), Row: row})
 	switch {
-	case overrules || !j.prefersOlder(columnar.Ref{Source: f.baseSource(), Row: rank}, f.versions[logged.head].Ref):
+	case logged.overrules || !j.prefersOlder(columnar.Ref{Source: f.baseSource(), Row: rank}, f.versions[logged.head].Ref):
 		return f.link(j.Contest, logged, base), true
 	case j.Fills && !logged.deleted && (!f.rules.Payload || f.rules.Fill != table.FillUnavailable):
 		return f.link(j.Contest, base, logged), true
@@ -186,43 +184,4 @@ func (m *merge) noBaseRows() rowSet {
 		return nil
 	}
 	return newRowSet(m.base.rows())
-}
-
-// deleteMarks are the ways in which a record can say that it is a delete, by column.
-type deleteMarks map[int]func(text string) bool
-
-func (m *merge) deleteMarks() deleteMarks {
-	marks := deleteMarks{}
-	add := func(name string, means func(string) bool) {
-		if column := columnar.Find(m.fields, name); column >= 0 {
-			marks[column] = means
-		}
-	}
-	add("_hoodie_is_deleted", func(text string) bool { return text == "true" })
-	add(table.OperationColumn, func(text string) bool { return text == "D" || text == "-U" })
-	add(m.rules.DeleteField, func(text string) bool {
-		return text == m.rules.DeleteMarker || m.rules.Payload && strings.EqualFold(text, m.rules.DeleteMarker)
-	})
-	return marks
-}
-
-func (d deleteMarks) columns() []int { return slices.Sorted(maps.Keys(d)) }
-
-// in returns the test for a block's records.
-func (d deleteMarks) in(block *logBlock) func(row int) bool {
-	var columns []arrow.Array
-	var meanings []func(string) bool
-	for column, means := range d {
-		if values := block.columns[column]; values != nil && values.NullN() < values.Len() {
-			columns, meanings = append(columns, values), append(meanings, means)
-		}
-	}
-	return func(row int) bool {
-		for i, values := range columns {
-			if values.IsValid(row) && meanings[i](columnar.Text(values, row)) {
-				return true
-			}
-		}
-		return false
-	}
 }

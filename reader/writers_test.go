@@ -44,8 +44,12 @@ func TestFlinkChangelog(t *testing.T) {
 			change("inserted", "I", 2), change("brief", "I", 2), change("brief", "D", 2),
 		}))
 		b.commit()
-		b.requireRows(t, columns(key, "ts"), `["updated",1]`, `["inserted",2]`)
-		b.requireRows(t, reader.Options{Columns: []string{}}, `[]`, `[]`)
+		want := []string{`["updated",1]`, `["inserted",2]`}
+		if version == 6 {
+			want = append(want, `["retracted",1]`)
+		}
+		b.requireRows(t, columns(key, "ts"), want...)
+		b.requireRows(t, reader.Options{Columns: []string{}}, slices.Repeat([]string{`[]`}, len(want))...)
 	}
 }
 
