@@ -46,27 +46,36 @@ func (s *search) useBuckets(ctx context.Context) {
 	if _, ok := s.usable(bucketIndex); !ok {
 		return
 	}
-	hashed, err := s.hashedTexts(ctx)
+	hashed, err := s.hashedTexts(ctx, s.query.Filter)
 	if hashed == nil {
 		s.skip(ctx, bucketIndex, err)
 		return
 	}
 	done := stage{name: bucketIndex, detail: "on " + strings.Join(s.bucketFields(), ", ")}
 	s.sieves = append(s.sieves, sieve{done, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
-		layout, err := s.bucketLayout(ctx)
-		if err != nil {
-			return nil, err
-		} else if layout.consistent {
-			return s.onRing(ctx, p, all, hashed)
-		} else if layout.otherwise == 0 && !s.snapshot.IsLatest() {
-			return nil, needless("the configured count describes only the latest state")
+		kept, err := s.keepBuckets(ctx, p, all, hashed)
+		if err == nil && len(kept) < len(all) {
+			err = s.checkBuckets(ctx, p)
 		}
-		return inBuckets(all, layout.count(p.path, s.options.Buckets.Count), hashed)
+		return kept, err
 	}})
 }
 
-// hashedTexts returns the lists of texts that writers may have hashed for the matching rows, or nil.
-func (s *search) hashedTexts(ctx context.Context) ([][]string, error) {
+// keepBuckets returns those of a partition's slices that some lists of texts hash to.
+func (s *search) keepBuckets(ctx context.Context, p *partition, all []table.Slice, hashed [][]string) ([]table.Slice, error) {
+	layout, err := s.bucketLayout(ctx)
+	if err != nil {
+		return nil, err
+	} else if layout.consistent {
+		return s.onRing(ctx, p, all, hashed)
+	} else if layout.otherwise == 0 && !s.snapshot.IsLatest() {
+		return nil, needless("the configured count describes only the latest state")
+	}
+	return inBuckets(all, layout.count(p.path, s.options.Buckets.Count), hashed)
+}
+
+// hashedTexts returns the lists of texts that writers may have hashed for the rows that match a filter, or nil.
+func (s *search) hashedTexts(ctx context.Context, where filter.Expr) ([][]string, error) {
 	places, err := s.hashedFields()
 	if err != nil {
 		return nil, err
@@ -81,7 +90,7 @@ func (s *search) hashedTexts(ctx context.Context) ([][]string, error) {
 	if !slices.IsSorted(places) {
 		orders = append(orders, places)
 	}
-	hashed, err := cover(s.query.Filter, func(e filter.Expr) ([][]string, error) {
+	hashed, err := cover(where, func(e filter.Expr) ([][]string, error) {
 		if len(columns) == 1 {
 			if keys, _ := tuples(e, []arrow.Field{{Name: table.RecordKeyColumn, Type: arrow.BinaryTypes.String}}); keys != nil {
 				return keys, nil

@@ -65,3 +65,26 @@ func TestDoubtfulBucketsPruneNothing(t *testing.T) {
 		assert.Contains(t, step.Detail, c.reason)
 	}
 }
+
+func TestWrongBucketsAreExposedByTheRows(t *testing.T) {
+	for _, count := range []int{5, 8, 64} {
+		l := open(t, "buckets_simple_h12", fileindex.Options{Buckets: fileindex.Buckets{Count: count}})
+		assert.Contains(t, l.step("id = 5", "bucket_index").Detail, "a row that the configured buckets put elsewhere")
+		assert.Len(t, l.find("id = 5"), 4)
+		assert.Contains(t, l.log.String(), "index=bucket_index")
+	}
+
+	// The writer hashed id alone, and so the default, which is the whole key, is wrong.
+	l := open(t, "buckets_simple_h12", fileindex.Options{Buckets: fileindex.Buckets{Count: 4}})
+	l.edit(".hoodie/hoodie.properties", "recordkey.fields=id", "recordkey.fields=id,city")
+	assert.Len(t, l.find("id = 5 AND city = 'lima'"), 4)
+}
+
+func TestBucketsAreCheckedOnce(t *testing.T) {
+	l := open(t, "buckets_simple_h12", fileindex.Options{Buckets: fileindex.Buckets{Count: 4}})
+	l.find("id = 5")
+	l.store.Take()
+	assert.Len(t, l.find("id = 6"), 1)
+	_, opened := l.store.Take()
+	assert.Empty(t, opened)
+}

@@ -108,6 +108,7 @@ func TestALostLastShardIsNoticed(t *testing.T) {
 	require.NoError(t, err)
 	l.remove(".hoodie/metadata/record_index/*record-index-0002*")
 	l.edit(".hoodie/metadata/.hoodie/*commit", "totalWriteBytes", "forgotten") // As once they are archived.
+	l.edit(".hoodie/*commit", "numWrites", "forgotten")
 	l.restart()
 	for _, sql := range []string{"id = 1", "id = 2", "id = 3", "id = 4", "id = 5"} {
 		all.requireSameRows(t, where(t, l.latest().Schema(), sql), l.find(sql))
@@ -180,4 +181,11 @@ func TestIndexesDescribesEach(t *testing.T) {
 		{Name: "expr_index_by_day", Kind: "expr_index", Columns: []string{"ts"}, Expression: "from_unixtime(ts, format => 'yyyy-MM-dd')", Usable: true},
 		{Name: "bucket_index", Kind: "bucket_index", Columns: []string{"id"}, Usable: true},
 	})
+}
+
+func TestARecordIndexWithFewerKeysThanRowsIsNotUsed(t *testing.T) {
+	l := open(t, "record_index_h015", fileindex.Options{})
+	l.edit(".hoodie/*commit", `"numWrites" : 8`, `"numWrites" : 80`)
+	assert.Regexp(t, `^not used: it has \d+ keys for at least \d+ rows`, l.step("id = 5", "record_index").Detail)
+	assert.Equal(t, l.find(""), l.find("id = 5"))
 }

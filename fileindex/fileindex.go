@@ -23,6 +23,9 @@ type Options struct {
 	Buckets Buckets
 	// NoIndexes lists directories, and prunes by nothing but their paths.
 	NoIndexes bool
+	// Disabled names indexes that are not to be used, in any letter case: by their own
+	// names, by their kinds, or "partition_path" for paths. Any other name fails queries.
+	Disabled []string
 	// Log is told once for each snapshot of an index that cannot be trusted.
 	// It defaults to [slog.Default].
 	Log *slog.Logger
@@ -106,6 +109,9 @@ func (x *Index) Indexes(ctx context.Context, snapshot *table.Snapshot) ([]Info, 
 		}
 		if err == nil && d.Kind != bucketIndex {
 			err = s.meta.Check(ctx, d.Name)
+		}
+		if err == nil && d.Kind == mdt.RecordIndex {
+			err = s.meta.CheckRecordCount(ctx)
 		}
 		if infos[i].Usable = err == nil; err != nil {
 			infos[i].Reason = err.Error()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -90,9 +91,11 @@ func (s *search) useRecordIndex(ctx context.Context) (located bool, err error) {
 	global, err := s.meta.IsGlobal(ctx)
 	if err != nil {
 		return false, err
+	} else if err := s.meta.CheckRecordCount(ctx); err != nil {
+		return false, err
 	}
 	if global {
-		if s.located, err = s.locate(ctx, l); err != nil {
+		if s.located, located, err = s.locate(ctx, l); err != nil {
 			return false, err
 		}
 	}
@@ -109,7 +112,7 @@ func (s *search) useRecordIndex(ctx context.Context) (located bool, err error) {
 			return s.locateIn(ctx, p, all, l.keys)
 		}})
 	}
-	return global, nil
+	return located, nil
 }
 
 func (s *search) checkSecondary(ctx context.Context, d mdt.Definition) error {
@@ -165,10 +168,11 @@ func (s *search) askSecondary(ctx context.Context, d mdt.Definition, e filter.Ex
 
 // locate returns the file groups of some keys, by partition, from a global
 // record index. It fails where the index contradicts the table or another index.
-func (s *search) locate(ctx context.Context, l lookup) (map[string][]string, error) {
+// exact is false if some groups are there only because the index may have forgotten a key.
+func (s *search) locate(ctx context.Context, l lookup) (_ map[string][]string, exact bool, _ error) {
 	locations, err := s.meta.Locate(ctx, slices.Concat(l.keys, l.indexed))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	groups, placed, byPartition := map[string][]string{}, map[string]bool{}, map[string][]mdt.Location{}
 	for _, location := range locations {
@@ -177,7 +181,7 @@ func (s *search) locate(ctx context.Context, l lookup) (map[string][]string, err
 		byPartition[dir] = append(byPartition[dir], location)
 	}
 	if at := slices.IndexFunc(l.indexed, func(key string) bool { return !placed[key] }); at >= 0 {
-		return nil, fault.Corrupt("it lacks a key that %s has", l.through[0])
+		return nil, false, fault.Corrupt("it lacks a key that %s has", l.through[0])
 	}
 	_, err = parallel.Map(partitionsOf(s.queue, groups), func(p *partition) (struct{}, error) {
 		listed, err := s.list(ctx, p)
@@ -187,9 +191,44 @@ func (s *search) locate(ctx context.Context, l lookup) (map[string][]string, err
 		return struct{}{}, err
 	})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	return groups, nil
+	forgetful, err := s.forgetful(ctx, l.keys, locations)
+	if err != nil {
+		return nil, false, err
+	}
+	for dir, ids := range forgetful {
+		groups[dir] = append(groups[dir], ids...)
+	}
+	return groups, len(forgetful) == 0, nil
+}
+
+// forgetful returns, by partition, the file groups in which a key that got no location may have outlived its delete.
+func (s *search) forgetful(ctx context.Context, keys []string, found []mdt.Location) (map[string][]string, error) {
+	if !s.deletesCanLose() {
+		return nil, nil
+	}
+	// A key of one field is looked up both as 7 and as id:7, and either will do.
+	var named string
+	if fields := s.snapshot.Config().KeyFields; len(fields) == 1 {
+		named = fields[0] + ":"
+	}
+	placed := map[string]bool{}
+	for _, location := range found {
+		placed[strings.TrimPrefix(location.Key, named)] = true
+	}
+	if !slices.ContainsFunc(keys, func(key string) bool { return !placed[strings.TrimPrefix(key, named)] }) {
+		return nil, nil
+	}
+	return s.meta.Forgetful(ctx)
+}
+
+func (s *search) deletesCanLose() bool {
+	if !s.snapshot.Config().MergeOnRead {
+		return false
+	}
+	rules, err := s.snapshot.MergeRules()
+	return err != nil || rules.Custom != "" || len(rules.AmongLogs.Ordering)+len(rules.AgainstBase.Ordering) > 0
 }
 
 // locateIn narrows a partition by its own record index.
@@ -205,9 +244,13 @@ func (s *search) locateIn(ctx context.Context, p *partition, all []table.Slice, 
 	if err != nil {
 		return nil, err
 	}
-	ids := make([]string, len(locations))
-	for i, location := range locations {
-		ids[i] = location.FileID
+	forgetful, err := s.forgetful(ctx, keys, locations)
+	if err != nil {
+		return nil, err
+	}
+	ids := slices.Clone(forgetful[p.path])
+	for _, location := range locations {
+		ids = append(ids, location.FileID)
 	}
 	return inGroups(all, ids), checkPlaced(locations, listed.slices)
 }

@@ -20,7 +20,10 @@ type knownKey struct {
 // findPartitions queues the known partitions whose paths match, and the root if others have to be walked to.
 func (s *search) findPartitions(ctx context.Context) (err error) {
 	columns := pathColumnsOf(s.snapshot)
-	if s.query.Sift != nil || slices.ContainsFunc(s.terms, func(t filter.Term) bool { return slices.Contains(columns, t.Column) }) {
+	disabled := s.options.DisablesPaths()
+	if disabled {
+		s.query.Sift = nil
+	} else if s.query.Sift != nil || slices.ContainsFunc(s.terms, func(t filter.Term) bool { return slices.Contains(columns, t.Column) }) {
 		s.pathColumns = columns
 	}
 	_, indexed := s.usable(mdt.Files)
@@ -45,6 +48,9 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 	s.stages = []stage{{name: pathStep, partitions: len(s.queue)}}
 	if s.sieves = []sieve{{stage: stage{name: listingStep}}}; indexed {
 		s.stages[0].detail, s.sieves[0].name = "of "+counted(len(s.known.partitions), "partition"), mdt.Files
+	}
+	if disabled {
+		s.stages[0].detail = "not used: " + errDisabled.Error()
 	}
 	return nil
 }

@@ -74,6 +74,8 @@ func (r request) open(ctx context.Context) (*search, error) {
 		switch {
 		case r.options.NoIndexes:
 			s.skip(ctx, d.Name, needless("indexes are turned off"))
+		case r.options.disables(d.Name) || r.options.disables(d.Kind):
+			s.skip(ctx, d.Name, errDisabled)
 		case d.Kind == bucketIndex:
 		case d.Err != nil || broken != nil:
 			s.skip(ctx, d.Name, cmp.Or(d.Err, broken))
@@ -83,7 +85,7 @@ func (r request) open(ctx context.Context) (*search, error) {
 			s.skip(ctx, d.Name, needless("it describes merged rows, not base files"))
 		}
 	}
-	return s, ctx.Err()
+	return s, cmp.Or(ctx.Err(), s.checkDisabled())
 }
 
 // plan narrows the partitions and chooses the sieves, the cheap ones first.

@@ -114,3 +114,45 @@ func (l *Location) read(c *avro.Cursor) {
 		l.FileID = id.String() + "-" + strconv.FormatInt(number, 10)
 	}
 }
+
+// Forgetful returns, by partition, the file groups that may hold rows which the record index has
+// no trace of. Writers take a key out of the index for a delete in a log, even if that then loses the
+// merge. [Location.Former] keeps the trace only until the index is compacted. Only active commits count.
+func (t *Table) Forgetful(ctx context.Context) (map[string][]string, error) {
+	set, err := t.shards(ctx, RecordIndex)
+	if err != nil {
+		return nil, err
+	}
+	return remember(ctx, t.cache, forgetfulKey{t}, func() (map[string][]string, int64, error) {
+		compacted, groups, size := t.compactedAt(set), map[string][]string{}, int64(0)
+		for _, commit := range t.data.Commits() {
+			for partition, writes := range commit.Writes {
+				for _, write := range writes {
+					if write.Deletes > 0 && isLog(write) && commit.Requested <= compacted {
+						groups[partition], size = append(groups[partition], write.FileID), size+64
+					}
+				}
+			}
+		}
+		return groups, size, nil
+	})
+}
+
+type forgetfulKey struct{ table *Table }
+
+// compactedAt returns when versions of keys may last have been merged in some shards, or "".
+func (t *Table) compactedAt(set shardSet) (instant string) {
+	for _, series := range set {
+		for _, s := range series {
+			if s.slice.Base != nil {
+				instant = max(instant, s.slice.Base.Instant)
+			}
+		}
+	}
+	for _, commit := range t.snapshot.Timeline().Commits() {
+		if commit.Operation == "LOG_COMPACT" {
+			instant = max(instant, commit.Requested)
+		}
+	}
+	return instant
+}

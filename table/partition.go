@@ -58,7 +58,7 @@ func (c *Config) KeyGenerator() string {
 	return kind
 }
 
-func newPartitioning(c *Config, schema *arrow.Schema, zone *time.Location) partitioning {
+func newPartitioning(c *Config, schema *arrow.Schema, options Options) partitioning {
 	p := partitioning{
 		hive:    c.enabled("hoodie.datasource.write.hive_style_partitioning"),
 		encoded: c.enabled("hoodie.datasource.write.partitionpath.urlencode"),
@@ -67,7 +67,7 @@ func newPartitioning(c *Config, schema *arrow.Schema, zone *time.Location) parti
 			strings.HasSuffix(c.Get("hoodie.table.partition_extractor_class"), ".SlashEncodedDayPartitionValueExtractor"),
 		pathOnly:  c.pathOnlyPartitions(),
 		keepsRows: slices.Contains(c.List("hoodie.table.metadata.partitions"), "record_index"),
-		zone:      cmp.Or(zone, time.UTC),
+		zone:      cmp.Or(options.Zone, time.UTC),
 	}
 	columns := schema.Fields()
 	for _, declared := range c.partitionFields() {
@@ -84,10 +84,10 @@ func newPartitioning(c *Config, schema *arrow.Schema, zone *time.Location) parti
 			field.opaque = true
 		case p.pathOnly: // The path's text is all that is left of the value.
 			field.decided = true
+		case options.OpaquePaths || !slices.Contains([]string{"SIMPLE", "COMPLEX", "TIMESTAMP"}, kind):
+			field.opaque = true
 		case kind == "TIMESTAMP":
 			field.clock = newTimePath(c)
-		case kind != "SIMPLE" && kind != "COMPLEX":
-			field.opaque = true
 		default:
 			// A path rounds a timestamp, and a merge needs the ordering values that were written.
 			field.decided = field.column.Type.ID() != arrow.TIMESTAMP && !c.ordersLogsBy(name)

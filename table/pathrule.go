@@ -14,7 +14,7 @@ import (
 // A PathRule makes the values that files hold in a partition column agree with their path.
 //
 // An UPDATE, or an upsert under a global index, can give a row other values and leave it
-// in its partition. Filters go by the path, so such a row has the path's value, as in Spark.
+// in its partition. Filters go by the path, so such a row has the path's value, as in Hudi 1.x.
 // A value that the path may have been made from stays: "" in the partition of nulls, or a-b in a/b.
 type PathRule struct {
 	value   arrow.Array // the path's own

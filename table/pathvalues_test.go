@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hudiflight/filter"
 	"hudiflight/table"
 )
 
@@ -46,6 +47,14 @@ func TestPathOnlyValues(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestOpaquePathsSayNothingOfWhatFilesHold(t *testing.T) {
+	s := script(t, "9", "hoodie.table.partition.fields=a")
+	s.Table = table.New(s.store, table.Options{OpaquePaths: true})
+	s.instants("10_11.commit")
+	assert.Nil(t, s.latest().PathRule("oslo", "a"))
+	assert.Equal(t, [][]filter.Range{{{}}}, s.latest().PartitionRanges("oslo", false))
 }
 
 func TestRowsThatContradictTheirPathTakeItsValue(t *testing.T) {

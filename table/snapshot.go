@@ -132,7 +132,7 @@ func (t *Timeline) snapshot(ctx context.Context, s *Snapshot) (*Snapshot, error)
 	} else if s.schema, err = s.readSchema(ctx); err != nil {
 		return nil, err
 	}
-	s.partitioning = newPartitioning(t.config, s.schema.arrow, t.table.options.Zone)
+	s.partitioning = newPartitioning(t.config, s.schema.arrow, t.table.options)
 	return s, nil
 }
 

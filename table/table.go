@@ -44,6 +44,9 @@ type Options struct {
 	Zone *time.Location
 	// MergeAs stands in for a custom merger: [CommitTime] or [EventTime].
 	MergeAs MergeMode
+	// OpaquePaths takes partition paths to say nothing about the columns that
+	// files hold, for a table whose properties name the wrong key generator.
+	OpaquePaths bool
 }
 
 // A Table is a Hudi table at the root of a store.

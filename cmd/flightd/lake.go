@@ -84,7 +84,7 @@ func (l *lake) Close() { l.planner.Close() }
 func (l *lake) tableSettings(ctx context.Context, declared config.Table) (settings catalog.Settings, err error) {
 	settings = catalog.Settings{
 		Table: table.Options{Zone: declared.Timezone.Location, MergeAs: declared.MergeAs},
-		Index: fileindex.Options{Buckets: fileindex.Buckets(declared.Buckets)},
+		Index: fileindex.Options{Buckets: fileindex.Buckets(declared.Buckets), Disabled: declared.DisabledIndexes},
 		Eager: declared.Listing == "eager",
 	}
 	if declared.Path != "" {

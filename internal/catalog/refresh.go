@@ -74,6 +74,7 @@ func (c *Catalog) tableAt(p place) *Table {
 		return &Table{Name: p.name, Index: known[at].Index, hudi: known[at].hudi, eager: known[at].eager, log: c.options.Log}
 	}
 	settings := c.settings[p.name.folded()]
+	settings.Table.OpaquePaths = settings.Table.OpaquePaths || settings.Index.DisablesPaths()
 	settings.Table.Cache, settings.Index.Log = c.options.Cache, c.options.Log.With("table", p.name.String())
 	return &Table{Name: p.name, Index: fileindex.New(settings.Index), hudi: table.New(p.store, settings.Table), eager: settings.Eager, log: c.options.Log}
 }

@@ -92,6 +92,8 @@ type Table struct {
 	Listing  string          `key:"listing" oneof:"lazy eager"`
 	Buckets  Buckets         `key:"buckets"`
 	MergeAs  table.MergeMode `key:"merge_as" oneof:"commit_time event_time"`
+
+	DisabledIndexes []string `key:"disabled_indexes"`
 }
 
 // Buckets are the writer's settings of a bucket index.

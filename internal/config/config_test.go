@@ -60,6 +60,7 @@ tables:
     timezone: Asia/Tokyo
     buckets: {fields: "id, city", count: 64}
     merge_as: EVENT_TIME
+    disabled_indexes: Record_Index, secondary_index_by_email
   copy: *orders
   2024: {path: old, timezone: "+05:30"}
 users:
@@ -76,6 +77,7 @@ users:
 	tokyo, err := time.LoadLocation("Asia/Tokyo")
 	require.NoError(t, err)
 	orders := Table{Path: "s3://lake/raw/orders_v2", Timezone: Zone{tokyo}, Buckets: Buckets{[]string{"id", "city"}, 64}, MergeAs: table.EventTime}
+	orders.DisabledIndexes = []string{"Record_Index", "secondary_index_by_email"}
 	assert.Equal(t, orders, c.Tables["sales.orders"])
 	assert.Equal(t, orders, c.Tables["copy"])
 	assert.FileExists(t, filepath.Join(string(c.Tables["2024"].Path), "..", "flightd.yaml"))
@@ -106,40 +108,41 @@ func TestSecretsComeFromFilesAndNeverPrint(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"listen: a\nlisen: b":                   "flightd.yaml:2: unknown key lisen; the keys here are listen, ",
-		"tables:\n  trips:\n    zone: UTC":      "flightd.yaml:3: unknown key tables.trips.zone; the keys here are path, timezone",
-		"tables: {t: {timezone: Mars/Olympus}}": `tables.t.timezone: "Mars/Olympus" is not a time zone`,
-		"tables: {t: {listing: soon}}":          `"soon" is not lazy or eager`,
-		"tables: {t: {buckets: {fields: id}}}":  "tables.t.buckets: give the count",
-		"tables: {t: {}, T: {}}":                "tables.T: is given twice",
-		"tables: {t: {}, main.t: {}}":           "are the same table",
-		"tables: [trips]":                       "tables: expected lines",
-		"memory: 1,5GB":                         "is not a size",
-		"memory: 2048":                          "is too little",
-		"drain_time: 30":                        "such as 30s",
-		"limits: {running: 0}":                  "limits.running: ",
-		"insecure: maybe":                       "neither true nor false",
-		"listen: a\n---\nlisten: b":             "second YAML document",
-		"limits:\n\trunning: 1":                 "a tab",
-		"tls: {cert: a.pem}":                    "go together",
-		"tls: {client_ca: a.pem}":               "needs tls.cert",
-		"jwt: {issuer: x}":                      "need jwt.jwks",
-		"key: hush":                             "at least 16",
-		"key: [hush]":                           "key: takes a single value",
-		"key: *hush":                            "quotes",
-		"key: hush\nkey_file: secret.txt":       "key_file: is given twice",
-		"key_file: hush":                        "key_file: cannot read the file: no such file",
-		"users: {ann: hush}":                    "users.ann: expected lines",
-		"users: {ann: {token:hush}}":            "a space after the colon",
-		"users: {ann: {token hush}}":            "users.ann: token needs a colon",
-		"users: {ann: {token=hush}}":            "users.ann: token needs a colon",
-		"users: {ann: {tokn=hush: 1}}":          "unknown key users.ann.tokn;",
-		"users: {ann: {token: a,hush}}":         "without a value, at column 24",
-		"users: {ann token=hush}":               "users: ann needs a colon",
-		"limits.query_time: 10m":                "`limits: {query_time: ...}`",
-		"log: {level: warning}":                 "is not debug, info, warn or error",
-		"limits: {<<: hush}":                    "<< takes other mappings",
-		"limits: &a {<<: *a}":                   "<< takes other mappings",
+		"listen: a\nlisen: b":                        "flightd.yaml:2: unknown key lisen; the keys here are listen, ",
+		"tables:\n  trips:\n    zone: UTC":           "flightd.yaml:3: unknown key tables.trips.zone; the keys here are path, timezone",
+		"tables: {t: {timezone: Mars/Olympus}}":      `tables.t.timezone: "Mars/Olympus" is not a time zone`,
+		"tables: {t: {disabled_indexes: [records]}}": `tables.t.disabled_indexes: "records" is not an index; the names are partition_path, bucket_index, record_index`,
+		"tables: {t: {listing: soon}}":               `"soon" is not lazy or eager`,
+		"tables: {t: {buckets: {fields: id}}}":       "tables.t.buckets: give the count",
+		"tables: {t: {}, T: {}}":                     "tables.T: is given twice",
+		"tables: {t: {}, main.t: {}}":                "are the same table",
+		"tables: [trips]":                            "tables: expected lines",
+		"memory: 1,5GB":                              "is not a size",
+		"memory: 2048":                               "is too little",
+		"drain_time: 30":                             "such as 30s",
+		"limits: {running: 0}":                       "limits.running: ",
+		"insecure: maybe":                            "neither true nor false",
+		"listen: a\n---\nlisten: b":                  "second YAML document",
+		"limits:\n\trunning: 1":                      "a tab",
+		"tls: {cert: a.pem}":                         "go together",
+		"tls: {client_ca: a.pem}":                    "needs tls.cert",
+		"jwt: {issuer: x}":                           "need jwt.jwks",
+		"key: hush":                                  "at least 16",
+		"key: [hush]":                                "key: takes a single value",
+		"key: *hush":                                 "quotes",
+		"key: hush\nkey_file: secret.txt":            "key_file: is given twice",
+		"key_file: hush":                             "key_file: cannot read the file: no such file",
+		"users: {ann: hush}":                         "users.ann: expected lines",
+		"users: {ann: {token:hush}}":                 "a space after the colon",
+		"users: {ann: {token hush}}":                 "users.ann: token needs a colon",
+		"users: {ann: {token=hush}}":                 "users.ann: token needs a colon",
+		"users: {ann: {tokn=hush: 1}}":               "unknown key users.ann.tokn;",
+		"users: {ann: {token: a,hush}}":              "without a value, at column 24",
+		"users: {ann token=hush}":                    "users: ann needs a colon",
+		"limits.query_time: 10m":                     "`limits: {query_time: ...}`",
+		"log: {level: warning}":                      "is not debug, info, warn or error",
+		"limits: {<<: hush}":                         "<< takes other mappings",
+		"limits: &a {<<: *a}":                        "<< takes other mappings",
 	} {
 		_, err := load(t, text, nil)
 		require.ErrorContains(t, err, want, text)

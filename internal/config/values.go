@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"hudiflight/fileindex"
 	"hudiflight/internal/catalog"
 )
 
@@ -90,6 +91,11 @@ func (c *Config) check() error {
 		spellings[folded] = name
 		if len(settings.Buckets.Fields) > 0 && settings.Buckets.Count == 0 {
 			return fmt.Errorf("tables.%s.buckets: give the count too", name)
+		}
+		for _, index := range settings.DisabledIndexes {
+			if err := fileindex.CheckIndexName(index); err != nil {
+				return fmt.Errorf("tables.%s.disabled_indexes: %w", name, err)
+			}
 		}
 	}
 	return nil

@@ -49,18 +49,18 @@ def unmoved_rows_by_time(t: Table) -> None:
     log.where("seen = 1735689600", "seen > 1710000000", "seen < 1710000000")
 
 
-@recipe("h12", logged=(MOR, False), compacted=(MOR, True), cow=(COW, False))
-def lost_delete(t: Table, kind: str, compact: bool) -> None:
-    """The delete of row 1 loses to its larger ordering value. The record index forgets the key, and is then compacted."""
-    t.define(kind, RECORD_INDEX, NO_STATS, NEW_GROUPS, EAGER_MDT, ordering(t, True), group="index",
+@recipe("h12", logged=(False,), compacted=(True,))
+def lost_delete(t: Table, compact: bool) -> None:
+    """The delete of row 1 loses to its larger ordering value. The writer does not tag by the record index, which forgets the key
+    and is then compacted."""
+    t.define(MOR, RECORDS, NO_STATS, NEW_GROUPS, EAGER_MDT, ordering(t, True), group="index",
              schema="id int, rider string, ts bigint, city string, _hoodie_is_deleted boolean")
     log = Ledger(t)
     log.write("insert", [(i, "a", 200, city, False) for i, city in enumerate(["lima", "lima", "lima", "oslo", "rome"])])
     log.after(t.write("upsert", [(1, "b", 100, "lima", True), (2, "b", 300, "lima", True)]), gone=[(2,)])
     if compact:
         log.after(t.compact())
-    for i in (5, 6):
-        log.write("upsert", [(i, "a", 200, "oslo", False)])
+    log.write("upsert", [(5, "a", 200, "oslo", False)])
     log.snapshot()
     log.where("id = 1", "id = 2", "id IN (1, 4)", "id = 99")
 
@@ -71,7 +71,7 @@ def repeated_keys_indexed(t: Table) -> None:
     t.define(COW, RECORDS, NO_STATS, NEW_GROUPS, EAGER_MDT, group="index")
     log = Ledger(t, key_columns=2)
     log.write("insert", [(1, "a", 1.0, 1, "lima"), (2, "a", 1.0, 1, "rome")])
-    for i in (1, 3, 4):
+    for i in (1, 3):
         log.write("insert", [(i, "b", 1.0, 1, "oslo")])
     log.snapshot()
     log.where("id = 1", "id IN (1, 3)")

@@ -1,0 +1,111 @@
+package mdt
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+
+	"hudiflight/internal/fault"
+	"hudiflight/internal/parallel"
+	"hudiflight/table"
+)
+
+type recordCountKey struct{ table *Table }
+
+// CheckRecordCount fails if the record index has fewer entries than the table is known
+// to have rows. It then lacks some: those whose key another row has, or whose delete lost.
+// On a sound table it goes by commits alone, and opens no shard.
+func (t *Table) CheckRecordCount(ctx context.Context) error {
+	set, err := t.shards(ctx, RecordIndex)
+	if err != nil {
+		return err
+	}
+	_, err = remember(ctx, t.cache, recordCountKey{t}, func() (bool, int64, error) {
+		shards, rows := slices.Concat(slices.Collect(maps.Values(set))...), fewestRows(t.data.Commits())
+		if t.recordedEntries(shards) >= rows {
+			return true, 0, nil
+		}
+		entries, err := t.countEntries(ctx, shards)
+		if err == nil && entries < rows {
+			err = fault.Corrupt("it has %d keys for at least %d rows, so keys are repeated or lost; remove any repeated rows, and rebuild the index", entries, rows)
+		}
+		return err == nil, 0, err
+	})
+	return err
+}
+
+// fewestRows returns a lower bound on the rows that some commits leave: for each
+// live file group, those of its newest base file, less the deletes that logs hold.
+func fewestRows(commits []*table.Commit) (total int64) {
+	type group struct{ partition, fileID string }
+	type base struct {
+		requested string
+		rows      int64
+	}
+	bases := map[group]base{}
+	for _, commit := range commits {
+		if commit.IsBlank() {
+			return 0
+		}
+		for partition, writes := range commit.Writes {
+			for _, write := range writes {
+				if g := (group{partition, write.FileID}); !isLog(write) && commit.Requested >= bases[g].requested {
+					bases[g] = base{commit.Requested, write.Rows}
+				}
+			}
+		}
+	}
+	for _, commit := range commits {
+		for partition, writes := range commit.Writes {
+			for _, write := range writes {
+				g := group{partition, write.FileID}
+				if b, ok := bases[g]; ok && isLog(write) && commit.Checkpoint() >= b.requested {
+					bases[g] = base{b.requested, b.rows - write.Deletes}
+				}
+			}
+		}
+		for partition, ids := range commit.Replaced {
+			for _, id := range ids {
+				delete(bases, group{partition, id})
+			}
+		}
+	}
+	for _, b := range bases {
+		total += max(b.rows, 0)
+	}
+	return total
+}
+
+func isLog(write table.Write) bool { return path.Base(write.Path)[0] == '.' }
+
+// recordedEntries returns the entries that active commits say they put in the shards' files.
+func (t *Table) recordedEntries(shards []*shard) (entries int64) {
+	live := map[string]bool{}
+	for _, s := range shards {
+		for _, file := range s.slice.Files() {
+			live[path.Base(file.Path)] = true
+		}
+	}
+	for _, commit := range t.snapshot.Timeline().Commits() {
+		for _, writes := range commit.Writes {
+			for _, write := range writes {
+				if live[path.Base(write.Path)] && t.snapshot.Sees(commit.Requested) {
+					entries += write.Rows
+				}
+			}
+		}
+	}
+	return entries
+}
+
+// countEntries returns the entries in the shards' files, every version of a key counted.
+func (t *Table) countEntries(ctx context.Context, shards []*shard) (entries int64, err error) {
+	layers, err := parallel.Map(shards, func(s *shard) ([]*layer, error) { return t.layers(ctx, s) })
+	for _, l := range slices.Concat(layers...) {
+		if l.file != nil {
+			entries += int64(l.file.Len())
+		}
+	}
+	return entries, err
+}
