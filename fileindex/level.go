@@ -82,8 +82,14 @@ func (p *partition) read(snapshot *table.Snapshot, below bool) {
 }
 
 // size estimates the bytes that the level takes once its paths are read.
-func (l *level) size(snapshot *table.Snapshot) int64 {
-	return int64(len(l.partitions) * (256 + 192*len(pathColumnsOf(snapshot))))
+func (l *level) size(snapshot *table.Snapshot) (size int64) {
+	fields := len(snapshot.PartitionColumns())
+	for _, p := range l.partitions {
+		// Each slash within a value may have been a dash, which doubles the readings.
+		inValues := min(max(strings.Count(p.path, "/")+1-fields, 0), 6)
+		size += 256 + 192*int64(fields+1)<<inValues
+	}
+	return size
 }
 
 // find returns the partition in a directory, or nil, among sorted ones.
