@@ -64,6 +64,9 @@ type Query struct {
 	// reports for each whether it may match. Calls for one listing do not overlap.
 	SiftColumns []string
 	Sift        func(ctx context.Context, rows [][]filter.Value) ([]bool, error)
+	// SiftGuesses, if set, stands in for Sift on the less likely readings of a path, such
+	// as 2024-01/05 for 2024/01/05. It rejects a row on which the test cannot be computed.
+	SiftGuesses func(ctx context.Context, rows [][]filter.Value) ([]bool, error)
 }
 
 // Locate returns the slices that a query has to read. It does no I/O.

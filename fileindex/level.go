@@ -81,13 +81,17 @@ func (p *partition) read(snapshot *table.Snapshot, below bool) {
 	}
 }
 
+// slashesInValues returns how many slashes of the path do not separate its fields.
+func (p *partition) slashesInValues(fields int) int {
+	return max(strings.Count(p.path, "/")+1-fields, 0)
+}
+
 // size estimates the bytes that the level takes once its paths are read.
 func (l *level) size(snapshot *table.Snapshot) (size int64) {
 	fields := len(snapshot.PartitionColumns())
 	for _, p := range l.partitions {
 		// Each slash within a value may have been a dash, which doubles the readings.
-		inValues := min(max(strings.Count(p.path, "/")+1-fields, 0), 6)
-		size += 256 + 192*int64(fields+1)<<inValues
+		size += 256 + 192*int64(fields+1)<<min(p.slashesInValues(fields), 6)
 	}
 	return size
 }

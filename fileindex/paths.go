@@ -2,10 +2,8 @@ package fileindex
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"hudiflight/filter"
 	"hudiflight/internal/cache"
@@ -85,49 +83,4 @@ func (s *search) matchPaths(l *level) []*partition {
 	}, func(p *partition) bool {
 		return s.mayMatch(p, func(filter.Term) (filter.Range, bool) { return filter.Range{}, false })
 	})
-}
-
-// sift drops the partitions whose paths give exact values, all of which [Query.Sift] rejects.
-func (s *search) sift(ctx context.Context, partitions []*partition) ([]*partition, error) {
-	if s.query.Sift == nil {
-		return partitions, nil
-	}
-	var rows [][]filter.Value
-	spans := map[*partition][2]int{}
-	for _, p := range partitions {
-		if own, exact := s.siftRows(p); exact {
-			spans[p], rows = [2]int{len(rows), len(rows) + len(own)}, append(rows, own...)
-		}
-	}
-	if len(rows) == 0 {
-		return partitions, nil
-	}
-	passed, err := s.query.Sift(ctx, rows)
-	if err != nil {
-		return nil, err
-	} else if len(passed) != len(rows) {
-		return nil, fmt.Errorf("the test of %s gave %d answers for %d rows", strings.Join(s.query.SiftColumns, ", "), len(passed), len(rows))
-	}
-	return keepIf(partitions, func(p *partition) bool {
-		span, tested := spans[p]
-		return !tested || slices.Contains(passed[span[0]:span[1]], true)
-	}), nil
-}
-
-func (s *search) siftRows(p *partition) (rows [][]filter.Value, exact bool) {
-	for _, reading := range p.readings {
-		row := make([]filter.Value, len(s.query.SiftColumns))
-		for i, column := range s.query.SiftColumns {
-			at := slices.Index(s.pathColumns, column)
-			if at < 0 {
-				return nil, false
-			}
-			r := reading[at]
-			if row[i] = r.Min; !r.NoValues && (!r.NoNulls || r.Min.IsNull() || r.Min != r.Max) {
-				return nil, false
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows, true
 }

@@ -60,6 +60,14 @@ func TestSparksFunctionsOfAPartitionColumnPrune(t *testing.T) {
 	}
 }
 
+func TestFunctionsPruneThoughTheyFailOnAnUnlikelyReadingOfAPath(t *testing.T) {
+	l := open(t, "t", "slash_dates_h12")
+	for _, condition := range []string{"strptime(day, '%Y-%m-%d') < '2024-02-01'", "month(day::DATE) = 1"} {
+		require.Equal(t, []string{"[1]"}, l.rows("SELECT id FROM t WHERE "+condition), condition)
+		require.Equal(t, 1, l.dataFilesOpened(), condition)
+	}
+}
+
 func TestExplainNamesAScanOfChanges(t *testing.T) {
 	l := open(t, "t", "sql_h12")
 	for _, follow := range []string{"false", "true"} {

@@ -33,10 +33,13 @@ func (s *tableScan) siftPartitions(conditions []pushdown.Condition) {
 	for _, name := range s.query.SiftColumns {
 		fields = append(fields, s.schema().Field(columnar.Find(s.schema().Fields(), name)))
 	}
-	sql := "SELECT hudi_row FROM " + engine.FeedSQL(0) + " WHERE " + strings.Join(tests, " AND ")
-	s.query.Sift = func(ctx context.Context, partitions [][]filter.Value) ([]bool, error) {
-		return s.sift(ctx, sql, arrow.NewSchema(fields, nil), partitions)
+	siftBy := func(test string) func(context.Context, [][]filter.Value) ([]bool, error) {
+		return func(ctx context.Context, partitions [][]filter.Value) ([]bool, error) {
+			return s.sift(ctx, "SELECT hudi_row FROM "+engine.FeedSQL(0)+" WHERE "+test, arrow.NewSchema(fields, nil), partitions)
+		}
 	}
+	all := strings.Join(tests, " AND ")
+	s.query.Sift, s.query.SiftGuesses = siftBy(all), siftBy("TRY("+all+")")
 }
 
 func (s *tableScan) sift(ctx context.Context, sql string, schema *arrow.Schema, partitions [][]filter.Value) ([]bool, error) {
