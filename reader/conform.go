@@ -86,10 +86,10 @@ func (c *conformer) read(columns []int, rows span, keep []int32) ([]arrow.Array,
 func (c *conformer) conform(column int, stored arrow.Array, count int) (_ arrow.Array, err error) {
 	s, field := c.source, c.source.reader.fields[column]
 	if stored != nil {
-		values, err := columnar.Conform(c.mem, stored, s.stored(column), field.Type)
+		values, err := columnar.Conform(c.mem, stored, s.stored(column), field.Type, s.defaults())
 		return values, table.FileError(s.name, inColumn(field.Name, err))
 	} else if !s.inPath(column) {
-		return columnar.Nulls(c.mem, field.Type, count), nil
+		return s.defaults().Fill(c.mem, field, count)
 	}
 	if c.pathValues[column] == nil {
 		if c.pathValues[column], err = s.reader.snapshot.PathValue(s.partition, field.Name); err != nil {

@@ -33,7 +33,8 @@ func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Sna
 		switch {
 		case ours.base == nil && theirs.base == nil, ours.base != nil && theirs.base != nil && ours.base.key == theirs.base.key:
 			ours.hideShared(theirs)
-		case ours.base != nil && theirs.base != nil && ours.patch == nil && theirs.patch == nil && r.snapshot.Config().MetaFields:
+		case ours.base != nil && theirs.base != nil && ours.patch == nil && theirs.patch == nil && r.snapshot.Config().MetaFields &&
+			!ours.base.lacksDefault() && !theirs.base.lacksDefault():
 			if err := ours.hideCopied(ctx, theirs); err != nil {
 				ours.release()
 				return nil, err

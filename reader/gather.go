@@ -9,7 +9,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"hudiflight/filter"
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/columnar"
 	"hudiflight/table"
@@ -161,10 +160,9 @@ func (g *gathering) yields(field arrow.Field) func(values arrow.Array, row int) 
 		}
 		return equals(filter.Text(g.rules.Unavailable))
 	case table.FillDefaults:
-		if declared, ok := field.Metadata.GetValue(avro.DefaultKey); ok {
-			builder := array.NewBuilder(heap, field.Type)
-			if columnar.AppendText(builder, declared) == nil {
-				return equals(filter.ValueAt(builder.NewArray(), 0))
+		if kind := field.Type.ID(); columnar.AllDefaults.Cover(field) && (arrow.IsPrimitive(kind) || kind == arrow.STRING) {
+			if declared, err := columnar.AllDefaults.Fill(heap, field, 1); err == nil {
+				return equals(filter.ValueAt(declared, 0))
 			}
 		}
 	}

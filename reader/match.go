@@ -2,7 +2,6 @@ package reader
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -29,26 +28,6 @@ func (m *merge) match(ctx context.Context) (*matching, error) {
 		return matched, err
 	}
 	return m.matchKeys(ctx)
-}
-
-// LogsRepeatedKey reports whether a slice's logs name a key that its base file has
-// more than once. A read then changes one of those rows, and a compaction may change all.
-func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, error) {
-	if slice.Base == nil {
-		return false, nil
-	}
-	logs, err := r.visibleLogs(ctx, slice)
-	if logs == nil {
-		return false, err
-	} else if logs.base, err = r.openBase(ctx, slice); err != nil {
-		return false, err
-	}
-	defer logs.base.file.Close()
-	matched, err := logs.newMerge().matchKeys(ctx)
-	if errors.Is(err, fault.ErrUnsupported) {
-		return false, nil // Its records go by position alone.
-	}
-	return err == nil && matched.repeats, err
 }
 
 func (b *logBlock) count() int {

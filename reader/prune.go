@@ -41,7 +41,9 @@ func (r *Reader) candidates(ctx context.Context, s *source, group int) (spans, e
 		switch at := s.find(column); {
 		case s.inPath(column) || s.pathRule(group, column) != nil:
 		case at < 0:
-			zones[i][0].values = filter.Exactly(filter.Value{})
+			if !s.defaults().Cover(r.fields[column]) {
+				zones[i][0].values = filter.Exactly(filter.Value{})
+			}
 		case columnar.Unchanged(s.format.fields()[at].Type, s.stored(column)):
 			zones[i][0].values, stored[i] = s.format.values(group, at), at
 		}

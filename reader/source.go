@@ -115,6 +115,21 @@ func (s *source) find(column int) int {
 	return columnar.FindStored(s.format.fields(), s.stored(column).Name, s.names.HasField)
 }
 
+// defaults returns which of the fields that the source lacks take their default.
+func (s *source) defaults() columnar.Defaults {
+	switch s.format.(type) {
+	case *avroFormat, *hfileFormat:
+		return columnar.AllDefaults
+	}
+	return columnar.RequiredDefaults
+}
+
+// lacksDefault reports whether the source's rows show a null that a writer may
+// replace with the field's default as it copies them. Hudi 0.15 does.
+func (s *source) lacksDefault() bool {
+	return s.defaults() != columnar.AllDefaults && columnar.LacksDefault(s.format.fields(), s.names.Fields())
+}
+
 // inPath reports whether a column's value comes from the partition's path.
 func (s *source) inPath(column int) bool {
 	return slices.Contains(s.fromPath, s.reader.fields[column].Name)

@@ -153,13 +153,16 @@ func (t *Timeline) idVersions(ctx context.Context) ([]*idNode, error) {
 type evolvedKey struct{ snapshot, column string }
 
 // Evolved reports whether a column is known to have had another name or kind of
-// value, or its name to have meant another column. What was recorded under that
-// name over time then does not describe the column.
+// value, or its name to have meant another column, or to have been added with a
+// default. What was recorded under that name over time then does not describe the column.
 func (s *Snapshot) Evolved(ctx context.Context, column arrow.Field) (bool, error) {
 	return cache.Load(ctx, s.Table().options.Cache, evolvedKey{s.id, column.Name}, func() (bool, int64, error) {
 		evolved, err := s.renamed(ctx, column.Name)
 		if err == nil && !evolved {
 			evolved, err = s.retyped(ctx, column)
+		}
+		if err == nil && !evolved {
+			evolved, err = s.addedWithDefault(ctx, column)
 		}
 		return evolved, 0, err
 	})

@@ -164,7 +164,7 @@ func plainField(field arrow.Field) arrow.Field {
 		field.Type = arrow.PrimitiveTypes.Int32 // As DuckDB types a bare NULL.
 	case *arrow.TimestampType:
 		if field.Type = (&arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: t.TimeZone}); t.Unit == arrow.Millisecond {
-			field.Metadata = columnar.Millis
+			field = columnar.WithMillis(field)
 		}
 	case *arrow.BinaryType:
 		if element, ok := field.Metadata.GetValue(columnar.VectorKey); ok {

@@ -144,13 +144,6 @@ func TestRefusals(t *testing.T) {
 	require.ErrorIs(t, decode(t, schema, [][]byte{datum(1, 0, 1<<60, 0)}, []int{2}, ignore), fault.ErrCorrupt)
 }
 
-func TestDefaultsBecomeMetadata(t *testing.T) {
-	schema, err := Parse(`{"type":"record","name":"r","fields":[{"name":"a","type":"int","default":7},{"name":"b","type":["null","int"],"default":null}]}`)
-	require.NoError(t, err)
-	require.Equal(t, map[string]string{DefaultKey: "7"}, schema.Fields()[0].Metadata.ToMap())
-	require.Empty(t, schema.Fields()[1].Metadata.ToMap())
-}
-
 func TestUnmarshal(t *testing.T) {
 	schema, err := Parse(recordOf(`"int"`, `"string"`))
 	require.NoError(t, err)

@@ -21,9 +21,6 @@ import (
 // otherwise double with each line.
 const maxNodes = 200_000
 
-// DefaultKey is the metadata key of a field's default, if that is primitive and not null.
-const DefaultKey = "hudi.default"
-
 // A Schema is the schema of a record. It is immutable.
 type Schema struct {
 	parsed *library.Schema
@@ -190,13 +187,7 @@ func (r *resolver) record(n *node, s *library.SchemaNode) {
 	fields := make([]arrow.Field, len(s.Fields))
 	for i := range s.Fields {
 		child := r.resolve(&s.Fields[i].Type, s.Namespace)
-		n.children, fields[i] = append(n.children, child), child.named(s.Fields[i].Name)
-		switch value := s.Fields[i].Default.(type) {
-		case bool, int32, int64, float32, float64, string:
-			fields[i].Metadata = arrow.NewMetadata(
-				append(slices.Clone(fields[i].Metadata.Keys()), DefaultKey),
-				append(slices.Clone(fields[i].Metadata.Values()), fmt.Sprint(value)))
-		}
+		n.children, fields[i] = append(n.children, child), child.withDefault(child.named(s.Fields[i].Name), s.Fields[i].Default)
 	}
 	n.kind, n.field.Type = recordKind, arrow.StructOf(fields...)
 }

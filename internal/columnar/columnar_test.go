@@ -115,7 +115,7 @@ func conform(t *testing.T, from arrow.Array, stored arrow.Field, want arrow.Arra
 	t.Helper()
 	mem := memory.NewCheckedAllocator(memory.NewGoAllocator())
 	defer mem.AssertSize(t, 0)
-	got, err := Conform(mem, from, stored, want.DataType())
+	got, err := Conform(mem, from, stored, want.DataType(), RequiredDefaults)
 	if err == nil {
 		defer got.Release()
 		requireEqual(t, want, got)

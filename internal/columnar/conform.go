@@ -14,7 +14,9 @@ import (
 // Millis is the metadata of a timestamp field that its table declares in
 // milliseconds. Files hold milliseconds for it whatever they claim: some Hudi
 // releases labelled them as microseconds, or as plain integers.
-var Millis = arrow.NewMetadata([]string{"hudi.unit"}, []string{"ms"})
+var Millis = arrow.NewMetadata([]string{unitKey}, []string{"ms"})
+
+const unitKey = "hudi.unit"
 
 // TrueMicros is the type of timestamps that were decoded from a date and a time,
 // as Parquet's INT96 and ORC's are. No label can be wrong about those, so [Millis]
@@ -25,12 +27,15 @@ var TrueMicros = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
 const VectorKey = "hudi.vector"
 
 // IsMillis reports whether a field carries [Millis].
-func IsMillis(field arrow.Field) bool { return field.Metadata.FindKey("hudi.unit") >= 0 }
+func IsMillis(field arrow.Field) bool { return field.Metadata.FindKey(unitKey) >= 0 }
+
+// WithMillis adds [Millis] to a field's metadata.
+func WithMillis(field arrow.Field) arrow.Field { return WithMetadata(field, unitKey, "ms") }
 
 // Conform converts a column of a file to the table's type. stored has the shape
 // of that type, with the names that the file uses for nested fields. Fields that
-// the file lacks become null.
-func Conform(mem memory.Allocator, column arrow.Array, stored arrow.Field, want arrow.DataType) (arrow.Array, error) {
+// the file lacks are filled by defaults.
+func Conform(mem memory.Allocator, column arrow.Array, stored arrow.Field, want arrow.DataType, defaults Defaults) (arrow.Array, error) {
 	have := column.DataType()
 	if _, nested := want.(arrow.NestedType); !nested && arrow.TypeEqual(have, want) && Unchanged(have, stored) {
 		column.Retain()
@@ -45,10 +50,10 @@ func Conform(mem memory.Allocator, column arrow.Array, stored arrow.Field, want 
 	case have.ID() == arrow.BINARY && want.ID() == arrow.LIST && stored.Metadata.FindKey(VectorKey) >= 0:
 		return unpackVectors(mem, column.(*array.Binary), want.(*arrow.ListType)), nil
 	case have.ID() == arrow.STRUCT && want.ID() == arrow.STRUCT:
-		return conformStruct(mem, column.Data(), stored.Type.(*arrow.StructType), want.(*arrow.StructType))
+		return conformStruct(mem, column.Data(), stored.Type.(*arrow.StructType), want.(*arrow.StructType), defaults)
 	case have.ID() == want.ID() && (want.ID() == arrow.LIST || want.ID() == arrow.MAP):
 		elements := column.(array.ListLike).ListValues()
-		converted, err := Conform(mem, elements, stored.Type.(arrow.ListLikeType).ElemField(), want.(arrow.ListLikeType).Elem())
+		converted, err := Conform(mem, elements, stored.Type.(arrow.ListLikeType).ElemField(), want.(arrow.ListLikeType).Elem(), defaults)
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +72,7 @@ func Unchanged(have arrow.DataType, stored arrow.Field) bool {
 	return arrow.TypeEqual(have, stored.Type)
 }
 
-func conformStruct(mem memory.Allocator, data arrow.ArrayData, stored, want *arrow.StructType) (arrow.Array, error) {
+func conformStruct(mem memory.Allocator, data arrow.ArrayData, stored, want *arrow.StructType, defaults Defaults) (arrow.Array, error) {
 	have := data.DataType().(*arrow.StructType).Fields()
 	if Find(have, "metadata") >= 0 && Find(have, "typed_value") >= 0 && Find(stored.Fields(), "value") >= 0 && Find(stored.Fields(), "typed_value") < 0 {
 		return nil, fault.Unsupported("the file shreds this VARIANT in a way that the table's schema does not show; select other columns")
@@ -77,14 +82,15 @@ func conformStruct(mem memory.Allocator, data arrow.ArrayData, stored, want *arr
 	inTable := func(name string) bool { _, ok := stored.FieldIdx(name); return ok }
 	for i := range children {
 		at := FindStored(have, stored.Field(i).Name, inTable)
-		if at < 0 {
-			children[i] = Nulls(mem, want.Field(i).Type, data.Offset()+data.Len())
-			continue
-		}
-		child := array.MakeFromData(data.Children()[at])
 		var err error
-		children[i], err = Conform(mem, child, stored.Field(i), want.Field(i).Type)
-		if child.Release(); err != nil {
+		if at < 0 {
+			children[i], err = defaults.Fill(mem, want.Field(i), data.Offset()+data.Len())
+		} else {
+			child := array.MakeFromData(data.Children()[at])
+			children[i], err = Conform(mem, child, stored.Field(i), want.Field(i).Type, defaults)
+			child.Release()
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

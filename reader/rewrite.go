@@ -1,0 +1,44 @@
+package reader
+
+import (
+	"context"
+	"errors"
+
+	"hudiflight/internal/columnar"
+	"hudiflight/internal/fault"
+	"hudiflight/table"
+)
+
+// LacksDefault reports whether a slice's base file lacks a nullable field that has
+// a default. Its rows read as null there, and rewriting them may give them the default.
+func (r *Reader) LacksDefault(ctx context.Context, slice table.Slice) (bool, error) {
+	if slice.Base == nil || !columnar.HasDefault(r.fields) {
+		return false, nil
+	}
+	base, err := r.openBase(ctx, slice)
+	if err != nil {
+		return false, err
+	}
+	defer base.file.Close()
+	return base.lacksDefault(), nil
+}
+
+// LogsRepeatedKey reports whether a slice's logs name a key that its base file has
+// more than once. A read then changes one of those rows, and a compaction may change all.
+func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, error) {
+	if slice.Base == nil {
+		return false, nil
+	}
+	logs, err := r.visibleLogs(ctx, slice)
+	if logs == nil {
+		return false, err
+	} else if logs.base, err = r.openBase(ctx, slice); err != nil {
+		return false, err
+	}
+	defer logs.base.file.Close()
+	matched, err := logs.newMerge().matchKeys(ctx)
+	if errors.Is(err, fault.ErrUnsupported) {
+		return false, nil // Its records go by position alone.
+	}
+	return err == nil && matched.repeats, err
+}
