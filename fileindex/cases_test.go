@@ -105,6 +105,8 @@ func (c *chooser) leaf(from row) filter.Expr {
 	return filter.Comparison{Term: term, Op: filter.Op(1 + c.IntN(6)), Value: value}
 }
 
+var unsoundIndexes = []string{"stale_metadata_h12", "lost_delete_compacted_h12", "repeated_keys_indexed_h12"}
+
 func TestRandomFiltersGetTheSameRowsWithIndexesOnAndOff(t *testing.T) {
 	readable, pruned := 0, 0
 	for _, name := range testlake.Cases(t, "*") {
@@ -124,7 +126,7 @@ func TestRandomFiltersGetTheSameRowsWithIndexesOnAndOff(t *testing.T) {
 					pruned += compare(l, past, false, 20)
 				}
 			}
-			if readable++; name != "stale_metadata_h12" {
+			if readable++; !slices.Contains(unsoundIndexes, name) {
 				assert.Empty(t, l.log.String(), "a sound index was distrusted")
 			}
 		})

@@ -184,8 +184,21 @@ func TestIndexesDescribesEach(t *testing.T) {
 }
 
 func TestARecordIndexWithFewerKeysThanRowsIsNotUsed(t *testing.T) {
-	l := open(t, "record_index_h015", fileindex.Options{})
-	l.edit(".hoodie/*commit", `"numWrites" : 8`, `"numWrites" : 80`)
-	assert.Regexp(t, `^not used: it has \d+ keys for at least \d+ rows`, l.step("id = 5", "record_index").Detail)
-	assert.Equal(t, l.find(""), l.find("id = 5"))
+	for name, reason := range map[string]string{
+		"repeated_keys_indexed_h12": "not used: it has 3 keys for at least 4 rows",
+		"lost_delete_compacted_h12": "not used: it has 4 keys for at least 5 rows",
+	} {
+		l := open(t, name, fileindex.Options{})
+		assert.Contains(t, l.step("id = 1", "record_index").Detail, reason)
+		assert.Equal(t, l.find(""), l.find("id = 1"))
+	}
+}
+
+func TestOnlyAForgottenKeyIsSoughtWhereDeletesWereLogged(t *testing.T) {
+	l := open(t, "lost_delete_logged_h12", fileindex.Options{})
+	for sql, partition := range map[string]string{"id = 1": "lima", "id = 4": "rome"} {
+		found := l.find(sql)
+		require.Len(t, found, 1, sql)
+		assert.Equal(t, partition, found[0].Partition)
+	}
 }
