@@ -22,7 +22,7 @@ func needsOf(t *testing.T, name string) map[string][]string {
 	t.Helper()
 	needs := map[string][]string{}
 	for _, check := range testlake.Checks(t, name) {
-		// A function of a partition column is for Query.Sift.
+		// A function of a partition column is for Query.Exclude.
 		if _, sql, ok := strings.Cut(check.SQL, " WHERE "); ok && check.Needs != nil && !strings.HasPrefix(sql, "day(") {
 			needs[sql] = check.Needs
 		}

@@ -59,19 +59,21 @@ type Query struct {
 	BaseOnly bool
 	// Groups, unless nil, holds the IDs of the only file groups wanted, by partition.
 	Groups map[string][]string
-	// Sift, if set, tests what Filter cannot express. It gets rows of values of
-	// SiftColumns, which are partition columns or [table.PartitionPathColumn], and
-	// reports for each whether it may match. Calls for one listing do not overlap.
+	// Exclude holds paths from [Index.PathValues] that are not to be read.
+	Exclude map[string]bool
+
+	// Sift, if set, gets rows of values of SiftColumns, and reports for each whether it may match.
+	// Calls for one listing do not overlap.
+	//
+	// Deprecated: Use [Index.PathValues] and Exclude, which need no callback.
+	Sift func(ctx context.Context, rows [][]filter.Value) ([]bool, error)
+	// Deprecated: See Sift.
 	SiftColumns []string
-	Sift        func(ctx context.Context, rows [][]filter.Value) ([]bool, error)
-	// SiftGuesses, if set, stands in for Sift on the less likely readings of a path, such
-	// as 2024-01/05 for 2024/01/05. It rejects a row on which the test cannot be computed.
-	SiftGuesses func(ctx context.Context, rows [][]filter.Value) ([]bool, error)
 }
 
 // Locate returns the slices that a query has to read. It does no I/O.
 func (x *Index) Locate(snapshot *table.Snapshot, query Query) *Listing {
-	return &Listing{request: request{x, snapshot, query}, turn: make(chan struct{}, 1)}
+	return &Listing{request: request{Index: x, snapshot: snapshot, query: query}, turn: make(chan struct{}, 1)}
 }
 
 // Warm lists the table ahead of the first query.

@@ -127,10 +127,10 @@ func (s *search) walk(ctx context.Context, count int) error {
 		}
 		children = append(children, s.matchPaths(dir.children)...)
 	}
-	if children, err = s.sift(ctx, children); err != nil {
+	if children, err = s.exclude(ctx, children); err != nil {
 		return err
 	}
-	found, err := s.sift(ctx, s.matchPaths(newLevel(s.snapshot, names, false)))
+	found, err := s.exclude(ctx, s.matchPaths(newLevel(s.snapshot, names, false)))
 	if err != nil {
 		return err
 	}

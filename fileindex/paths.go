@@ -21,7 +21,7 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 	disabled := s.options.DisablesPaths()
 	if disabled {
 		s.query.Sift = nil
-	} else if s.query.Sift != nil || slices.ContainsFunc(s.terms, func(t filter.Term) bool { return slices.Contains(columns, t.Column) }) {
+	} else if s.collector != nil || s.query.Sift != nil || slices.ContainsFunc(s.terms, func(t filter.Term) bool { return slices.Contains(columns, t.Column) }) {
 		s.pathColumns = columns
 	}
 	_, indexed := s.usable(mdt.Files)
@@ -40,7 +40,7 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 		}
 		s.dirs = []*partition{{}}
 	}
-	if s.queue, err = s.sift(ctx, s.matchPaths(s.known)); err != nil {
+	if s.queue, err = s.exclude(ctx, s.matchPaths(s.known)); err != nil {
 		return err
 	}
 	s.stages = []stage{{name: pathStep, partitions: len(s.queue)}}

@@ -20,6 +20,8 @@ type request struct {
 	*Index
 	snapshot *table.Snapshot
 	query    Query
+	// collector is set for [Index.PathValues].
+	collector *pathCollector
 }
 
 // A search is the state of a listing.

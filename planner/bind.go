@@ -1,121 +1,171 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/filter"
 	"hudiflight/internal/cache"
-	"hudiflight/internal/engine"
-	"hudiflight/internal/pushdown"
-	"hudiflight/internal/syntax"
+	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltext"
+	"hudiflight/planner/internal/duckdb"
+	"hudiflight/planner/internal/pushdown"
+	"hudiflight/planner/internal/source"
 )
 
-// A bindingKey is all that binding depends on, the session aside.
-type bindingKey struct{ sql, schemas string }
-
-type (
-	descriptionKey bindingKey
-	logicalKey     bindingKey
-)
-
-// engineQuery returns the query as DuckDB runs it, with feeds that are yet to be connected.
-func engineQuery(statement *syntax.Statement, relations []relation, values []string) (engine.Query, bindingKey) {
-	var query engine.Query
-	var schemas strings.Builder
-	names := make([]string, len(relations))
-	for i, each := range relations {
-		names[i], query.Feeds = engine.FeedSQL(i), append(query.Feeds, engine.Feed{Schema: each.schema()})
-		schemas.WriteString(each.schema().Fingerprint())
-	}
-	query.SQL = statement.Explain + statement.SQL(names, values)
-	return query, bindingKey{query.SQL, schemas.String()}
+// A binder has DuckDB bind and plan statements, and keeps what it learns in the plan cache.
+type binder struct {
+	engine *duckdb.Engine
+	cache  *cache.Cache
+	log    *slog.Logger
 }
 
-func (k bindingKey) bytes() int64 { return int64(4 * (len(k.sql) + len(k.schemas))) }
-
-func (p *Planner) describe(ctx context.Context, statement *syntax.Statement, relations []relation, values []string) (engine.Description, error) {
-	query, key := engineQuery(statement, relations, values)
-	return cache.Load(ctx, p.plans, descriptionKey(key), func() (engine.Description, int64, error) {
-		described, err := p.engine.Describe(ctx, query)
-		if described.Result != nil {
-			fields := described.Result.Fields()
-			for i := range fields {
-				fields[i].Name = engine.HideFeeds(fields[i].Name)
-			}
-			described.Result = arrow.NewSchema(fields, nil)
-		}
-		return described, key.bytes(), err
-	})
+// A binding is a query with its types, and what it reads of each source.
+type binding struct {
+	schema *arrow.Schema
+	specs  []source.ScanSpec
+	// inEngine is the query as DuckDB runs it, with inputs that are yet to be connected.
+	inEngine duckdb.Query
+	// joins reports that the sizes of the sources matter to how the query is best run.
+	joins bool
+	// rowWise reports that the query handles each row of one source alone, and direct that it
+	// only selects rows and columns of one, and so needs no engine. only is that source.
+	rowWise, direct bool
+	only            int
 }
 
-// logicalPlan returns nil for a query that DuckDB can run but not serialise.
-func (p *Planner) logicalPlan(ctx context.Context, statement *syntax.Statement, relations []relation, values []string, session engine.Session) (*pushdown.Logical, error) {
-	_, key := engineQuery(statement, relations, values)
-	build := func() (*pushdown.Logical, int64, error) {
-		schemas := make([]*arrow.Schema, len(relations))
-		for i, each := range relations {
-			schemas[i] = each.schema()
-		}
-		text, names, err := p.engine.Plan(ctx, schemas, session, func(names []string) string {
-			tables := make([]string, len(names))
-			for i, name := range names {
-				tables[i] = pushdown.Table(name)
-			}
-			return statement.SQL(tables, values)
-		})
-		var plan *pushdown.Logical
-		if err == nil {
-			plan, err = pushdown.Parse(text, names, schemas)
-		}
-		if err != nil && ctx.Err() == nil {
-			if len(values) > 0 {
-				err = errors.New("withheld, since it may quote a parameter")
-			}
-			p.options.Log.Debug("a query runs unpruned", "reason", err)
-			err = nil
-		}
-		return plan, key.bytes() + int64(2*len(text)), err
+func (b binder) bind(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, error) {
+	if !q.UsesSession {
+		session = duckdb.Session{}
 	}
-	if statement.UsesSession {
-		plan, _, err := build()
-		return plan, err
+	literals := spell(q.values, func(v value) string { return v.SQL })
+	bound, ok := b.bindLookUp(ctx, q, sources, session)
+	if !ok {
+		var err error
+		if literals, err = b.chooseIntegers(ctx, q, sources, literals); err != nil {
+			return binding{}, err
+		}
+		if bound, _, err = b.bindSpelled(ctx, newShape(q, sources, literals), sources, session, nil); err != nil {
+			return binding{}, err
+		}
 	}
-	return cache.Load(ctx, p.plans, logicalKey(key), build)
+	if slices.ContainsFunc(sources, is[*source.LiveFeed]) && (len(sources) > 1 || !bound.direct && !bound.rowWise) {
+		return binding{}, source.ErrEndless
+	}
+	bound.inEngine = newShape(q, sources, literals).inEngine()
+	bound.inEngine.Session = session
+	// The rows of a table have no order of their own, unlike those of changes, reports and range().
+	bound.inEngine.AnyOrder = !q.Sorts && slices.ContainsFunc(sources, is[*source.Table])
+	return bound, nil
 }
 
-// bind finds the plan's schema and each scan's filter, given some spelling of its parameters.
-func (p *Plan) bind(ctx context.Context, statement *syntax.Statement, spelled []string, values map[string]filter.Value) error {
-	described, err := p.from.describe(ctx, statement, p.relations, spelled)
+func is[T source.Source](s source.Source) bool {
+	_, ok := s.(T)
+	return ok
+}
+
+// bindLookUp binds a statement that is in use with placeholders, so that DuckDB plans it once for
+// all values. It reports false unless that tells as much as binding it with these values would.
+// Most queries need theirs, which DuckDB can fold and carry across joins.
+func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, bool) {
+	keys := lookUpKeys(q.values)
+	if !q.repeated || len(keys) == 0 {
+		return binding{}, false
+	}
+	bound, scans, err := b.bindSpelled(ctx, newShape(q, sources, placeholders(len(keys))), sources, session, keys)
+	// A parameter may bear on the schema of a query that is not direct. A template's constant cannot.
+	allPushed := len(q.Parameters) == 0 && len(scans) == 1 && scans[0].Exact && scans[0].Filter != nil
+	return bound, err == nil && (bound.direct || allPushed)
+}
+
+// chooseIntegers returns the literals, with INTEGERs for BIGINTs if only those bind.
+// Python sends 64 bits for every int, which round(x, ?) and day + ? do not take.
+func (b binder) chooseIntegers(ctx context.Context, q query, sources []source.Source, literals []string) ([]string, error) {
+	narrow := spell(q.values, func(v value) string { return cmp.Or(v.Integer, v.SQL) })
+	if slices.Equal(narrow, literals) {
+		return literals, nil
+	}
+	_, err := b.describe(ctx, newShape(q, sources, literals))
+	if errors.Is(err, fault.ErrInvalid) {
+		if _, narrowErr := b.describe(ctx, newShape(q, sources, narrow)); narrowErr == nil {
+			return narrow, nil
+		}
+	}
+	return literals, err
+}
+
+// bindSpelled binds a statement with its values spelled one way. keys has the values of placeholders.
+func (b binder) bindSpelled(ctx context.Context, s shape, sources []source.Source, session duckdb.Session, keys map[string]filter.Value) (binding, []pushdown.Scan, error) {
+	described, err := b.describe(ctx, s)
 	if err != nil {
-		return err
+		return binding{}, nil, err
 	}
-	p.schema, p.pushed = described.Result, &pushdown.Plan{Scans: make([]pushdown.Scan, len(p.relations)), Joins: len(p.relations) > 1}
-	if len(p.relations) == 0 || p.schema == nil {
-		return nil
+	pushed := &pushdown.Plan{Scans: make([]pushdown.Scan, len(sources)), Joins: len(sources) > 1}
+	if len(sources) > 0 && described.Result != nil {
+		if logical, err := b.logicalPlan(ctx, s, session); err != nil {
+			return binding{}, nil, err
+		} else if logical != nil {
+			pushed = logical.Read(keys)
+		}
 	}
-	logical, err := p.from.logicalPlan(ctx, statement, p.relations, spelled, p.query.Session)
-	if logical == nil {
-		return err
+	bound := binding{schema: described.Result, joins: pushed.Joins, only: pushed.Only}
+	if s.statement.Explain == "" {
+		bound.rowWise, bound.direct = pushed.RowWise, pushed.Direct != nil && readsDirectly(sources[pushed.Only], pushed, bound.schema)
 	}
-	if p.pushed = logical.Read(values); statement.Explain != "" {
-		p.pushed.RowWise = false
-	} else if p.pushed.Direct != nil && readsDirectly(p.relations[p.pushed.Only], p.pushed, p.schema) {
-		p.direct = p.pushed.Direct
+	for i, each := range sources {
+		spec := each.Spec()
+		spec.Filter, spec.Conditions = both(spec.Filter, pushed.Scans[i].Filter), pushed.Scans[i].Conditions
+		if bound.direct && i == bound.only {
+			spec.Exact, spec.Columns, spec.Limit = true, pushed.Direct.Columns, pushed.Direct.Limit
+		}
+		bound.specs = append(bound.specs, spec)
 	}
-	return nil
+	return bound, pushed.Scans, nil
 }
 
-// readsDirectly reports whether a relation can answer a plain query without DuckDB.
-func readsDirectly(from relation, pushed *pushdown.Plan, result *arrow.Schema) bool {
-	if _, filters := from.(*tableScan); !filters && pushed.Scans[pushed.Only].Filter != nil {
+func both(a, b filter.Expr) filter.Expr {
+	if a == nil {
+		return b
+	} else if b == nil {
+		return a
+	}
+	return filter.And{a, b}
+}
+
+// readsDirectly reports whether a source can answer a plain query without DuckDB. Only a table applies a filter.
+func readsDirectly(from source.Source, pushed *pushdown.Plan, result *arrow.Schema) bool {
+	if !is[*source.Table](from) && pushed.Scans[pushed.Only].Filter != nil {
 		return false
 	}
 	return slices.EqualFunc(pushed.Direct.Columns, result.Fields(), func(column int, field arrow.Field) bool {
-		return arrow.TypeEqual(from.schema().Field(column).Type, field.Type)
+		return arrow.TypeEqual(from.Schema().Field(column).Type, field.Type)
 	})
+}
+
+// schemas returns those of a query's result and of its parameters, which have no values yet.
+func (b binder) schemas(ctx context.Context, q query, sources []source.Source) (result, parameters *arrow.Schema, err error) {
+	values := placeholders(max(len(q.Parameters), len(q.values)))
+	described, err := b.describe(ctx, newShape(q, sources, values))
+	if len(q.values) > 0 && (err != nil || described.Result == nil) { // The template's constants are needed after all.
+		described, err = b.describe(ctx, newShape(q, sources, spell(q.values, func(v value) string { return v.SQL })))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	fields := make([]arrow.Field, len(q.Parameters))
+	for i, name := range q.Parameters {
+		fields[i] = arrow.Field{Name: "$" + name, Type: cmp.Or[arrow.DataType](described.Parameters[placeholderName(i)], arrow.BinaryTypes.String), Nullable: true}
+		values[i] = sqltext.Cast("NULL", sqltext.Type(fields[i].Type))
+	}
+	if described.Result == nil { // It depends on the parameters: try nulls of their types, and then of none.
+		if described, err = b.describe(ctx, newShape(q, sources, values)); err != nil {
+			described, err = b.describe(ctx, newShape(q, sources, slices.Repeat([]string{"(NULL)"}, len(values))))
+		}
+	}
+	return described.Result, arrow.NewSchema(fields, nil), err
 }

@@ -8,7 +8,38 @@ import (
 
 	"hudiflight/filter"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltext"
 )
+
+// A value fills a hole in a statement.
+type value struct {
+	SQL string `json:"sql"`
+	// Integer is set for a BIGINT that fits an INTEGER, and spells it as one.
+	Integer string `json:"integer,omitempty"`
+	// key is the value again if it is text or an integer, and else null.
+	key filter.Value
+}
+
+// parameterValues returns the value of each parameter.
+func parameterValues(names []string, bound arrow.RecordBatch) ([]value, error) {
+	columns, err := parameterColumns(names, bound)
+	values := make([]value, len(columns))
+	for i, column := range columns {
+		v := &values[i]
+		if v.SQL, err = sqltext.Literal(column, 0); err != nil {
+			return nil, fault.Invalid("parameter %s: %w", names[i], err)
+		}
+		if narrow, _ := sqltext.NarrowLiteral(column, 0); narrow != v.SQL { // It fails only where Literal does.
+			v.Integer = narrow
+		}
+		if id := column.DataType().ID(); id == arrow.STRING && column.IsValid(0) {
+			v.key = filter.Text(strings.Clone(column.ValueStr(0)))
+		} else if id == arrow.INT32 || id == arrow.INT64 {
+			v.key = filter.ValueAt(column, 0)
+		}
+	}
+	return values, err
+}
 
 // parameterColumns returns the column that is bound to each parameter. They go
 // by name if all have theirs, and else by position.
@@ -35,35 +66,28 @@ func parameterColumns(names []string, bound arrow.RecordBatch) ([]arrow.Array, e
 	return columns, nil
 }
 
-// literals spells the parameters' values as SQL.
-func literals(names []string, columns []arrow.Array, spell func(arrow.Array, int) (string, error)) (_ []string, err error) {
-	spelled := make([]string, len(columns))
-	for i, column := range columns {
-		if spelled[i], err = spell(column, 0); err != nil {
-			return nil, fault.Invalid("parameter %s: %w", names[i], err)
-		}
-	}
-	return spelled, nil
-}
-
-// lookUpKeys returns the parameters' values by placeholder, if all are text or integers.
-func lookUpKeys(columns []arrow.Array) map[string]filter.Value {
-	keys := map[string]filter.Value{}
-	for i, column := range columns {
-		switch id := column.DataType().ID(); {
-		case id == arrow.STRING && column.IsValid(0):
-			keys[placeholderName(i)] = filter.Text(strings.Clone(column.ValueStr(0)))
-		case (id == arrow.INT32 || id == arrow.INT64) && column.IsValid(0):
-			keys[placeholderName(i)] = filter.ValueAt(column, 0)
-		default:
-			return nil
-		}
-	}
-	return keys
-}
-
 func wrongParameterCount(wanted, bound int) error {
 	return fault.Invalid("the statement has %d parameters, and %d values are bound", wanted, bound)
+}
+
+func spell(values []value, one func(value) string) []string {
+	spelled := make([]string, len(values))
+	for i, v := range values {
+		spelled[i] = one(v)
+	}
+	return spelled
+}
+
+// lookUpKeys returns the values by placeholder, if all are text or integers.
+func lookUpKeys(values []value) map[string]filter.Value {
+	keys := map[string]filter.Value{}
+	for i, v := range values {
+		if v.key.IsNull() {
+			return nil
+		}
+		keys[placeholderName(i)] = v.key
+	}
+	return keys
 }
 
 // placeholders have names, so that DuckDB does not miss those that were in arguments.

@@ -1,19 +1,19 @@
 // Package planner turns SQL into a result schema, pinned scans and a stream of batches.
 //
-// A query takes four steps. It is resolved: checked, with each reference to a
-// table pinned to a set of commits. It is bound against empty tables, which gives
-// its schema and each scan's filter. Its file slices are located, lazily. And it
-// is read: by the reader alone if it only selects columns and rows, and otherwise
-// by DuckDB, which the reader feeds.
+// A query passes once through six steps, each in a file of its name:
+//
+//	parse    text → a checked syntax tree
+//	rewrite  the tree → a statement with holes for its tables and values (in parse.go)
+//	resolve  references → sources: tables pinned to commits
+//	bind     statement and sources → the result's schema, and a ScanSpec for each source
+//	narrow   ScanSpecs → narrower ones
+//	execute  the plan → batches, from the reader alone or through DuckDB
 package planner
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -21,10 +21,10 @@ import (
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/catalog"
-	"hudiflight/internal/engine"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/sqltext"
-	"hudiflight/internal/syntax"
+	"hudiflight/planner/internal/duckdb"
+	"hudiflight/planner/internal/source"
+	"hudiflight/planner/internal/syntax"
 )
 
 // planCacheBytes holds parsed and bound statements, never results.
@@ -45,29 +45,31 @@ type Options struct {
 
 // A Planner is safe for concurrent use.
 type Planner struct {
-	tables  *catalog.Catalog
-	options Options
-	engine  *engine.Engine
-	plans   *cache.Cache
-	feeds   sync.Map // of *cdc.Feed, by *table.Table
+	tables *catalog.Catalog
+	engine *duckdb.Engine
+	parser parser
+	binder binder
+	shared *source.Shared
 }
 
 // New returns a planner of queries on a catalog's tables.
 func New(tables *catalog.Catalog, options Options) (*Planner, error) {
-	options.MaxStatementBytes = cmp.Or(options.MaxStatementBytes, 1<<20)
-	options.MaxNesting = cmp.Or(options.MaxNesting, 500)
-	options.Log = cmp.Or(options.Log, slog.Default())
-	duck, err := engine.Open(engine.Options{Memory: options.Memory, TempDir: options.TempDir})
+	engine, err := duckdb.Open(duckdb.Options{Memory: options.Memory, TempDir: options.TempDir})
 	if err != nil {
 		return nil, err
 	}
-	return &Planner{tables: tables, options: options, engine: duck, plans: cache.New(planCacheBytes)}, nil
+	plans, log := cache.New(planCacheBytes), cmp.Or(options.Log, slog.Default())
+	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, 1<<20), Nesting: cmp.Or(options.MaxNesting, 500)}
+	return &Planner{
+		tables: tables, engine: engine, parser: parser{engine, plans, limits}, binder: binder{engine, plans, log},
+		shared: &source.Shared{Allocator: options.Allocator, Log: log},
+	}, nil
 }
 
 // Close frees the planner, after all of its queries have ended.
 func (p *Planner) Close() {
 	if err := p.engine.Close(); err != nil {
-		p.options.Log.Warn("cannot remove what queries spilled", "error", err)
+		p.shared.Log.Warn("cannot remove what queries spilled", "error", err)
 	}
 }
 
@@ -86,88 +88,55 @@ type Request struct {
 // Plan checks a query and pins its tables to the commits that are complete now.
 func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer fault.Recover(&err)
-	r := p.newResolver(request.Schema, request.Allowed, time.Now())
-	if from, ok := p.templated(request); ok {
-		if plan, err := r.plan(ctx, from); err == nil { // An error is better told of the user's own text.
-			return plan, nil
-		}
-	}
-	statement, err := p.parse(ctx, request.SQL)
+	q, err := p.parser.parse(ctx, request.SQL)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := parameterColumns(statement.Parameters, request.Parameters)
+	parameters, err := parameterValues(q.Parameters, request.Parameters)
 	if err != nil {
 		return nil, err
 	}
-	from := recipe{SQL: request.SQL, keys: lookUpKeys(columns)}
-	if from.Parameters, err = literals(statement.Parameters, columns, sqltext.Literal); err != nil {
+	return p.plan(ctx, p.newResolver(request.Schema, request.Allowed, time.Now()), q.with(parameters), nil)
+}
+
+// plan takes a parsed query through resolve, bind and narrow. pinned has a ticket's specs, or is nil.
+func (p *Planner) plan(ctx context.Context, r resolver, q query, pinned []source.ScanSpec) (*Plan, error) {
+	if len(q.values) < len(q.Parameters) {
+		return nil, wrongParameterCount(len(q.Parameters), len(q.values))
+	}
+	sources, err := r.resolve(ctx, q, pinned)
+	if err != nil {
 		return nil, err
 	}
-	plan, err := r.plan(ctx, from)
-	if !errors.Is(err, fault.ErrInvalid) {
-		return plan, err
+	bound, err := p.binder.bind(ctx, q, sources, r.session)
+	if err != nil {
+		return nil, err
 	}
-	// Python sends 64 bits for every int, which round(x, ?) and day + ? do not take.
-	narrow, _ := literals(statement.Parameters, columns, sqltext.NarrowLiteral) // It fails only where Literal does.
-	if !slices.Equal(narrow, from.Parameters) {
-		from.Parameters = narrow
-		if narrowed, err := r.plan(ctx, from); err == nil {
-			return narrowed, nil
+	plan := &Plan{engine: p.engine, query: q, session: r.session, binding: bound, sources: sources, pinned: pinned}
+	for i, spec := range bound.specs {
+		if pinned != nil && pinned[i].Groups != nil {
+			spec.Groups = pinned[i].Groups
 		}
+		if spec, err = narrow(ctx, p.engine, sources[i], spec); err != nil {
+			return nil, err
+		}
+		plan.scans = append(plan.scans, sources[i].Scan(spec))
 	}
-	return plan, err
+	return plan, nil
 }
 
 // Describe returns the schemas of a query's result and of its parameters, whatever
 // is bound to them. A parameter that takes any type is described as text.
 func (p *Planner) Describe(ctx context.Context, request Request) (result, parameters *arrow.Schema, err error) {
 	defer fault.Recover(&err)
+	q, err := p.parser.parse(ctx, request.SQL)
+	if err != nil {
+		return nil, nil, err
+	}
 	r := p.newResolver(request.Schema, request.Allowed, time.Now())
-	if template, ok := syntax.TemplateOf(request.SQL, p.limits()); ok {
-		if result, _, err := r.schemas(ctx, template.SQL); err == nil {
-			return result, arrow.NewSchema(nil, nil), nil
-		}
-	}
-	return r.schemas(ctx, request.SQL)
-}
-
-func (r *resolver) schemas(ctx context.Context, sql string) (result, parameters *arrow.Schema, err error) {
-	statement, err := r.parse(ctx, sql)
+	sources, err := r.resolve(ctx, q, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	relations, err := r.resolve(ctx, statement, recipe{})
-	if err != nil {
-		return nil, nil, err
-	}
-	values := placeholders(len(statement.Parameters))
-	described, err := r.describe(ctx, statement, relations, values)
-	if err != nil {
-		return nil, nil, err
-	}
-	fields := make([]arrow.Field, len(values))
-	for i, name := range statement.Parameters {
-		fields[i] = arrow.Field{Name: "$" + name, Type: cmp.Or(described.Parameters[placeholderName(i)], textType), Nullable: true}
-		values[i] = "CAST(NULL AS " + sqltext.Type(fields[i].Type) + ")"
-	}
-	if described.Result == nil {
-		if described, err = r.describe(ctx, statement, relations, values); err != nil {
-			described, err = r.describe(ctx, statement, relations, slices.Repeat([]string{"(NULL)"}, len(values)))
-		}
-	}
-	return described.Result, arrow.NewSchema(fields, nil), err
-}
-
-func (p *Planner) limits() syntax.Limits {
-	return syntax.Limits{Bytes: p.options.MaxStatementBytes, Nesting: p.options.MaxNesting}
-}
-
-type statementKey string
-
-func (p *Planner) parse(ctx context.Context, sql string) (*syntax.Statement, error) {
-	return cache.Load(ctx, p.plans, statementKey(sql), func() (*syntax.Statement, int64, error) {
-		statement, err := syntax.Parse(sql, p.limits(), func(sql string) (string, error) { return p.engine.Parse(ctx, sql) })
-		return statement, int64(16 * len(sql)), err // Tokens take far more than their text.
-	})
+	return p.binder.schemas(ctx, q, sources)
 }

@@ -67,6 +67,7 @@ func TestStatementsPastALimitAreRefused(t *testing.T) {
 	l.fails("SELECT '"+strings.Repeat("x", 1<<20)+"'", fault.ErrLimit, "the limit is 1048576")
 	l.fails("SELECT "+strings.Repeat("(", 501)+"1"+strings.Repeat(")", 501), fault.ErrLimit, "500 levels")
 	l.fails("SELECT "+strings.Repeat("NOT ", 5000)+"true", fault.ErrLimit, "1000 operators")
+	l.fails("SELECT 1"+strings.Repeat(" + 1", 1000), fault.ErrLimit, "1000 operators")
 	l.fails("SELECT 1"+strings.Repeat(" UNION ALL SELECT 1", 1000), fault.ErrLimit, "1000 SELECTs")
 	l.fails("FROM trips"+strings.Repeat(", trips", 1000), fault.ErrLimit, "or tables")
 	l.fails("SELECT $70000", fault.ErrLimit, "65535")

@@ -9,56 +9,51 @@ import (
 
 	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/source"
 	"hudiflight/table"
 )
 
+// A part is all that another process needs to plan its share of a query.
 type part struct {
-	recipe
-	Schema string    `json:"schema"`
-	Now    time.Time `json:"now"`
+	SQL        string            `json:"sql"`
+	Parameters []value           `json:"parameters,omitempty"`
+	Schema     string            `json:"schema"`
+	Now        time.Time         `json:"now"`
+	Scans      []source.ScanSpec `json:"scans"`
 }
 
 // Split returns between 1 and n parts of about equal size, whose rows together
 // are the plan's. Only a query that handles each row of one table alone has several.
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
-	whole := part{p.recipe, p.from.schema, p.from.now}
-	whole.Pins = p.pins()
-	shares := []map[string][]string{whole.Groups}
-	if p.pushed.RowWise && n > 1 {
-		if scan, ok := p.relations[p.pushed.Only].(*tableScan); ok {
-			all, err := scan.listing.All(ctx)
-			if err != nil {
-				return nil, scan.served.Error(err)
-			}
-			shares = share(all, n)
+	whole := part{SQL: p.query.sql, Parameters: p.query.values[:len(p.query.Parameters)], Schema: p.session.Schema, Now: p.session.Now}
+	for i, each := range p.sources {
+		spec := source.ScanSpec{Target: each.Spec().Target}
+		if table, ok := each.(*source.Table); ok {
+			spec.Target = table.PinnedTarget()
 		}
+		if p.pinned != nil {
+			spec.Groups = p.pinned[i].Groups
+		}
+		whole.Scans = append(whole.Scans, spec)
 	}
-	parts := make([][]byte, len(shares))
-	for i := range shares {
-		whole.Groups = shares[i]
-		var err error
-		if parts[i], err = json.Marshal(whole); err != nil {
+	if !p.binding.rowWise || n <= 1 || !is[*source.Table](p.sources[p.binding.only]) {
+		encoded, err := json.Marshal(whole)
+		return [][]byte{encoded}, err
+	}
+	all, err := p.scans[p.binding.only].(*source.TableScan).Slices(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var parts [][]byte
+	for _, groups := range share(all, n) {
+		whole.Scans[p.binding.only].Groups = groups
+		encoded, err := json.Marshal(whole)
+		if err != nil {
 			return nil, err
 		}
+		parts = append(parts, encoded)
 	}
 	return parts, nil
-}
-
-func (p *Plan) pins() map[int]*tableState {
-	pins := map[int]*tableState{}
-	for i, each := range p.relations {
-		switch each := each.(type) {
-		case *changeScan:
-			pins[i] = &each.state
-		case *tableScan:
-			state := each.state
-			if each.snapshot.IsLatest() && state.End == "" {
-				state.Commits = new(each.snapshot.Timeline().Pin())
-			}
-			pins[i] = &state
-		}
-	}
-	return pins
 }
 
 // share gives each slice, from the largest down, to the part that has the fewest bytes.
@@ -90,9 +85,17 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return nil, fault.Invalid("the ticket is not one of this release: %w", err)
 	}
-	plan, err := p.newResolver(decoded.Schema, allowed, decoded.Now).plan(ctx, decoded.recipe)
-	if err == nil && decoded.Groups != nil && !plan.pushed.RowWise {
-		return nil, fault.Invalid("this replica cannot split the query as the one that issued the ticket did; run the same release on all")
+	q, err := p.parser.parse(ctx, decoded.SQL)
+	if err != nil {
+		return nil, err
+	} else if len(decoded.Scans) != len(q.References) {
+		return nil, errOtherRelease
+	}
+	plan, err := p.plan(ctx, p.newResolver(decoded.Schema, allowed, decoded.Now), q.with(decoded.Parameters), decoded.Scans)
+	if err == nil && !plan.binding.rowWise && slices.ContainsFunc(decoded.Scans, func(s source.ScanSpec) bool { return s.Groups != nil }) {
+		return nil, errOtherRelease
 	}
 	return plan, err
 }
+
+var errOtherRelease = fault.Invalid("this replica cannot split the query as the one that issued the ticket did; run the same release on all")

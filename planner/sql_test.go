@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -32,7 +33,8 @@ func TestSpellingsOfOneQueryAgree(t *testing.T) {
 		"SELECT `id` AS `it's -- ?` FROM `main`.`trips` WHERE length('a/*x*/b') = 7 AND '/*' = chr(47) || '*'",
 		"SELECT id FROM trips TIMESTAMP AS OF current_timestamp()", `SELECT id FROM trips TIMESTAMP AS OF "2099-01-01 12:00"`, `SELECT id FROM hudi_query("trips")`,
 		"SELECT id FROM trips TIMESTAMP AS OF timestamp with time zone '2099-01-01'", "SELECT id FROM trips TIMESTAMP AS OF '2099-01-01'::timestamp without time zone t",
-		"WITH trips AS (FROM trips) SELECT id FROM trips",
+		"WITH trips AS (FROM trips) SELECT id FROM trips", "SELECT of FROM (SELECT version AS of FROM (SELECT id AS version FROM trips))",
+		"SELECT id FROM hudi_query('trips') WITH ORDINALITY WHERE ordinality <= 12", "SELECT t.id FROM trips t TIMESTAMP AS OF '2099-01-01'",
 		"WITH RECURSIVE r AS (SELECT min(id) AS id FROM trips UNION SELECT t.id FROM r JOIN trips t ON t.id > r.id) FROM r",
 	} {
 		require.ElementsMatch(t, want, l.rows(sql), sql)
@@ -40,6 +42,24 @@ func TestSpellingsOfOneQueryAgree(t *testing.T) {
 	inSales, err := l.try(planner.Request{SQL: "FROM trips", Schema: "sales"})
 	require.NoError(t, err)
 	require.ElementsMatch(t, l.rows("FROM sales.trips"), inSales)
+}
+
+func TestOrdinalityNumbersAReportInItsOrder(t *testing.T) {
+	l := open(t, "t", "sql_h12")
+	want := l.rows("SELECT requested, row_number() OVER (ORDER BY requested) FROM hudi_timeline('t') ORDER BY 1")
+	require.Greater(t, len(want), 1)
+	require.Equal(t, want, l.rows("SELECT requested, ordinality FROM hudi_timeline('t') WITH ORDINALITY"))
+	require.Equal(t, want[1:2], l.rows("SELECT a, n FROM hudi_timeline('t') WITH ORDINALITY AS x(a, b, c, d, e, f, n) WHERE n = 2"))
+}
+
+// DuckDB prints a tree with brackets around each operator and join.
+func TestLongChainsWithinTheLimitsRun(t *testing.T) {
+	l := open(t)
+	require.Equal(t, []string{"[991]"}, l.rows("SELECT 1"+strings.Repeat(" + 1", 990)))
+	require.Len(t, l.rows("SELECT 1"+strings.Repeat(" UNION ALL SELECT 1", 900)), 901)
+	require.Len(t, l.rows("SELECT 1"+strings.Repeat(" UNION SELECT 1 EXCEPT SELECT 2", 100)), 1)
+	require.Equal(t, []string{"[1]"}, l.rows("SELECT "+strings.Repeat("abs(", 400)+"1"+strings.Repeat(")", 400)))
+	require.Equal(t, []string{"[1]"}, l.rows("SELECT count(*) FROM range(1)"+strings.Repeat(", (VALUES (1))", 30)))
 }
 
 func TestBothRoutesGiveTheSameValuesAndSchema(t *testing.T) {

@@ -46,6 +46,17 @@ type RemoteFile interface {
 	ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error)
 }
 
+// A RemoteStore is a Store that can tell whether its files lie across a network.
+type RemoteStore interface {
+	IsRemote() bool
+}
+
+// IsRemote reports whether each request to a store costs a round trip, so that it pays to make several at once.
+func IsRemote(store Store) bool {
+	remote, ok := store.(RemoteStore)
+	return ok && remote.IsRemote()
+}
+
 // A SizedOpener is a Store that saves a request when it is told a file's size.
 type SizedOpener interface {
 	OpenSized(ctx context.Context, name string, size int64) (File, error)
@@ -94,6 +105,8 @@ func (s sub) Open(ctx context.Context, name string) (File, error) {
 func (s sub) OpenSized(ctx context.Context, name string, size int64) (File, error) {
 	return OpenSized(ctx, s.parent, s.join(name), size)
 }
+
+func (s sub) IsRemote() bool { return IsRemote(s.parent) }
 
 func (s sub) Location(name string) string { return s.parent.Location(s.join(name)) }
 

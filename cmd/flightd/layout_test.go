@@ -25,7 +25,7 @@ func TestImportsPointDown(t *testing.T) {
 		for _, above := range layers[:i] {
 			require.NotContains(t, all, "hudiflight/"+above, layer)
 		}
-		needsCgo := slices.Contains(all, "hudiflight/internal/engine")
+		needsCgo := slices.Contains(all, "hudiflight/planner/internal/duckdb")
 		require.Equal(t, i <= slices.Index(layers, "planner"), needsCgo, layer)
 	}
 }

@@ -44,6 +44,9 @@ func immutable(key string) bool {
 // internal reports whether a file is one of Hudi's own, such as an index.
 func internal(key string) bool { return strings.Contains("/"+key, "/.hoodie/") }
 
+// IsRemote implements [storage.RemoteStore].
+func (*store) IsRemote() bool { return true }
+
 func (s *store) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	prefix := strings.TrimPrefix(s.key(dir)+"/", "/")
 	objects, err := s.listAll(ctx, prefix)

@@ -1,0 +1,72 @@
+package planner
+
+import (
+	"context"
+	"strings"
+
+	"hudiflight/filter"
+	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/source"
+	"hudiflight/planner/internal/syntax"
+	"hudiflight/planner/internal/tablefunc"
+)
+
+// maxDepth bounds queries within the arguments of queries.
+const maxDepth = 8
+
+// evaluate returns the value of an argument of a query. Unless it is a constant, it is a query of its own.
+func (r resolver) evaluate(ctx context.Context, argument syntax.Argument, of query) (tablefunc.Argument, error) {
+	evaluated := tablefunc.Argument{Name: argument.Name, Value: argument.Constant}
+	if evaluated.Unknown = argument.HasParameter && of.values == nil; evaluated.Unknown || argument.Query == nil {
+		return evaluated, nil
+	}
+	inner := query{Statement: argument.Query, values: of.values}
+	if of.values == nil {
+		inner.values = make([]value, len(of.Parameters)) // It uses none of them.
+	}
+	plan, err := r.planInner(ctx, inner)
+	if err == nil {
+		evaluated.Value, err = onlyValue(ctx, plan)
+	}
+	return evaluated, err
+}
+
+// onlyValue returns the text in a result of one row, or "" for null.
+func onlyValue(ctx context.Context, plan *Plan) (text string, _ error) {
+	if plan.Follows() {
+		return "", fault.Invalid("a live feed cannot be an argument")
+	}
+	var rows int64
+	for batch, err := range plan.Run(ctx) {
+		if err != nil {
+			return "", err
+		} else if rows += batch.Rows.NumRows(); rows > 1 {
+			return "", fault.Invalid("an argument must have one value, not several")
+		} else if batch.Rows.NumRows() == 1 {
+			borrowed, _ := filter.ValueAt(batch.Rows.Column(0), 0).Any().(string)
+			text = strings.Clone(borrowed)
+		}
+	}
+	return text, nil
+}
+
+// scansOf plans the query that hudi_explain is given.
+func (r resolver) scansOf(ctx context.Context, sql string) ([]source.Scan, error) {
+	q, err := r.planner.parser.parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := r.planInner(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return plan.scans, nil
+}
+
+// planInner plans a query within another, with the same rights, time and commits.
+func (r resolver) planInner(ctx context.Context, q query) (*Plan, error) {
+	if r.depth++; r.depth > maxDepth {
+		return nil, fault.Limit("queries nest in arguments more than %d deep, which is the limit", maxDepth)
+	}
+	return r.planner.plan(ctx, r, q, nil)
+}

@@ -1,0 +1,132 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"hudiflight/planner/internal/source"
+)
+
+// A Batch is some rows of a result, or a mark in a live feed.
+type Batch struct {
+	// Rows has up to a few MiB, and may be empty. It is valid until the next batch unless retained.
+	Rows arrow.RecordBatch
+	// Mark is JSON for the consumer of a live feed: a cdc.Position at its start and
+	// after each commit, or {"waiting": time} for a write that holds it up.
+	Mark []byte
+}
+
+// Run streams the result. It works only a few batches ahead of the consumer, and
+// stops when the loop does. An error ends the sequence.
+func (p *Plan) Run(ctx context.Context) iter.Seq2[Batch, error] {
+	return func(yield func(Batch, error) bool) {
+		out := &output{schema: p.Schema(), yield: yield, left: math.MaxInt64}
+		if p.binding.direct && p.directSpec().Limit >= 0 {
+			out.left = p.directSpec().Limit
+		}
+		var err error
+		if p.Follows() {
+			err = p.runLive(ctx, p.sources[0].(*source.LiveFeed), out)
+		} else {
+			err = p.runOn(ctx, p.scans, out)
+		}
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(Batch{}, err)
+		}
+	}
+}
+
+func (p *Plan) directSpec() source.ScanSpec { return p.binding.specs[p.binding.only] }
+
+func (p *Plan) runOn(ctx context.Context, scans []source.Scan, out *output) error {
+	if p.binding.direct {
+		return runDirect(ctx, scans[p.binding.only], p.directSpec().Columns, out)
+	}
+	return p.runInEngine(ctx, scans, out)
+}
+
+// runInEngine has DuckDB run the query. Its threads read the scans.
+func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output) error {
+	query := p.binding.inEngine
+	query.Inputs = slices.Clone(query.Inputs)
+	var estimating sync.WaitGroup
+	for i, scan := range scans {
+		files, isTable := scan.(*source.TableScan)
+		query.Inputs[i].Open, query.Inputs[i].Serial = scan.Open, !isTable
+		if isTable && p.binding.joins {
+			estimating.Go(func() { query.Inputs[i].Rows = files.EstimateRows(ctx) })
+		}
+	}
+	estimating.Wait()
+	for batch, err := range p.engine.Run(ctx, query) {
+		if err == nil {
+			err = out.rows(batch.Columns())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runDirect sends some columns of a scan straight to the consumer. A column may be selected twice.
+func runDirect(ctx context.Context, from source.Scan, selected []int, out *output) error {
+	open := from.Open
+	if files, ok := from.(*source.TableScan); ok {
+		open = files.OpenForOne
+	}
+	distinct := slices.Compact(slices.Sorted(slices.Values(selected)))
+	scan, err := open(ctx, distinct)
+	if err != nil {
+		return err
+	}
+	defer scan.Close()
+	columns := make([]arrow.Array, len(selected))
+	for batch, err := range source.CursorBatches(scan) {
+		if err != nil {
+			return err
+		}
+		for i, column := range selected {
+			at, _ := slices.BinarySearch(distinct, column)
+			columns[i] = batch.Column(at)
+		}
+		if err := out.rows(columns); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errEnough = errors.New("no more rows are wanted")
+
+// An output hands batches to the consumer, up to the query's limit.
+type output struct {
+	schema *arrow.Schema
+	yield  func(Batch, error) bool
+	left   int64
+}
+
+func (o *output) rows(columns []arrow.Array) error {
+	batch := array.NewRecordBatch(o.schema, columns, int64(columns[0].Len()))
+	defer batch.Release()
+	if batch.NumRows() > o.left {
+		batch = batch.NewSlice(0, o.left)
+		defer batch.Release()
+	}
+	o.left -= batch.NumRows()
+	return o.send(Batch{Rows: batch})
+}
+
+func (o *output) send(batch Batch) error {
+	if !o.yield(batch, nil) || o.left == 0 {
+		return errEnough
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package duckdb
+
+/*
+#include <stdint.h>
+#include <stdlib.h>
+
+void inputBind(void *);
+void inputOpen(void *);
+void inputOpenCursor(void *);
+void inputFill(void *, void *);
+void scalarCall(void *, void *, void *);
+void releaseHandle(void *);
+*/
+import "C"
+
+import (
+	"runtime/cgo"
+	"unsafe"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+)
+
+// The functions that DuckDB calls, from any thread. None may panic.
+var (
+	cInputBind       = C.inputBind
+	cInputOpen       = C.inputOpen
+	cInputOpenCursor = C.inputOpenCursor
+	cInputFill       = C.inputFill
+	cScalarCall      = C.scalarCall
+	cReleaseHandle   = C.releaseHandle
+)
+
+//export inputBind
+func inputBind(info unsafe.Pointer) {
+	if err := bindInput(capi.BindInfo{Ptr: info}); err != nil {
+		capi.BindSetError(capi.BindInfo{Ptr: info}, err.Error())
+	}
+}
+
+//export inputOpen
+func inputOpen(pointer unsafe.Pointer) {
+	info := capi.InitInfo{Ptr: pointer}
+	if err := fromHandle[*boundInput](capi.InitGetBindData(info)).open(info); err != nil {
+		capi.InitSetError(info, err.Error())
+	}
+}
+
+//export inputOpenCursor
+func inputOpenCursor(info unsafe.Pointer) {
+	capi.InitSetInitData(capi.InitInfo{Ptr: info}, newHandle(&filler{}), cReleaseHandle)
+}
+
+//export inputFill
+func inputFill(pointer, chunk unsafe.Pointer) {
+	info := capi.FunctionInfo{Ptr: pointer}
+	scan, f := fromHandle[*openInput](capi.FunctionGetInitData(info)), fromHandle[*filler](capi.FunctionGetLocalInitData(info))
+	if err := scan.run.note(f.fill(scan, capi.DataChunk{Ptr: chunk})); err != nil {
+		capi.FunctionSetError(info, err.Error())
+	}
+}
+
+//export scalarCall
+func scalarCall(pointer, input, output unsafe.Pointer) {
+	info := capi.FunctionInfo{Ptr: pointer}
+	function := fromHandle[vectorFunction](capi.ScalarFunctionGetExtraInfo(info))
+	if err := function.call(capi.DataChunk{Ptr: input}, capi.Vector{Ptr: output}); err != nil {
+		capi.ScalarFunctionSetError(info, err.Error())
+	}
+}
+
+// newHandle lets DuckDB hold a Go value, until it calls releaseHandle.
+func newHandle(value any) unsafe.Pointer {
+	cell := C.malloc(C.sizeof_uintptr_t)
+	*(*cgo.Handle)(cell) = cgo.NewHandle(value)
+	return cell
+}
+
+func fromHandle[T any](cell unsafe.Pointer) T { return (*cgo.Handle)(cell).Value().(T) }
+
+//export releaseHandle
+func releaseHandle(cell unsafe.Pointer) {
+	if value, ok := fromHandle[any](cell).(interface{ release() }); ok {
+		value.release()
+	}
+	(*cgo.Handle)(cell).Delete()
+	C.free(cell)
+}

@@ -1,0 +1,99 @@
+// Package duckdb runs SQL in an embedded DuckDB. It is flightd's only use of cgo.
+//
+// DuckDB has no tables here and may touch no file but its own spill. A query
+// reads [Input]s, which Go fills from within DuckDB's threads, and its result
+// streams out as Arrow. A second instance, with most optimizers off, only parses
+// and plans: see [Engine.Plan].
+package duckdb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+
+	"hudiflight/internal/sqltext"
+)
+
+// threadMemory is what a thread needs to sort or join with spilling. With more
+// threads than the budget has such shares, a query would fail rather than spill.
+const threadMemory = 64 << 20
+
+// Options bound what queries may use.
+type Options struct {
+	// Memory is in bytes, for all queries together. It defaults to 80% of the machine's.
+	Memory int64
+	// TempDir takes what does not fit. It defaults to the system's.
+	TempDir string
+}
+
+// An Engine is safe for concurrent use.
+type Engine struct {
+	running, planning *database
+	shapes            shapes
+	spill             string
+}
+
+// Open starts DuckDB.
+func Open(options Options) (*Engine, error) {
+	spill, err := os.MkdirTemp(options.TempDir, "flightd-spill-")
+	if err != nil {
+		return nil, fmt.Errorf("making a directory for queries to spill to: %w", err)
+	}
+	// DuckDB makes the directory again if it needs it, so a killed server leaves none behind.
+	if err := os.Remove(spill); err != nil {
+		return nil, err
+	}
+	e := &Engine{spill: spill}
+	growth := growthLimit(cmp.Or(options.Memory, 4<<30) / 4)
+	planningErr := make(chan error)
+	go func() {
+		var err error
+		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, growth, keepPlansPlain)
+		planningErr <- err
+	}()
+	threads := runtime.GOMAXPROCS(0)
+	if options.Memory > 0 {
+		threads = min(threads, max(int(options.Memory/threadMemory), 2))
+	}
+	settings := map[string]string{
+		"threads":        strconv.Itoa(threads),
+		"temp_directory": spill,
+	}
+	if options.Memory > 0 {
+		settings["memory_limit"] = fmt.Sprint(options.Memory, "B")
+	}
+	e.running, err = openDatabase(settings, growth, func(*conn) error { return nil })
+	if err = cmp.Or(<-planningErr, err); err != nil {
+		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), e.Close())
+	}
+	return e, nil
+}
+
+// Close frees the engine, after all of its queries have ended.
+func (e *Engine) Close() error {
+	e.running.close()
+	e.planning.close()
+	return os.RemoveAll(e.spill)
+}
+
+// Parse returns DuckDB's syntax tree of some statements, or their fault, as JSON.
+func (e *Engine) Parse(ctx context.Context, sql string) (tree string, err error) {
+	return e.planning.selectText(ctx, "json_serialize_sql("+sqltext.Text(sql)+", skip_null := true)")
+}
+
+// Print is the inverse of [Engine.Parse].
+func (e *Engine) Print(ctx context.Context, tree string) (sql string, err error) {
+	return e.planning.selectText(ctx, "json_deserialize_sql("+sqltext.Text(tree)+")")
+}
+
+func (db *database) selectText(ctx context.Context, expression string) (text string, err error) {
+	err = db.use(ctx, Query{}, func(c *conn) error {
+		text, err = c.text("SELECT " + expression)
+		return err
+	})
+	return text, err
+}

@@ -1,0 +1,41 @@
+package duckdb
+
+import (
+	"errors"
+	"strings"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"hudiflight/internal/fault"
+)
+
+func resultError(result *capi.Result) error {
+	if message := capi.ResultError(result); message != "" {
+		return classify(message)
+	}
+	return nil
+}
+
+// classify goes by a message's first words, as not every call reports a type.
+func classify(message string) error {
+	// The quoted line is of the rewritten statement, which the user never saw.
+	message, _, _ = strings.Cut(message, "\n\nLINE ")
+	message, _, _ = strings.Cut(message, ` Use "SET `) // No user can.
+	kind, detail, _ := strings.Cut(message, " Error: ")
+	if strings.HasPrefix(detail, overgrown) {
+		return fault.Limit("%s; make smaller values, or raise the server's memory budget", detail)
+	}
+	switch kind {
+	case "Out of Memory":
+		summary, _, _ := strings.Cut(detail, "\n")
+		return fault.Limit("%w: %s; ask for less at once, or raise the server's memory budget", fault.ErrNoMemory, summary)
+	case "Permission":
+		return fault.Forbidden("not allowed: %s", message)
+	case "Not implemented":
+		return fault.Unsupported("%s", message)
+	case "INTERNAL", "FATAL", "IO":
+		summary, _, _ := strings.Cut(message, "\n")
+		return errors.New(summary)
+	}
+	return fault.Invalid("%s", message)
+}

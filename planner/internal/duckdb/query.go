@@ -1,0 +1,110 @@
+package duckdb
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"hudiflight/internal/fault"
+)
+
+// A Query is a SELECT or EXPLAIN that has passed the safety check.
+type Query struct {
+	// SQL names each input as [InputSQL] does.
+	SQL     string
+	Inputs  []Input
+	Session Session
+	// AnyOrder gives up the order of the rows for speed. It must not be set for a query that sorts.
+	AnyOrder bool
+}
+
+// A Description is what binding a query tells.
+type Description struct {
+	// Result is nil if it depends on the types of parameters.
+	Result *arrow.Schema
+	// Parameters has the types that could be inferred, by name.
+	Parameters map[string]arrow.DataType
+}
+
+// Describe binds a query without opening its inputs.
+func (e *Engine) Describe(ctx context.Context, query Query) (Description, error) {
+	var described Description
+	err := e.running.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) (err error) {
+		described.Parameters = map[string]arrow.DataType{}
+		for i := range capi.NParams(statement) {
+			if schema, _ := out.schema([]string{""}, []capi.LogicalType{capi.ParamLogicalType(statement, i+1)}); schema != nil {
+				described.Parameters[capi.ParameterName(statement, i+1)] = schema.Field(0).Type
+			}
+		}
+		if described.Result, err = out.resultSchema(statement); described.Result != nil {
+			described.Result, err = withoutEnums(described.Result)
+		}
+		return err
+	})
+	return described, err
+}
+
+var errAbandoned = errors.New("the consumer stopped")
+
+// Run streams a query's result, in batches that are valid until the next one
+// unless retained. DuckDB pauses while the consumer does. An error ends the sequence.
+func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		more := true
+		err := e.running.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) error {
+			return stream(ctx, statement, out, func(batch arrow.RecordBatch) bool {
+				more = yield(batch, nil)
+				return more
+			})
+		})
+		if err != nil && more {
+			yield(nil, err)
+		}
+	}
+}
+
+func stream(ctx context.Context, statement capi.PreparedStatement, out exporter, emit func(arrow.RecordBatch) bool) error {
+	var result capi.Result
+	defer capi.DestroyResult(&result)
+	// The call is deprecated, but the C API has no other that does not hold the whole result.
+	if capi.ExecutePreparedStreaming(statement, &result) != capi.StateSuccess {
+		return resultError(&result)
+	}
+	schema, err := out.columns(capi.ColumnCount(&result), func(i capi.IdxT) (string, capi.LogicalType) {
+		return capi.ColumnName(&result, i), capi.ColumnLogicalType(&result, i)
+	})
+	for err == nil {
+		chunk := capi.FetchChunk(result)
+		if chunk.Ptr == nil {
+			// The end and a failure look alike, and so might an interrupt.
+			return errors.Join(resultError(&result), ctx.Err())
+		}
+		var batch arrow.RecordBatch
+		if batch, err = out.batch(ctx, schema, chunk); err == nil {
+			if !emit(batch) {
+				err = errAbandoned
+			}
+			batch.Release()
+		}
+	}
+	return err
+}
+
+func (db *database) prepare(ctx context.Context, query Query, work func(capi.PreparedStatement, exporter) error) error {
+	return db.use(ctx, query, func(c *conn) error {
+		var statement capi.PreparedStatement
+		defer capi.DestroyPrepare(&statement)
+		if capi.Prepare(c.handle, query.SQL, &statement) != capi.StateSuccess {
+			return classify(capi.PrepareError(statement))
+		} else if kind := capi.PreparedStatementType(statement); kind != capi.StatementTypeSelect && kind != capi.StatementTypeExplain {
+			return fault.Forbidden("a statement other than a query is not allowed")
+		}
+		var out exporter
+		capi.ConnectionGetArrowOptions(c.handle, &out.options)
+		defer capi.DestroyArrowOptions(&out.options)
+		return work(statement, out)
+	})
+}

@@ -1,0 +1,167 @@
+package duckdb
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+	capi "github.com/duckdb/duckdb-go-bindings"
+)
+
+// vectorRows is the most rows that DuckDB takes at once.
+var vectorRows = int(capi.VectorSize())
+
+func valuesOf[T any](vector capi.Vector, rows int) []T {
+	return unsafe.Slice((*T)(capi.VectorGetData(vector)), rows)
+}
+
+// writeVector copies the rows [from, from+rows) of a column into a fresh vector.
+// DuckDB wants the fields of a null struct to be null too: inherited is the struct's validity.
+func writeVector(vector capi.Vector, column arrow.Array, from, rows int, inherited []byte) error {
+	if rows == 0 {
+		return nil
+	}
+	valid := writeValidity(vector, column, from, rows, inherited)
+	switch c := column.(type) {
+	case *array.Null:
+	case *array.Boolean:
+		for i, out := 0, valuesOf[bool](vector, rows); i < rows; i++ {
+			out[i] = c.Value(from + i)
+		}
+	case *array.Decimal128:
+		writeDecimals(vector, c.Values()[from:from+rows], c.DataType().(*arrow.Decimal128Type).Precision)
+	case *array.String:
+		writeText(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
+	case *array.Binary:
+		writeStrings(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
+	case *array.Struct:
+		for i := range c.NumField() {
+			if err := writeVector(capi.StructVectorGetChild(vector, capi.IdxT(i)), c.Field(i), from, rows, valid); err != nil {
+				return err
+			}
+		}
+	case *array.FixedSizeList:
+		first, end := c.ValueOffsets(from)
+		return writeVector(capi.ArrayVectorGetChild(vector), c.ListValues(), int(first), rows*int(end-first), nil)
+	case array.ListLike:
+		return writeList(vector, c, from, rows)
+	default:
+		width := column.DataType().(arrow.FixedWidthDataType).Bytes()
+		copy(valuesOf[byte](vector, rows*width), column.Data().Buffers()[1].Bytes()[(column.Data().Offset()+from)*width:])
+	}
+	return nil
+}
+
+// writeValidity returns the vector's bitmap, which is laid out as Arrow's, or nil if no row is null.
+func writeValidity(vector capi.Vector, column arrow.Array, from, rows int, inherited []byte) []byte {
+	// A slice has not counted its nulls, and column.NullN would write the count while other threads read it.
+	if column.Data().NullN() == 0 && inherited == nil {
+		return nil
+	}
+	capi.VectorEnsureValidityWritable(vector)
+	valid := unsafe.Slice((*byte)(capi.VectorGetValidity(vector)), (rows+7)/8)
+	if own := column.NullBitmapBytes(); len(own) > 0 {
+		bitutil.CopyBitmap(own, column.Data().Offset()+from, rows, valid, 0)
+	} else if column.DataType().ID() == arrow.NULL {
+		clear(valid)
+	}
+	for i, bits := range inherited {
+		valid[i] &= bits
+	}
+	return valid
+}
+
+func writeDecimals(vector capi.Vector, values []decimal128.Num, precision int32) {
+	switch {
+	case precision <= 4:
+		narrow(valuesOf[int16](vector, len(values)), values)
+	case precision <= 9:
+		narrow(valuesOf[int32](vector, len(values)), values)
+	case precision <= 18:
+		narrow(valuesOf[int64](vector, len(values)), values)
+	default:
+		copy(valuesOf[decimal128.Num](vector, len(values)), values)
+	}
+}
+
+func narrow[T int16 | int32 | int64](out []T, values []decimal128.Num) {
+	for i, value := range values {
+		out[i] = T(value.LowBits())
+	}
+}
+
+func writeList(vector capi.Vector, list array.ListLike, from, rows int) error {
+	first, _ := list.ValueOffsets(from)
+	_, last := list.ValueOffsets(from + rows - 1)
+	size := capi.IdxT(last - first)
+	if capi.ListVectorReserve(vector, size) != capi.StateSuccess || capi.ListVectorSetSize(vector, size) != capi.StateSuccess {
+		return errors.New("out of memory for a list's elements")
+	}
+	entries := valuesOf[struct{ offset, length int64 }](vector, rows)
+	for i := range entries {
+		start, end := list.ValueOffsets(from + i)
+		entries[i].offset, entries[i].length = start-first, end-start
+	}
+	return writeVector(capi.ListVectorGetChild(vector), list.ListValues(), int(first), int(size), nil)
+}
+
+func bytesOf(column arrow.Array) []byte {
+	if buffer := column.Data().Buffers()[2]; buffer != nil {
+		return buffer.Bytes()
+	}
+	return nil
+}
+
+// A duckString is a 4-byte length, and then either up to 12 bytes padded with
+// zeros, or the first 4 bytes and a pointer to them all.
+type duckString struct{ head, tail uint64 }
+
+const maxInline = 12
+
+// writeText replaces bytes that are not UTF-8, as Spark does. DuckDB's functions would read past them.
+func writeText(vector capi.Vector, offsets []int32, data []byte) {
+	end := offsets[len(offsets)-1]
+	valid := utf8.Valid(data[offsets[0]:end])
+	for _, start := range offsets {
+		valid = valid && (start == end || utf8.RuneStart(data[start]))
+	}
+	if !valid {
+		var mended []byte
+		mendedOffsets := make([]int32, len(offsets))
+		for i, end := range offsets[1:] {
+			mended = append(mended, bytes.ToValidUTF8(data[offsets[i]:end], []byte(string(utf8.RuneError)))...)
+			mendedOffsets[i+1] = int32(len(mended))
+		}
+		offsets, data = mendedOffsets, mended
+	}
+	writeStrings(vector, offsets, data)
+}
+
+// writeStrings hands DuckDB all of the bytes as one string, and points into its copy.
+func writeStrings(vector capi.Vector, offsets []int32, data []byte) {
+	out := valuesOf[duckString](vector, len(offsets)-1)
+	var base uint64 // where data[0] would lie in the copy
+	for i := range out {
+		start, length := offsets[i], uint64(offsets[i+1]-offsets[i])
+		window := data[start:]
+		if len(window) < maxInline {
+			var padded [maxInline]byte
+			window = padded[:copy(padded[:], window)][:maxInline]
+		}
+		prefix := uint64(binary.LittleEndian.Uint32(window))
+		if length <= maxInline {
+			out[i] = duckString{length | prefix&(1<<(8*length)-1)<<32, binary.LittleEndian.Uint64(window[4:]) & (1<<(8*(max(length, 4)-4)) - 1)}
+			continue
+		} else if base == 0 {
+			capi.UnsafeVectorAssignStringElementLen(vector, capi.IdxT(i), data[start:offsets[len(out)]])
+			base = out[i].tail - uint64(start)
+		}
+		out[i] = duckString{length | prefix<<32, base + uint64(start)}
+	}
+}

@@ -1,0 +1,69 @@
+package source
+
+import (
+	"context"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"hudiflight/cdc"
+	"hudiflight/fileindex"
+	"hudiflight/internal/catalog"
+	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/duckdb"
+)
+
+// ErrEndless refuses a query that would wait for the end of a live feed.
+var ErrEndless = fault.Invalid("a live feed never ends, so its query can only select and filter its rows; aggregate, sort, join and limit in the client")
+
+// A LiveFeed is a table's changes, as they are committed. It is read through [LiveFeed.Events].
+type LiveFeed struct {
+	served   *catalog.Table
+	follower *cdc.Follower
+	shared   *Shared
+}
+
+// Follow returns the live feed of a table from a start.
+func (p *Pinner) Follow(ctx context.Context, served *catalog.Table, start string) (Source, error) {
+	hudi, err := served.Hudi()
+	if err != nil {
+		return nil, served.Error(err)
+	}
+	feed, _ := p.shared.feeds.LoadOrStore(hudi, cdc.NewFeed(hudi))
+	follower, err := feed.(*cdc.Feed).Follow(ctx, start, cdc.Options{Index: served.Index, Allocator: p.shared.Allocator})
+	return &LiveFeed{served, follower, p.shared}, served.Error(err)
+}
+
+// Schema implements [Source].
+func (f *LiveFeed) Schema() *arrow.Schema { return f.follower.Schema() }
+
+// Spec implements [Source].
+func (*LiveFeed) Spec() ScanSpec { return ScanSpec{} }
+
+// Scan implements [Source].
+func (f *LiveFeed) Scan(ScanSpec) Scan { return f }
+
+// Open always fails.
+func (*LiveFeed) Open(context.Context, []int) (duckdb.Scan, error) { return nil, ErrEndless }
+
+// Explain implements [Explainer].
+func (f *LiveFeed) Explain(context.Context) (catalog.Name, []fileindex.Step, error) {
+	return f.served.Name, changeSteps, nil
+}
+
+// Start returns the position that the feed begins after.
+func (f *LiveFeed) Start() cdc.Position { return f.follower.Start() }
+
+// Events runs until ctx ends or there is an error.
+func (f *LiveFeed) Events(ctx context.Context) iter.Seq2[cdc.Event, error] {
+	return func(yield func(cdc.Event, error) bool) {
+		for event, err := range f.follower.Events(ctx) {
+			if err == nil && event.Waiting != "" {
+				f.shared.Log.Info("a live feed waits for an unfinished write", "table", f.served.Name.String(), "write", event.Waiting)
+			}
+			if !yield(event, f.served.Error(err)) {
+				return
+			}
+		}
+	}
+}

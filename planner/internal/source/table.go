@@ -1,0 +1,93 @@
+package source
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"hudiflight/cdc"
+	"hudiflight/fileindex"
+	"hudiflight/internal/catalog"
+	"hudiflight/internal/fault"
+	"hudiflight/table"
+)
+
+// A Table is the rows of a snapshot, or those of them that a range of commits wrote.
+type Table struct {
+	served   *catalog.Table
+	target   Target
+	snapshot *table.Snapshot
+	schema   *arrow.Schema
+	// written selects the rows of a range of commits. It is zero for a whole snapshot.
+	written   fileindex.Query
+	allocator memory.Allocator
+}
+
+func (p *Pinner) rows(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Source, err error) {
+	t := &Table{served: served, target: target, allocator: p.shared.Allocator}
+	switch {
+	case target.Commits != nil:
+		t.snapshot, err = timeline.Pinned(ctx, *target.Commits)
+	case target.AsOf != "":
+		var requested string
+		if requested, err = timeline.ParseTime(target.AsOf); err == nil {
+			t.snapshot, err = timeline.AsOf(ctx, requested)
+		}
+	case target.Start != "" || target.End != "":
+		var commits *cdc.Range
+		if commits, err = p.commitRange(ctx, timeline, &t.target); err == nil {
+			if t.snapshot = commits.End(); target.Start != "" {
+				t.written, err = commits.Incremental(ctx)
+			}
+		}
+	default:
+		t.snapshot, err = timeline.Latest(ctx)
+	}
+	if err != nil {
+		return nil, err
+	} else if t.schema = t.snapshot.Schema(); t.schema.NumFields() == 0 {
+		return nil, fault.NotFound("it has no columns, as nothing had been written to it; query it after its first commit")
+	} else if target.ByName {
+		t.schema = catalog.PartitionsLast(t.snapshot)
+	}
+	return t, nil
+}
+
+// Schema implements [Source].
+func (t *Table) Schema() *arrow.Schema { return t.schema }
+
+// Spec implements [Source].
+func (t *Table) Spec() ScanSpec {
+	return ScanSpec{Target: t.target, Groups: t.written.Groups, Filter: t.written.Filter, Exact: t.written.Filter != nil}
+}
+
+// Scan implements [Source]. The result is a [*TableScan].
+func (t *Table) Scan(spec ScanSpec) Scan {
+	return &TableScan{table: t, spec: spec, listing: t.served.Index.Locate(t.snapshot, t.query(spec))}
+}
+
+func (t *Table) query(spec ScanSpec) fileindex.Query {
+	return fileindex.Query{Filter: spec.Filter, BaseOnly: spec.Target.BaseOnly, Groups: spec.Groups, Exclude: spec.Excluded}
+}
+
+// PartitionColumns returns the columns whose values a partition's path gives.
+func (t *Table) PartitionColumns() []string {
+	return append(t.snapshot.PartitionColumns(), table.PartitionPathColumn)
+}
+
+// PathValues returns the values of some of those in the partitions that a spec would read.
+func (t *Table) PathValues(ctx context.Context, spec ScanSpec, columns []string) ([]fileindex.PathValues, error) {
+	values, err := t.served.Index.PathValues(ctx, t.snapshot, t.query(spec), columns)
+	return values, t.served.Error(err)
+}
+
+// PinnedTarget returns a target that means the same snapshot at any later time. [Table.Spec] leaves
+// the latest state unpinned, since pinning it takes a pass over the timeline and only a ticket needs that.
+func (t *Table) PinnedTarget() Target {
+	target := t.target
+	if t.snapshot.IsLatest() && target.End == "" {
+		target.Commits = new(t.snapshot.Timeline().Pin())
+	}
+	return target
+}

@@ -1,0 +1,156 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"hudiflight/fileindex"
+	"hudiflight/internal/catalog"
+	"hudiflight/planner/internal/duckdb"
+	"hudiflight/reader"
+	"hudiflight/storage"
+	"hudiflight/table"
+)
+
+const (
+	// remoteReaders is how many slices a scan of an object store waits for at once.
+	remoteReaders = 8
+	// smallLimit is a LIMIT for which reading ahead would cost more than it saves.
+	smallLimit = 10_000
+)
+
+// A TableScan reads the file slices that a spec leaves of a table. They are listed as they are needed.
+type TableScan struct {
+	table   *Table
+	spec    ScanSpec
+	listing *fileindex.Listing
+	listed  atomic.Bool
+}
+
+// At implements [reader.Slices].
+func (s *TableScan) At(ctx context.Context, i int) (table.Slice, bool, error) {
+	slice, ok, err := s.listing.At(ctx, i)
+	if !ok && err == nil {
+		s.listed.Store(true)
+	}
+	return slice, ok, err
+}
+
+// Slices lists them all.
+func (s *TableScan) Slices(ctx context.Context) ([]table.Slice, error) {
+	all, err := s.listing.All(ctx)
+	return all, s.table.served.Error(err)
+}
+
+// StepsTaken returns the steps of pruning without I/O, or nil if no pass has listed all the slices.
+func (s *TableScan) StepsTaken() (steps []fileindex.Step) {
+	if s.listed.Load() {
+		steps, _ = s.listing.Steps(context.Background()) // Only listing can fail.
+	}
+	return steps
+}
+
+// Explain implements [Explainer].
+func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step, error) {
+	steps, err := s.listing.Steps(ctx)
+	if steps = slices.Clone(steps); len(steps) > 0 && s.spec.Filter != nil {
+		steps[0].Detail = strings.TrimSuffix(fmt.Sprint("filter: ", s.spec.Filter, "; ", steps[0].Detail), "; ")
+	}
+	return s.table.served.Name, steps, s.table.served.Error(err)
+}
+
+// Open implements [Scan]. The caller's threads decode, unless they would wait for the network.
+func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Scan, error) {
+	if s.remote() {
+		return s.readAhead(ctx, columns)
+	}
+	return s.read(ctx, columns)
+}
+
+// OpenForOne is Open for a caller with a single cursor, on whose behalf goroutines decode.
+func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Scan, error) {
+	if 0 <= s.spec.Limit && s.spec.Limit <= smallLimit && s.spec.Filter == nil {
+		return s.read(ctx, columns)
+	}
+	return s.readAhead(ctx, columns)
+}
+
+func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Table().Store()) }
+
+func (s *TableScan) read(ctx context.Context, columns []int) (duckdb.Scan, error) {
+	rows, err := reader.New(s.table.snapshot, reader.Options{
+		Columns: columnNames(s.table.schema, columns), Filter: s.spec.Filter, Advisory: !s.spec.Exact, Allocator: s.table.allocator,
+	})
+	if err != nil {
+		return nil, s.table.served.Error(err)
+	}
+	return sliceScan{rows.Scan(ctx, s), s.table.served}, nil
+}
+
+func (s *TableScan) readAhead(ctx context.Context, columns []int) (duckdb.Scan, error) {
+	ctx, stop := context.WithCancel(ctx)
+	scan, err := s.read(ctx, columns)
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	readers := runtime.GOMAXPROCS(0)
+	if s.remote() {
+		readers = max(readers, remoteReaders)
+	}
+	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(scan)}, readers), scan.Close), nil
+}
+
+// EstimateRows scales the rows of the largest base file by the bytes of all. It returns 0 if it cannot.
+func (s *TableScan) EstimateRows(ctx context.Context) int64 {
+	all, err := s.listing.All(ctx)
+	if err != nil {
+		return 0
+	}
+	var bytes int64
+	sample := table.Slice{Base: &table.File{}}
+	for _, slice := range all {
+		if slice.Base == nil {
+			bytes += slice.Logs[0].Size
+		} else if bytes += slice.Base.Size; slice.Base.Size > sample.Base.Size {
+			sample = table.Slice{Partition: slice.Partition, FileID: slice.FileID, Base: slice.Base}
+		}
+	}
+	const guessedRowBytes = 100
+	counter, err := reader.New(s.table.snapshot, reader.Options{Columns: []string{}})
+	if err != nil || sample.Base.Size == 0 {
+		return 1 + bytes/guessedRowBytes
+	}
+	var rows int64
+	for batch, err := range counter.Read(ctx, sample) {
+		if err != nil {
+			return 0
+		}
+		rows += batch.NumRows()
+	}
+	return 1 + int64(float64(rows)*float64(bytes)/float64(sample.Base.Size))
+}
+
+// sliceScan and sliceCursor name the table in the reader's errors.
+type sliceScan struct {
+	*reader.Scan
+	served *catalog.Table
+}
+
+func (s sliceScan) Cursor() duckdb.Cursor { return sliceCursor{s.Scan.Cursor(), s.served} }
+
+type sliceCursor struct {
+	*reader.Cursor
+	served *catalog.Table
+}
+
+func (c sliceCursor) Next() (arrow.RecordBatch, error) {
+	batch, err := c.Cursor.Next()
+	return batch, c.served.Error(err)
+}

@@ -1,0 +1,94 @@
+package syntax
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A Statement is a checked query with holes for its tables and values. It never changes.
+type Statement struct {
+	References []Reference
+	// Parameters has their names in order: "1", "2"... for positional ones.
+	Parameters []string
+	// Explain is the EXPLAIN, with its options, that the query came with. [Statement.SQL] leaves it out.
+	Explain string
+	// UsesSession reports a use of now(), current_schema() or their kin.
+	UsesSession bool
+	// Sorts reports an ORDER BY, also in a subquery or a CTE.
+	Sorts bool
+
+	// pieces is the text around the holes, so there is one more piece than there are holes.
+	pieces []string
+	holes  []hole
+	// only is the text that the statement was made from, if it fits no other with the same template.
+	only string
+}
+
+// A hole stands for the index'th reference or value.
+type hole struct {
+	kind  holeKind
+	index int
+}
+
+type holeKind string
+
+const (
+	referenceHole  holeKind = "r"
+	ordinalityHole holeKind = "o" // a reference WITH ORDINALITY
+	valueHole      holeKind = "v"
+)
+
+// holePrefix is secret, so that nothing which a user writes is taken for a hole.
+var (
+	holePrefix  = "hole" + strings.ToLower(rand.Text())
+	holePattern = regexp.MustCompile(`\$?` + holePrefix + `([rov])(\d+)`)
+)
+
+// name is that of the table or the parameter which marks the hole in the tree.
+func (h hole) name() string { return holePrefix + string(h.kind) + strconv.Itoa(h.index) }
+
+// print turns a query into the statement's pieces and holes.
+func (s *Statement) print(ctx context.Context, query node, grammar Grammar) error {
+	encoded, err := json.Marshal(node{"error": false, "statements": []node{{"node": query}}})
+	if err != nil {
+		return err
+	}
+	sql, err := grammar.Print(ctx, string(encoded))
+	if err != nil {
+		return err
+	}
+	copied := 0
+	for _, at := range holePattern.FindAllStringSubmatchIndex(sql, -1) {
+		index, _ := strconv.Atoi(sql[at[4]:at[5]])
+		s.pieces, s.holes = append(s.pieces, sql[copied:at[0]]), append(s.holes, hole{holeKind(sql[at[2]:at[3]]), index})
+		copied = at[1]
+	}
+	s.pieces = append(s.pieces, sql[copied:])
+	return nil
+}
+
+// SQL returns the query with a table's name or a subquery for each reference, and with an
+// expression for each parameter or, if it has none, for each of its text's constants.
+func (s *Statement) SQL(relations, values []string) string {
+	var out strings.Builder
+	for i, h := range s.holes {
+		out.WriteString(s.pieces[i])
+		switch h.kind {
+		case referenceHole:
+			out.WriteString(relations[h.index])
+		case ordinalityHole:
+			out.WriteString("(SELECT *, row_number() OVER () AS ordinality FROM " + relations[h.index] + ")")
+		case valueHole:
+			out.WriteString(values[h.index])
+		}
+	}
+	out.WriteString(s.pieces[len(s.holes)])
+	return out.String()
+}
+
+// Fits reports whether the statement, with the constants of a text that has the same template, is that text.
+func (s *Statement) Fits(text *Text) bool { return s.only == "" || s.only == text.sql }

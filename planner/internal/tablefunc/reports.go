@@ -1,0 +1,151 @@
+package tablefunc
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"hudiflight/fileindex"
+	"hudiflight/internal/upkeep"
+	"hudiflight/planner/internal/source"
+	"hudiflight/table"
+)
+
+// A subject is the table that a report is about.
+type subject struct {
+	*table.Timeline
+	index *fileindex.Index
+}
+
+// tableReport returns a function that takes a table and tells about it.
+func tableReport(columns string, write func(context.Context, subject, *source.ReportWriter) error) Function {
+	schema := reportColumns(columns)
+	return Function{parameters: []string{"table"}, required: 1, usage: "'table'", bind: func(ctx context.Context, call Call) (source.Source, error) {
+		return call.report(ctx, schema, write)
+	}}
+}
+
+func (call Call) report(ctx context.Context, schema *arrow.Schema, write func(context.Context, subject, *source.ReportWriter) error) (source.Source, error) {
+	timeline, err := call.Pinner.Timeline(ctx, call.Table)
+	if err != nil {
+		return nil, err
+	}
+	return source.Report(schema, func(ctx context.Context, out *source.ReportWriter) error {
+		return call.Table.Error(write(ctx, subject{timeline, call.Table.Index}, out))
+	}), nil
+}
+
+func writeProperties(_ context.Context, t subject, out *source.ReportWriter) error {
+	properties := t.Config().All()
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		out.Add(key, properties[key])
+	}
+	return nil
+}
+
+func writeTimeline(ctx context.Context, t subject, out *source.ReportWriter) error {
+	history, err := t.History(ctx)
+	if err != nil {
+		return err
+	}
+	active := map[[2]string]bool{}
+	for _, instant := range t.Instants() {
+		active[[2]string{instant.Requested, instant.Action}] = true
+	}
+	isActive := func(instant table.Instant) bool { return active[[2]string{instant.Requested, instant.Action}] }
+	instants := append(slices.DeleteFunc(slices.Clone(history), isActive), t.Instants()...)
+	slices.SortStableFunc(instants, func(a, b table.Instant) int { return strings.Compare(a.Requested, b.Requested) })
+	for _, instant := range instants {
+		var operation string
+		if instant.IsWrite() && instant.State == table.Completed && out.Wants("operation") && out.MayUse(map[string]string{"requested": instant.Requested}) {
+			commit, err := t.Commit(ctx, instant)
+			if err != nil {
+				return err
+			}
+			operation = commit.Operation
+		}
+		out.Add(instant.Requested, orNull(instant.Completed), instant.Action, instant.State.String(), orNull(operation), !isActive(instant))
+	}
+	return nil
+}
+
+// latestSlices returns them by partition and file group, less partitions that the query rules out.
+func (t subject) latestSlices(ctx context.Context, out *source.ReportWriter) ([]table.Slice, error) {
+	snapshot, err := t.Latest(ctx)
+	if err != nil {
+		return nil, err
+	}
+	query := fileindex.Query{Exclude: map[string]bool{}}
+	if out.Filtered() {
+		partitions, err := t.index.PathValues(ctx, snapshot, query, []string{table.PartitionPathColumn})
+		if err != nil {
+			return nil, err
+		}
+		for _, partition := range partitions {
+			query.Exclude[partition.Path] = !out.MayUse(map[string]string{"partition_path": partition.Path})
+		}
+	}
+	all, err := t.index.Locate(snapshot, query).All(ctx)
+	return slices.SortedFunc(slices.Values(all), func(a, b table.Slice) int {
+		return slices.Compare([]string{a.Partition, a.FileID}, []string{b.Partition, b.FileID})
+	}), err
+}
+
+func writePartitions(ctx context.Context, t subject, out *source.ReportWriter) error {
+	all, err := t.latestSlices(ctx, out)
+	for len(all) > 0 && err == nil {
+		var groups, logFiles int
+		var baseBytes, logBytes int64
+		for ; groups < len(all) && all[groups].Partition == all[0].Partition; groups++ {
+			if base := all[groups].Base; base != nil {
+				baseBytes += base.Size
+			}
+			for _, log := range all[groups].Logs {
+				logFiles, logBytes = logFiles+1, logBytes+log.Size
+			}
+		}
+		out.Add(all[0].Partition, groups, baseBytes, logBytes, logFiles)
+		all = all[groups:]
+	}
+	return err
+}
+
+func writeFiles(ctx context.Context, t subject, out *source.ReportWriter) error {
+	all, err := t.latestSlices(ctx, out)
+	for _, slice := range all {
+		if slice.Base != nil {
+			out.Add(slice.Partition, slice.FileID, slice.Base.Path, "base", slice.Base.Size)
+		}
+		for _, log := range slice.Logs {
+			out.Add(slice.Partition, slice.FileID, log.Path, "log", log.Size)
+		}
+	}
+	return err
+}
+
+func writeIndexes(ctx context.Context, t subject, out *source.ReportWriter) error {
+	snapshot, err := t.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	indexes, err := t.index.Indexes(ctx, snapshot)
+	for _, index := range indexes {
+		out.Add(index.Name, index.Kind, orNull(strings.Join(index.Columns, ", ")), orNull(index.Expression), index.Usable, orNull(index.Reason))
+	}
+	return err
+}
+
+func writeFreshness(ctx context.Context, t subject, out *source.ReportWriter) error {
+	snapshot, err := t.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	partitions, err := upkeep.Freshness(ctx, t.index, snapshot)
+	for _, p := range partitions {
+		out.Add(p.Partition, orNull(p.MinEventTime), orNull(p.MaxEventTime), orNull(p.Instant), orNull(p.Source))
+	}
+	return err
+}

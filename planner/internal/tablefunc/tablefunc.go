@@ -1,0 +1,132 @@
+// Package tablefunc has flightd's table functions, such as hudi_changes and hudi_timeline, and the
+// views of information_schema. Each turns its arguments into a [source.Source].
+package tablefunc
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"hudiflight/cdc"
+	"hudiflight/internal/catalog"
+	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/source"
+)
+
+var functions = map[string]Function{
+	"hudi_query": {parameters: []string{"table", "mode", "checkpoint"}, required: 1, bind: bindQuery,
+		usage: "'table' [, 'snapshot' | 'read_optimized' [, checkpoint]]"},
+	"hudi_table_changes": {parameters: []string{"table", "format", "start", "end"}, required: 3, bind: bindTableChanges,
+		usage: "'table', 'latest_state' | 'cdc', start [, end]"},
+	"hudi_changes": {parameters: []string{"table", "start", "end", "follow"}, required: 2, bind: bindTypedChanges,
+		usage: "'table', start [, end | follow => true]"},
+	"hudi_health": {parameters: []string{"table", "streaming_hours", "deep"}, required: 1, bind: bindHealth,
+		usage: "'table' [, streaming_hours => 2] [, deep => true]"},
+	"hudi_explain": {parameters: []string{"sql"}, required: 1, bind: bindExplain, usage: "'SELECT ...'"},
+
+	"hudi_properties": tableReport("key, value", writeProperties),
+	"hudi_timeline":   tableReport("requested, completed, action, state, operation, archived flag", writeTimeline),
+	"hudi_partitions": tableReport("partition_path, file_groups count, base_bytes count, log_bytes count, log_files count", writePartitions),
+	"hudi_files":      tableReport("partition_path, file_id, path, kind, bytes count", writeFiles),
+	"hudi_indexes":    tableReport("name, kind, columns, expression, usable flag, reason", writeIndexes),
+	"hudi_freshness":  tableReport("partition_path, min_event_time time, max_event_time time, instant, source", writeFreshness),
+}
+
+// standIns let a statement be described before its parameters are bound. The
+// arguments that decide a function's columns have none.
+var standIns = map[string]string{
+	"mode": "snapshot", "checkpoint": cdc.Latest, "start": cdc.Latest, "end": "", "follow": "", "sql": "SELECT 1", "streaming_hours": "", "deep": "",
+}
+
+// A Function is one of flightd's table functions.
+type Function struct {
+	name       string
+	parameters []string
+	// required is how many of the first parameters must be given.
+	required int
+	usage    string
+	bind     func(context.Context, Call) (source.Source, error)
+}
+
+// Find returns the function that has a name, in lower case.
+func Find(name string) (Function, error) {
+	f, ok := functions[name]
+	if !ok {
+		return f, fault.Forbidden("the table function %s is not allowed; flightd's are %s", name, strings.Join(slices.Sorted(maps.Keys(functions)), ", "))
+	}
+	f.name = name
+	return f, nil
+}
+
+// An Argument is as the statement gives it.
+type Argument struct {
+	// Name is empty if it goes by position.
+	Name string
+	// Value is empty for null. Unknown is set if it depends on a parameter that is not bound yet.
+	Value   string
+	Unknown bool
+}
+
+// Match returns the values of a call's arguments by the names of their parameters.
+func (f Function) Match(arguments []Argument) (map[string]string, error) {
+	misused := func(problem string) error {
+		return fault.Invalid("%s: %s; write %[1]s(%[3]s)", f.name, problem, f.usage)
+	}
+	values := map[string]string{}
+	for i, argument := range arguments {
+		name := argument.Name
+		if name == "" && i < len(f.parameters) {
+			name = f.parameters[i]
+		}
+		if _, repeated := values[name]; repeated || !slices.Contains(f.parameters, name) {
+			return nil, misused(strings.TrimSpace("there is no place for the argument " + name))
+		}
+		standIn, hasStandIn := standIns[name]
+		switch {
+		case !argument.Unknown:
+			values[name] = argument.Value
+		case hasStandIn:
+			values[name] = standIn
+		default:
+			return nil, misused("the " + name + " decides the columns, and so cannot be a parameter")
+		}
+	}
+	for _, name := range f.parameters[:f.required] {
+		if values[name] == "" {
+			return nil, misused("the " + name + " is missing")
+		}
+	}
+	return values, nil
+}
+
+// A Call is all that a function may depend on.
+type Call struct {
+	// Arguments are those that [Function.Match] returned. Table is the one that "table" names, if any.
+	Arguments map[string]string
+	Table     *catalog.Table
+	Pinner    *source.Pinner
+	Now       time.Time
+	// ScansOf plans another query as the same user.
+	ScansOf func(ctx context.Context, sql string) ([]source.Scan, error)
+}
+
+// Bind returns the source of a call's rows.
+func (f Function) Bind(ctx context.Context, call Call) (source.Source, error) {
+	return f.bind(ctx, call)
+}
+
+// keyword accepts 'Read-Optimized' for 'read_optimized'.
+func (call Call) keyword(parameter string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(call.Arguments[parameter])))
+}
+
+// flag reads an argument that is false unless it is given.
+func (call Call) flag(function, parameter string) (bool, error) {
+	value := call.keyword(parameter)
+	if value != "" && value != "true" && value != "false" {
+		return false, fault.Invalid("%s: %s is true or false, not %q", function, parameter, call.Arguments[parameter])
+	}
+	return value == "true", nil
+}

@@ -1,0 +1,64 @@
+package planner
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"hudiflight/internal/catalog"
+	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/syntax"
+)
+
+// A namespace is the tables that a request can name.
+type namespace struct {
+	tables *catalog.Catalog
+	// schema is searched for unqualified names before the default one.
+	schema  string
+	allowed func(catalog.Name) bool
+}
+
+// candidates returns the tables that a dotted name may mean, likeliest first.
+func (n namespace) candidates(path []string) []catalog.Name {
+	inDatabase := len(path) > 1 && strings.EqualFold(path[0], catalog.Database)
+	switch {
+	case len(path) == 1:
+		return []catalog.Name{{Schema: n.schema, Table: path[0]}, {Schema: catalog.DefaultSchema, Table: path[0]}}
+	case len(path) == 2 && inDatabase:
+		return append([]catalog.Name{{Schema: path[0], Table: path[1]}}, n.candidates(path[1:])...)
+	case len(path) == 2 || len(path) == 3 && inDatabase:
+		return []catalog.Name{{Schema: path[len(path)-2], Table: path[len(path)-1]}}
+	}
+	return nil
+}
+
+var pathLike = regexp.MustCompile(`(?i)[/\\*]|\.(csv|tsv|parquet|json|jsonl|ndjson|gz|zst|db|duckdb|txt)$`)
+
+// find treats a table that the user may not read as one that is not there.
+func (n namespace) find(ctx context.Context, spelled string, names []catalog.Name) (*catalog.Table, error) {
+	for ; len(names) > 0; names = names[1:] {
+		if found, err := n.tables.Find(ctx, names...); err != nil {
+			return nil, err
+		} else if found == nil {
+			break
+		} else if n.allowed(found.Name) {
+			return found, nil
+		}
+	}
+	if pathLike.MatchString(spelled) {
+		return nil, fault.Forbidden("reading the path %q is not allowed; query a served table by its name", spelled)
+	}
+	last := spelled[strings.LastIndex(spelled, ".")+1:]
+	known := n.tables.Known()
+	if at := slices.IndexFunc(known, func(t *catalog.Table) bool { return strings.EqualFold(t.Name.Table, last) && n.allowed(t.Name) }); at >= 0 {
+		return nil, fault.NotFound("there is no table %s; did you mean %s?", spelled, known[at].Name)
+	}
+	return nil, fault.NotFound("there is no table %s; SHOW TABLES lists those that you can read", spelled)
+}
+
+// findSpelled finds the table that a function's argument names.
+func (n namespace) findSpelled(ctx context.Context, spelled string) (*catalog.Table, error) {
+	spelled = strings.TrimSpace(spelled)
+	return n.find(ctx, spelled, slices.Concat(n.candidates(syntax.SplitName(spelled)), []catalog.Name{catalog.ParseName(spelled)}, n.candidates([]string{spelled})))
+}

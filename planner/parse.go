@@ -1,0 +1,61 @@
+package planner
+
+import (
+	"context"
+
+	"hudiflight/internal/cache"
+	"hudiflight/planner/internal/syntax"
+)
+
+// A query is a statement, and the values for its holes.
+type query struct {
+	*syntax.Statement
+	sql string
+	// values are those of the parameters, once they are bound. A statement
+	// without parameters has those of the constants that its template leaves out.
+	values []value
+	// repeated reports that the statement came from the cache.
+	repeated bool
+}
+
+// with returns the query with values for its parameters.
+func (q query) with(parameters []value) query {
+	if len(q.Parameters) > 0 {
+		q.values = parameters
+	}
+	return q
+}
+
+// A parser does the steps parse and rewrite.
+type parser struct {
+	grammar syntax.Grammar
+	cache   *cache.Cache
+	limits  syntax.Limits
+}
+
+// A templateKey is shared by statements that differ only in the constants that they look up.
+type templateKey string
+
+func (p parser) parse(ctx context.Context, sql string) (query, error) {
+	text, err := syntax.Lex(sql, p.limits)
+	if err != nil {
+		return query{}, err
+	}
+	q, key := query{sql: sql}, templateKey(text.Template())
+	for _, constant := range text.Constants {
+		q.values = append(q.values, value{SQL: constant.SQL, key: constant.Value})
+	}
+	if cached, ok := cache.Get[*syntax.Statement](p.cache, key); ok && cached.Fits(text) {
+		q.Statement, q.repeated = cached, true
+		return q, nil
+	}
+	tree, err := syntax.Parse(ctx, text, p.grammar)
+	if err != nil {
+		return query{}, err
+	}
+	if q.Statement, err = syntax.Rewrite(ctx, tree, p.grammar); err != nil {
+		return query{}, err
+	}
+	p.cache.Put(key, q.Statement, int64(4*len(key)))
+	return q, nil
+}
