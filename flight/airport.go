@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
-	"hudiflight/internal/airport"
+	"hudiflight/flight/internal/airport"
 	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 )
@@ -77,7 +77,7 @@ func (s *service) airportTable(ctx context.Context, descriptor *pb.FlightDescrip
 	if err != nil {
 		return "", nil, err
 	}
-	known, _, err = s.describe(ctx, &statement{sql: all, schema: sessionSchema(ctx)})
+	known, _, err = s.session(ctx).Describe(ctx, newStatement(ctx, all).Statement)
 	if err == nil && isAttached {
 		known, err = attached.Known(known)
 	}
@@ -109,7 +109,7 @@ func (s *service) airportEndpoints(ctx context.Context, request airport.Request)
 	if err != nil {
 		return nil, err
 	}
-	if len(planned.plans) != 1 || planned.plans[0].Follows() {
+	if !planned.CanSplit() {
 		return nil, fault.Unsupported("Airport reads neither a live feed nor a batch of parameters; use a Flight SQL client")
 	}
 	if header(ctx, endpointsHeader) == "" {
@@ -145,11 +145,11 @@ func (s *service) airportPlan(ctx context.Context, descriptor *pb.FlightDescript
 	if err != nil {
 		return nil, nil, err
 	}
-	planned, err := s.plan(ctx, &statement{sql: scan.SQL, schema: sessionSchema(ctx)})
+	planned, err := s.plan(ctx, newStatement(ctx, scan.SQL))
 	if err != nil {
 		return nil, nil, err
 	}
-	return planned, scan.Layout, scan.Check(planned.plans[0].Schema())
+	return planned, scan.Layout, scan.Check(planned.Schema)
 }
 
 // airportGet streams the rows of a signed ticket, with its columns spread over a layout.
@@ -159,18 +159,18 @@ func (s *service) airportGet(ctx context.Context, ticket []byte, layout airport.
 	if layout == nil {
 		return s.redeem(ctx, signed.GetStatementHandle(), out)
 	}
-	plan, err := s.resume(ctx, signed.GetStatementHandle())
+	part, err := s.resume(ctx, signed.GetStatementHandle())
 	if err != nil {
 		return err
 	}
-	schema, err := layout.Schema(plan.Schema())
+	schema, err := layout.Schema(part.Schema)
 	if err != nil {
 		return err
 	}
 	if err := out.sendSchema(encodeSchema(schema)); err != nil {
 		return err
 	}
-	for batch, err := range s.options.Queries.Run(ctx, userOf(ctx), plan) {
+	for batch, err := range s.session(ctx).Run(ctx, part) {
 		if err != nil {
 			return err
 		}

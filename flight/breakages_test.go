@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/auth"
+	"hudiflight/internal/server/auth"
 )
 
 var shapesOfQuery = []string{

@@ -11,9 +11,9 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
 )
 
 // healthService is open to all, as load balancers need.
@@ -64,7 +64,7 @@ func (s *service) guard(ctx context.Context, method string, call func(context.Co
 		return call(ctx)
 	}
 	if s.draining.Err() != nil {
-		return queries.ErrDraining
+		return admission.ErrDraining
 	}
 	user := auth.Anonymous
 	if s.options.Auth != nil {
@@ -72,7 +72,7 @@ func (s *service) guard(ctx context.Context, method string, call func(context.Co
 			return err
 		}
 	}
-	ctx, cancel := interruptible(ctx, s.stopping, queries.ErrDraining)
+	ctx, cancel := interruptible(ctx, s.stopping, admission.ErrDraining)
 	defer cancel()
 	return call(context.WithValue(ctx, userKey{}, user))
 }

@@ -19,7 +19,7 @@ import (
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/health/grpc_health_v1"
 
-	"hudiflight/internal/auth"
+	"hudiflight/internal/server/auth"
 )
 
 func (s *testServer) signIn(t *testing.T) (ann, bob context.Context) {

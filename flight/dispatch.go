@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
-	"hudiflight/internal/airport"
+	"hudiflight/flight/internal/airport"
 	"hudiflight/internal/fault"
 )
 
@@ -29,7 +29,7 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *pb.FlightDescri
 	if err != nil {
 		return nil, err
 	}
-	info.Schema = planned.schema
+	info.Schema = planned.encodedSchema
 	info.Endpoint, err = s.endpoints(ctx, planned)
 	info.Ordered = len(info.Endpoint) == 1
 	return info, err
@@ -54,15 +54,15 @@ func (s *service) GetSchema(ctx context.Context, descriptor *pb.FlightDescriptor
 	if err != nil {
 		return nil, err
 	}
-	if len(asked.parameters) > 0 {
+	if len(asked.Parameters) > 0 {
 		// The result's types may follow those of the values.
 		planned, err := s.plan(ctx, asked)
 		if err != nil {
 			return nil, err
 		}
-		return &pb.SchemaResult{Schema: planned.schema}, nil
+		return &pb.SchemaResult{Schema: planned.encodedSchema}, nil
 	}
-	schema, _, err := s.describe(ctx, asked)
+	schema, _, err := s.session(ctx).Describe(ctx, asked.Statement)
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func (s *service) prepare(ctx context.Context, command proto.Message) (proto.Mes
 	if err != nil {
 		return nil, err
 	}
-	result, parameters, err := s.describe(ctx, asked)
+	result, parameters, err := s.session(ctx).Describe(ctx, asked.Statement)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (s *service) bind(id string, first *pb.FlightData, stream pb.FlightService_
 		return err
 	}
 	bound, in := *found, &upload{next: first, stream: stream}
-	if bound.parameters, err = in.rows(); err != nil {
+	if bound.Parameters, err = in.rows(); err != nil {
 		return err
 	}
 	bound.parameterBytes = in.bytes

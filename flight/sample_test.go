@@ -21,7 +21,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"hudiflight/internal/auth"
+	"hudiflight/internal/server/auth"
 )
 
 const (

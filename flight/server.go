@@ -23,9 +23,9 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/catalog"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
 
@@ -48,7 +48,7 @@ const farewellTime = 500 * time.Millisecond
 type Options struct {
 	// Without Auth, every caller is [auth.Anonymous].
 	Auth    *auth.Authenticator
-	Queries *queries.Runner
+	Queries *admission.Runner
 	TLS     *tls.Config
 	// TicketKey signs the tickets of parallel reads, which are good at every
 	// server that has the same key and tables. The default is random.
@@ -89,7 +89,7 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 	options.TicketLifetime = cmp.Or(options.TicketLifetime, DefaultTicketLifetime)
 	options.MaxPrepared = cmp.Or(options.MaxPrepared, DefaultMaxPrepared)
 	if options.Queries == nil {
-		options.Queries = queries.New(queries.Options{Log: options.Log})
+		options.Queries = admission.New(admission.Options{Log: options.Log})
 	}
 	if len(options.TicketKey) == 0 {
 		options.TicketKey = []byte(rand.Text())
@@ -149,7 +149,7 @@ func (s *Server) Serve(listener net.Listener) error {
 
 // Shutdown refuses new calls, ends live feeds and waits for the other calls.
 // If ctx ends first it cancels them and returns ctx's error. Before the planner is
-// closed, [queries.Runner.Wait] must see out the work that could not be interrupted.
+// closed, [admission.Runner.Wait] must see out the work that could not be interrupted.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.health.Shutdown()
 	s.drain()
@@ -174,7 +174,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 // untilDraining limits a stream that has no end of its own, and would hold up a shutdown.
 func (s *service) untilDraining(ctx context.Context) (context.Context, context.CancelFunc) {
-	return interruptible(ctx, s.draining, queries.ErrDraining)
+	return interruptible(ctx, s.draining, admission.ErrDraining)
 }
 
 // interruptible returns a context that also ends, with a cause, when signal does.

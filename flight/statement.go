@@ -2,39 +2,37 @@ package flight
 
 import (
 	"context"
-	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/protobuf/proto"
 
+	"hudiflight/flight/internal/substrait"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/queries"
-	"hudiflight/internal/substrait"
-	"hudiflight/planner"
+	"hudiflight/internal/server/session"
 )
 
-// A statement is a query as a client asks it. It never changes.
+// session returns that of a call's user.
+func (s *service) session(ctx context.Context) session.Session {
+	return session.Session{Planner: s.planner, Queries: s.options.Queries, User: userOf(ctx)}
+}
+
+// A statement is one that the server may hold for a client. It never changes.
 type statement struct {
-	sql string
-	// schema is searched first for unqualified names.
-	schema string
-	// parameters has a row for each execution. It is nil until some are bound. The batches need no release.
-	parameters     []arrow.RecordBatch
+	session.Statement
 	parameterBytes int
 }
 
-func (q *statement) bytes() int { return len(q.sql) + len(q.schema) + q.parameterBytes }
-
-func (q *statement) request(ctx context.Context, parameters arrow.RecordBatch) planner.Request {
-	return planner.Request{SQL: q.sql, Parameters: parameters, Schema: q.schema, Allowed: userOf(ctx).Allowed}
+func newStatement(ctx context.Context, sql string) *statement {
+	return &statement{Statement: session.Statement{SQL: sql, Schema: sessionSchema(ctx)}}
 }
 
-// A result is the rows of some pinned plans, one after the other.
+func (q *statement) bytes() int { return len(q.SQL) + len(q.Schema) + q.parameterBytes }
+
+// A result is one that the server may hold for a ticket.
 type result struct {
-	// schema is encoded, and is both advertised and streamed, so that the two cannot differ.
-	schema []byte
-	plans  []*planner.Plan
+	session.Result
+	// encodedSchema is both advertised and streamed, so that the two cannot differ.
+	encodedSchema []byte
 	// bytes is about what the statement adds to the plans' memory.
 	bytes int
 	// cancelled ends when a client cancels the result, which stops all of its streams.
@@ -42,8 +40,8 @@ type result struct {
 	cancel    context.CancelFunc
 }
 
-func newResult(schema *arrow.Schema, plans ...*planner.Plan) *result {
-	r := &result{schema: encodeResultSchema(schema), plans: plans}
+func newResult(planned session.Result) *result {
+	r := &result{Result: planned, encodedSchema: encodeResultSchema(planned.Schema)}
 	r.cancelled, r.cancel = context.WithCancel(context.Background())
 	return r
 }
@@ -69,17 +67,7 @@ func (s *service) statementOf(ctx context.Context, command proto.Message) (*stat
 	if err != nil {
 		return nil, err
 	}
-	return &statement{sql: sql, schema: sessionSchema(ctx)}, nil
-}
-
-// describe returns the schemas of a statement's result and parameters.
-func (s *service) describe(ctx context.Context, q *statement) (result, parameters *arrow.Schema, err error) {
-	type schemas struct{ result, parameters *arrow.Schema }
-	both, err := queries.Prepare(ctx, s.options.Queries, userOf(ctx), q.sql, func(ctx context.Context) (schemas, error) {
-		result, parameters, err := s.planner.Describe(ctx, q.request(ctx, nil))
-		return schemas{result, parameters}, err
-	})
-	return both.result, both.parameters, err
+	return newStatement(ctx, sql), nil
 }
 
 func (s *service) planCommand(ctx context.Context, command proto.Message) (*result, error) {
@@ -87,74 +75,35 @@ func (s *service) planCommand(ctx context.Context, command proto.Message) (*resu
 	if err != nil {
 		return nil, err
 	}
-	if prepared, ok := command.(*pb.CommandPreparedStatementQuery); ok && asked.parameters == nil {
+	if prepared, ok := command.(*pb.CommandPreparedStatementQuery); ok && asked.Parameters == nil {
 		// JDBC prepares the text of every plain statement, and closes only the last.
 		defer s.statements.spend(userOf(ctx).Name, string(prepared.PreparedStatementHandle))
 	}
 	return s.plan(ctx, asked)
 }
 
-// plan pins a statement, once for each row of its parameters.
 func (s *service) plan(ctx context.Context, q *statement) (*result, error) {
-	rows := q.parameters
-	if rows == nil {
-		rows = []arrow.RecordBatch{nil}
-	} else if len(rows) == 0 {
-		schema, _, err := s.describe(ctx, q)
-		if err != nil {
-			return nil, err
-		}
-		return newResult(schema), nil
-	}
-	plans, err := queries.Prepare(ctx, s.options.Queries, userOf(ctx), q.sql, func(ctx context.Context) (_ []*planner.Plan, err error) {
-		plans := make([]*planner.Plan, len(rows))
-		for i, row := range rows {
-			if plans[i], err = s.planner.Plan(ctx, q.request(ctx, row)); err != nil {
-				return nil, err
-			}
-			if i > 0 && plans[i].Follows() {
-				return nil, fault.Invalid("a live feed never ends, so it takes one row of parameters")
-			} else if i > 0 && !sameTypes(plans[i].Schema(), plans[0].Schema()) {
-				return nil, fault.Invalid("rows 1 and %d of the parameters give results of different types; cast the parameters in the query", i+1)
-			}
-		}
-		return plans, nil
-	})
+	planned, err := s.session(ctx).Plan(ctx, q.Statement)
 	if err != nil {
 		return nil, err
 	}
-	planned := newResult(plans[0].Schema(), plans...)
-	planned.bytes = len(plans)*len(q.sql) + q.parameterBytes + len(planned.schema)
-	return planned, nil
-}
-
-// sameTypes ignores names, in which DuckDB spells out the values of parameters.
-func sameTypes(a, b *arrow.Schema) bool {
-	return slices.EqualFunc(a.Fields(), b.Fields(), func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) })
+	r := newResult(planned)
+	r.bytes = max(len(q.Parameters), 1)*len(q.SQL) + q.parameterBytes + len(r.encodedSchema)
+	return r, nil
 }
 
 // run streams a result. Its schema goes first, even if the query has to wait its turn.
 func (s *service) run(ctx context.Context, r *result, out *sender) error {
-	if err := out.sendSchema(r.schema); err != nil {
+	if err := out.sendSchema(r.encodedSchema); err != nil {
 		return err
 	}
 	ctx, stop := interruptible(ctx, r.cancelled, errCancelled)
 	defer stop()
-	for _, plan := range r.plans {
-		if err := s.runPlan(ctx, plan, out); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *service) runPlan(ctx context.Context, plan *planner.Plan, out *sender) error {
-	if plan.Follows() {
-		var stop context.CancelFunc
+	if r.Follows() {
 		ctx, stop = s.untilDraining(ctx)
 		defer stop()
 	}
-	for batch, err := range s.options.Queries.Run(ctx, userOf(ctx), plan) {
+	for batch, err := range s.session(ctx).Run(ctx, r.Result) {
 		if err != nil {
 			return err
 		}

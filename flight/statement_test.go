@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"hudiflight/internal/auth"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
 )
 
 var int64Type = arrow.PrimitiveTypes.Int64
@@ -206,10 +206,10 @@ func TestCancel(t *testing.T) {
 }
 
 func TestAClientThatStopsReadingHoldsOnlyItsOwnQuery(t *testing.T) {
-	runner := queries.New(queries.Options{Limits: queries.Limits{Running: 1}, Log: quiet})
+	runner := admission.New(admission.Options{Limits: admission.Limits{Running: 1}, Log: quiet})
 	s, ctx := startSample(t, Options{Queries: runner}), t.Context()
 	s.connect(t).begin(ctx, t, endlessRows)
-	require.Eventually(t, func() bool { return runner.List(auth.Anonymous)[0].State == queries.Stalled }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return runner.List(auth.Anonymous)[0].State == admission.Stalled }, patience, time.Millisecond)
 	assert.Less(t, runner.List(auth.Anonymous)[0].Bytes, int64(64<<20))
 	assert.ElementsMatch(t, tripIDs, s.reader(ctx, t)(s.Execute(ctx, "SELECT id FROM trips")).column(0))
 }

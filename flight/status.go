@@ -9,9 +9,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
 )
 
 var (
@@ -25,7 +25,7 @@ var codeOfClass = []struct {
 	code  codes.Code
 }{
 	{auth.ErrUnauthenticated, codes.Unauthenticated},
-	{queries.ErrDraining, codes.Unavailable},
+	{admission.ErrDraining, codes.Unavailable},
 	{context.DeadlineExceeded, codes.DeadlineExceeded},
 	{context.Canceled, codes.Canceled},
 	{fault.ErrForbidden, codes.PermissionDenied},

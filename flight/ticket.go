@@ -13,8 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"hudiflight/internal/fault"
-	"hudiflight/internal/queries"
-	"hudiflight/planner"
+	"hudiflight/internal/server/session"
 )
 
 // A query's ticket is a TicketStatementQuery, whose handle is one of
@@ -74,13 +73,11 @@ func (s *service) issue(ctx context.Context, r *result, expires time.Time) ([][]
 	if wanted != "" && (err != nil || n < 1 || n > maxEndpoints) {
 		return nil, fault.Invalid("the header %s must be a number from 1 to %d, not %q", endpointsHeader, maxEndpoints, wanted)
 	}
-	if wanted == "" || len(r.plans) != 1 || r.plans[0].Follows() {
+	if wanted == "" || !r.CanSplit() {
 		id, err := s.results.add(user.Name, r, r.bytes)
 		return [][]byte{append([]byte{heldTicket}, id...)}, err
 	}
-	parts, err := queries.Prepare(ctx, s.options.Queries, user, r.plans[0].SQL(), func(ctx context.Context) ([][]byte, error) {
-		return r.plans[0].Split(ctx, n)
-	})
+	parts, err := s.session(ctx).Split(ctx, r.Result, n)
 	expiry := binary.BigEndian.AppendUint64(nil, uint64(expires.UnixMilli()))
 	for i, part := range parts {
 		parts[i] = slices.Concat([]byte{signedTicket}, s.sign(user.Name, expiry, part), expiry, part)
@@ -105,7 +102,7 @@ func (s *service) redeem(ctx context.Context, handle []byte, out *sender) error 
 		if err != nil {
 			return err
 		}
-		return s.run(ctx, newResult(part.Schema(), part), out)
+		return s.run(ctx, newResult(part), out)
 	}
 	user := userOf(ctx).Name
 	r, ok := s.results.get(user, id)
@@ -123,23 +120,21 @@ func heldID(handle []byte) (id string, ok bool) {
 	return string(handle[1:]), true
 }
 
-// resume returns the plan of a signed ticket.
-func (s *service) resume(ctx context.Context, handle []byte) (*planner.Plan, error) {
+// resume returns the result of a signed ticket.
+func (s *service) resume(ctx context.Context, handle []byte) (session.Result, error) {
 	if len(handle) < 1+sha256.Size+expiryBytes || handle[0] != signedTicket {
-		return nil, errForeignTicket
+		return session.Result{}, errForeignTicket
 	}
 	user := userOf(ctx)
 	signature, signed := handle[1:][:sha256.Size], handle[1+sha256.Size:]
 	expiry, part := signed[:expiryBytes], signed[expiryBytes:]
 	if !hmac.Equal(signature, s.sign(user.Name, expiry, part)) {
-		return nil, errForgedTicket
+		return session.Result{}, errForgedTicket
 	}
 	if expires := time.UnixMilli(int64(binary.BigEndian.Uint64(expiry))); time.Now().After(expires) {
-		return nil, fault.NotFound("the ticket expired at %s; run the query again", expires.UTC().Format(time.RFC3339))
+		return session.Result{}, fault.NotFound("the ticket expired at %s; run the query again", expires.UTC().Format(time.RFC3339))
 	}
-	return queries.Prepare(ctx, s.options.Queries, user, queries.PartSQL, func(ctx context.Context) (*planner.Plan, error) {
-		return s.planner.Resume(ctx, part, user.Allowed)
-	})
+	return s.session(ctx).Resume(ctx, part)
 }
 
 // cancel stops the streams of a held result, and forgets it. Other tickets are

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/auth"
+	"hudiflight/internal/server/auth"
 )
 
 // selfSignedPEM returns a certificate, with its key, that is its own authority

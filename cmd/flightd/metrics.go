@@ -11,9 +11,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/errgroup"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 	"hudiflight/storage/bucket"
 	"hudiflight/table"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"hudiflight/internal/auth"
+	"hudiflight/internal/server/auth"
 )
 
 func hashPasswordCommand() *cobra.Command {

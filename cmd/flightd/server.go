@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"hudiflight/flight"
-	"hudiflight/internal/auth"
 	"hudiflight/internal/config"
-	"hudiflight/internal/console"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
+	"hudiflight/internal/server/console"
 )
 
 // A server is the Flight port and the console's port, and what they share.
@@ -112,7 +112,7 @@ const exitTime = 3 * time.Second
 // work will not stop, the lake stays open under it until the process exits.
 func (s *server) run(ctx context.Context, l *lake) error {
 	settings, limits, registry := s.settings, s.settings.Limits, newRegistry(l, s.auth)
-	runner := queries.New(queries.Options{Log: s.log, Metrics: registry, Limits: queries.Limits{
+	runner := admission.New(admission.Options{Log: s.log, Metrics: registry, Limits: admission.Limits{
 		Running: limits.Running, Queued: limits.Queued, Stalled: limits.Stalled, Feeds: limits.Feeds, Time: limits.QueryTime,
 	}})
 	wire := flight.NewServer(l.planner, l.catalog, flight.Options{
@@ -151,7 +151,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 }
 
 // startConsole returns the function that drains the console until a deadline.
-func (s *server) startConsole(ctx context.Context, group *errgroup.Group, l *lake, runner *queries.Runner, metrics prometheus.Gatherer) func(context.Context) error {
+func (s *server) startConsole(ctx context.Context, group *errgroup.Group, l *lake, runner *admission.Runner, metrics prometheus.Gatherer) func(context.Context) error {
 	handler := console.New(console.Options{
 		Catalog: l.catalog, Planner: l.planner, Auth: s.auth, Queries: runner, Metrics: metrics, Draining: ctx.Done(),
 		Hosts: s.settings.ConsoleHosts, MaxStatementBytes: int64(s.settings.Limits.StatementSize), Version: buildVersion(), FlightURL: s.flightURL(),

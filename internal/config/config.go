@@ -10,7 +10,7 @@ import (
 	"log/slog"
 	"time"
 
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
 	"hudiflight/table"
 )
 
@@ -104,7 +104,7 @@ type Buckets struct {
 
 // Default returns the settings that hold when nothing is said.
 func Default() *Config {
-	limits := queries.DefaultLimits
+	limits := admission.DefaultLimits
 	return &Config{
 		Listen:      "127.0.0.1:31337",
 		DrainTime:   25 * time.Second,

@@ -1,4 +1,4 @@
-"""Records the producers' plans for the Go tests of internal/substrait, which need no Python.
+"""Records the producers' plans for the Go tests of flight/internal/substrait, which need no Python.
 
 Run `python record.py BENCH` with the packages of requirements.txt, after changing producers.py.
 BENCH is the directory of the benchmark's tables, which has TPC-H's schemas and queries.
@@ -29,7 +29,7 @@ def main() -> None:
     tables = {name: base_rows(case) for name, case in TABLES.items()}
     cases = [*datafusion_cases(tables), *ibis_cases(tables), *tpch_cases(Path(sys.argv[1]))]
     lines = [json.dumps({"name": c.name, "sql": c.sql, "ordered": c.ordered, "plan": base64.b64encode(c.plan).decode()}) for c in cases]
-    (ROOT / "internal/substrait/testdata/plans.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode(), mtime=0))
+    (ROOT / "flight/internal/substrait/testdata/plans.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode(), mtime=0))
 
 
 if __name__ == "__main__":

@@ -21,10 +21,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
 
@@ -40,7 +40,7 @@ type Options struct {
 	Catalog *catalog.Catalog
 	Planner *planner.Planner
 	Auth    *auth.Authenticator
-	Queries *queries.Runner
+	Queries *admission.Runner
 	Metrics prometheus.Gatherer
 	// Draining is closed when the server begins to shut down.
 	Draining <-chan struct{}
@@ -62,7 +62,7 @@ func New(options Options) http.Handler {
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /healthz", c.health)
 	mux.Handle("GET /metrics", c.guard(c.metrics))
-	mux.Handle("POST /api/session", c.guard(c.session))
+	mux.Handle("POST /api/session", c.guard(c.signIn))
 	mux.Handle("GET /api/tables", c.guard(c.tables))
 	mux.Handle("POST /api/query", c.guard(c.query))
 	mux.Handle("POST /api/csv", c.guard(c.csv))
@@ -148,7 +148,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, auth.ErrUnauthenticated):
 		return http.StatusUnauthorized
-	case errors.Is(err, queries.ErrDraining):
+	case errors.Is(err, admission.ErrDraining):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, fault.ErrForbidden):
 		return http.StatusForbidden

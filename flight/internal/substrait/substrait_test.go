@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
+	"hudiflight/flight/internal/substrait"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/substrait"
 )
 
 // The tests write plans in protobuf's text format, with these shorthands.

@@ -1,4 +1,4 @@
-package queries
+package admission
 
 import (
 	"cmp"
@@ -7,8 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 )
 
 const (

@@ -1,4 +1,4 @@
-package queries
+package admission
 
 import (
 	"bytes"
@@ -20,9 +20,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/fileindex"
-	"hudiflight/internal/auth"
 	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
 

@@ -1,4 +1,4 @@
-package queries
+package admission
 
 import (
 	"cmp"
@@ -7,9 +7,9 @@ import (
 	"iter"
 	"time"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
 

@@ -5,20 +5,20 @@ import (
 	"strconv"
 	"time"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 )
 
 // maxListedBytes bounds the text of each running query, since the page asks for them every second.
 const maxListedBytes = 2000
 
-// session trades credentials for a token, so that the page need not keep a password.
-func (c *console) session(w http.ResponseWriter, _ *http.Request, user auth.User) error {
-	session := map[string]string{"version": c.Version, "flight": c.FlightURL}
+// signIn trades credentials for a token, so that the page need not keep a password.
+func (c *console) signIn(w http.ResponseWriter, _ *http.Request, user auth.User) error {
+	about := map[string]string{"version": c.Version, "flight": c.FlightURL}
 	if c.Auth.Required() {
-		session["user"], session["token"] = user.Name, c.Auth.Session(user)
+		about["user"], about["token"] = user.Name, c.Auth.Session(user)
 	}
-	reply(w, http.StatusOK, session)
+	reply(w, http.StatusOK, about)
 	return nil
 }
 

@@ -69,7 +69,7 @@ def unresolve(node: Any, names: list[str]) -> Any:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as directory, tarfile.open(HERE / "../../../testdata/cases/types_parquet_h12/table.tar.gz") as archive:
+    with tempfile.TemporaryDirectory() as directory, tarfile.open(HERE / "../../../../testdata/cases/types_parquet_h12/table.tar.gz") as archive:
         archive.extractall(directory, filter="data")
         duckdb.read_parquet(f"{directory}/*/*.parquet", hive_partitioning=False).create("kinds")
     duckdb.sql("SET TimeZone = 'America/Lima'")

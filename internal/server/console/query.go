@@ -1,7 +1,6 @@
 package console
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -10,12 +9,12 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/queries"
 	"hudiflight/internal/render"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
+	"hudiflight/internal/server/session"
 	"hudiflight/internal/sqltext"
-	"hudiflight/planner"
 )
 
 // A page shows this much of a result. The CSV has all of it.
@@ -25,25 +24,26 @@ const (
 	maxResultBytes = 8 << 20
 )
 
+func (c *console) sessionOf(user auth.User) session.Session {
+	return session.Session{Planner: c.Planner, Queries: c.Queries, User: user}
+}
+
 // plan plans the SQL that is the request's body.
-func (c *console) plan(w http.ResponseWriter, r *http.Request, user auth.User) (*planner.Plan, error) {
+func (c *console) plan(w http.ResponseWriter, r *http.Request, user auth.User) (none session.Result, _ error) {
 	if c.draining() {
-		return nil, queries.ErrDraining
+		return none, admission.ErrDraining
 	}
 	sql, err := io.ReadAll(http.MaxBytesReader(w, r.Body, c.MaxStatementBytes))
 	if tooLong := new(http.MaxBytesError); errors.As(err, &tooLong) {
-		return nil, fault.Limit("the statement is longer than %d bytes; shorten it, or raise limits.statement_size", tooLong.Limit)
+		return none, fault.Limit("the statement is longer than %d bytes; shorten it, or raise limits.statement_size", tooLong.Limit)
 	} else if err != nil {
-		return nil, err
+		return none, err
 	}
-	request := planner.Request{SQL: string(sql), Allowed: user.Allowed}
-	return queries.Prepare(r.Context(), c.Queries, user, request.SQL, func(ctx context.Context) (*planner.Plan, error) {
-		plan, err := c.Planner.Plan(ctx, request)
-		if err == nil && plan.Follows() {
-			return nil, fault.Unsupported("the console cannot show a live feed, which never ends; use `flightd tail` or a Flight client")
-		}
-		return plan, err
-	})
+	planned, err := c.sessionOf(user).Plan(r.Context(), session.Statement{SQL: string(sql)})
+	if planned.Follows() {
+		return none, fault.Unsupported("the console cannot show a live feed, which never ends; use `flightd tail` or a Flight client")
+	}
+	return planned, err
 }
 
 type column struct {
@@ -65,15 +65,15 @@ type result struct {
 
 func (c *console) query(w http.ResponseWriter, r *http.Request, user auth.User) error {
 	started := time.Now()
-	plan, err := c.plan(w, r, user)
+	planned, err := c.plan(w, r, user)
 	if err != nil {
 		return err
 	}
 	shown := result{Rows: [][]*string{}}
-	for _, field := range plan.Schema().Fields() {
+	for _, field := range planned.Schema.Fields() {
 		shown.Columns = append(shown.Columns, column{field.Name, sqltext.Type(field.Type), isNumber(field.Type)})
 	}
-	for batch, err := range c.Queries.Run(r.Context(), user, plan) {
+	for batch, err := range c.sessionOf(user).Run(r.Context(), planned) {
 		if err != nil {
 			return err
 		}

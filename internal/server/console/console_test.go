@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/catalog"
-	"hudiflight/internal/queries"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
 	"hudiflight/internal/testlake"
 	"hudiflight/planner"
 	"hudiflight/storage"
@@ -46,7 +46,7 @@ func start(t *testing.T, accounts map[string]auth.Account) testConsole {
 	require.NoError(t, err)
 
 	registry, draining := prometheus.NewRegistry(), make(chan struct{})
-	runner := queries.New(queries.Options{Log: quiet, Metrics: registry})
+	runner := admission.New(admission.Options{Log: quiet, Metrics: registry})
 	t.Cleanup(func() { runner.Wait(); plans.Close() })
 	server := httptest.NewServer(New(Options{
 		Catalog: tables, Planner: plans, Auth: users, Queries: runner,

@@ -13,8 +13,8 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/stretchr/testify/require"
 
+	"hudiflight/flight/internal/substrait"
 	"hudiflight/internal/sqltext"
-	"hudiflight/internal/substrait"
 	"hudiflight/internal/testlake"
 )
 

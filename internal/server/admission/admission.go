@@ -1,10 +1,10 @@
-// Package queries shares a server among its users' queries. It admits them
+// Package admission shares a server among its users' queries. It admits them
 // within limits, lists and cancels them, and logs and counts each one.
 //
 // A query needs one of a few slots to work. It gives the slot up while its client
 // is not reading, so neither a stalled client nor streams that are read one after
 // the other can hold up anyone else. Live feeds mostly sleep, and take no slot.
-package queries
+package admission
 
 import (
 	"cmp"
@@ -20,8 +20,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 
-	"hudiflight/internal/auth"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 )
 
 // ErrDraining refuses or ends a query because the server is about to stop.

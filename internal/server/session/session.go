@@ -1,0 +1,124 @@
+// Package session is how every protocol runs a statement: as a user, within the server's limits.
+//
+// [Session.Plan] pins a [Statement]'s tables and gives a [Result], whose rows [Session.Run]
+// streams. A protocol adds only its wire format, and the handles by which clients name these.
+package session
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"hudiflight/internal/fault"
+	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/auth"
+	"hudiflight/planner"
+)
+
+// A Session is a user at a server. It holds nothing that needs closing, so a protocol may make one for each call.
+type Session struct {
+	Planner *planner.Planner
+	Queries *admission.Runner
+	User    auth.User
+}
+
+// A Statement is a query as a client asks it.
+type Statement struct {
+	SQL string
+	// Schema is searched first for unqualified names.
+	Schema string
+	// Parameters has a row for each execution. It is nil until some are bound. The batches need no release.
+	Parameters []arrow.RecordBatch
+}
+
+// A Result is the rows of a statement, pinned to the commits that were complete when it was planned.
+type Result struct {
+	Schema *arrow.Schema
+	// plans has one for each row of parameters. Their rows follow each other.
+	plans []*planner.Plan
+}
+
+// Follows reports whether the result is a live feed, which runs until it is cancelled.
+func (r Result) Follows() bool { return slices.ContainsFunc(r.plans, (*planner.Plan).Follows) }
+
+// CanSplit reports whether [Session.Split] takes the result: it ends, and is of one execution.
+func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() }
+
+func (s Session) request(statement Statement, parameters arrow.RecordBatch) planner.Request {
+	return planner.Request{SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Allowed: s.User.Allowed}
+}
+
+// Describe returns the schemas of a statement's result and parameters.
+func (s Session) Describe(ctx context.Context, statement Statement) (result, parameters *arrow.Schema, err error) {
+	type schemas struct{ result, parameters *arrow.Schema }
+	both, err := admission.Prepare(ctx, s.Queries, s.User, statement.SQL, func(ctx context.Context) (schemas, error) {
+		result, parameters, err := s.Planner.Describe(ctx, s.request(statement, nil))
+		return schemas{result, parameters}, err
+	})
+	return both.result, both.parameters, err
+}
+
+// Plan pins a statement, once for each row of its parameters.
+func (s Session) Plan(ctx context.Context, statement Statement) (Result, error) {
+	rows := statement.Parameters
+	if rows == nil {
+		rows = []arrow.RecordBatch{nil}
+	} else if len(rows) == 0 {
+		schema, _, err := s.Describe(ctx, statement)
+		return Result{Schema: schema}, err
+	}
+	return admission.Prepare(ctx, s.Queries, s.User, statement.SQL, func(ctx context.Context) (result Result, _ error) {
+		for i, row := range rows {
+			plan, err := s.Planner.Plan(ctx, s.request(statement, row))
+			switch {
+			case err != nil:
+				return Result{}, err
+			case i == 0:
+				result.Schema = plan.Schema()
+			case plan.Follows():
+				return Result{}, fault.Invalid("a live feed never ends, so it takes one row of parameters")
+			case !sameTypes(plan.Schema(), result.Schema):
+				return Result{}, fault.Invalid("rows 1 and %d of the parameters give results of different types; cast the parameters in the query", i+1)
+			}
+			result.plans = append(result.plans, plan)
+		}
+		return result, nil
+	})
+}
+
+// sameTypes ignores names, in which DuckDB spells out the values of parameters.
+func sameTypes(a, b *arrow.Schema) bool {
+	return slices.EqualFunc(a.Fields(), b.Fields(), func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) })
+}
+
+// Run streams a result once it is its turn. An error ends the sequence.
+func (s Session) Run(ctx context.Context, result Result) iter.Seq2[planner.Batch, error] {
+	return func(yield func(planner.Batch, error) bool) {
+		for _, plan := range result.plans {
+			for batch, err := range s.Queries.Run(ctx, s.User, plan) {
+				if !yield(batch, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Split returns up to n parts whose rows together are the result's. Any server with the same tables can resume one.
+func (s Session) Split(ctx context.Context, result Result, n int) ([][]byte, error) {
+	plan := result.plans[0]
+	return admission.Prepare(ctx, s.Queries, s.User, plan.SQL(), func(ctx context.Context) ([][]byte, error) { return plan.Split(ctx, n) })
+}
+
+// Resume returns the result of a part. The caller vouches that the part is genuine.
+func (s Session) Resume(ctx context.Context, part []byte) (Result, error) {
+	return admission.Prepare(ctx, s.Queries, s.User, admission.PartSQL, func(ctx context.Context) (Result, error) {
+		plan, err := s.Planner.Resume(ctx, part, s.User.Allowed)
+		if err != nil {
+			return Result{}, err
+		}
+		return Result{plan.Schema(), []*planner.Plan{plan}}, nil
+	})
+}
