@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 
+	"hudiflight/catalog"
 	"hudiflight/flight/internal/airport"
-	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 )
 

@@ -11,7 +11,7 @@ import (
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/protobuf/proto"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 // A row has a value for each column, of a type that [appendValue] takes.

@@ -23,7 +23,7 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/server/admission"
 	"hudiflight/internal/server/auth"
 	"hudiflight/planner"

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/grpc/stats"
 	"google.golang.org/protobuf/proto"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 // All that a session has is a schema, which is searched first for unqualified

@@ -7,8 +7,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/avro"
 )
 
 // A Bloom is the bloom filter of one data file. A nil Bloom may hold anything.

@@ -9,9 +9,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/filter"
-	"hudiflight/internal/avro"
-	"hudiflight/internal/calendar"
 	"hudiflight/internal/columnar"
+	"hudiflight/internal/format/avro"
+	"hudiflight/internal/format/calendar"
 )
 
 const (

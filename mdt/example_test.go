@@ -1,12 +1,12 @@
 package mdt_test
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
 	"log"
 	"os"
 
-	"hudiflight/internal/demo"
 	"hudiflight/mdt"
 	"hudiflight/storage"
 	"hudiflight/table"
@@ -16,7 +16,11 @@ func Example() {
 	ctx := context.Background()
 	dir := must(os.MkdirTemp("", "lake"))
 	defer os.RemoveAll(dir)
-	must(demo.Unpack(dir))
+	sample := must(zip.OpenReader("../cmd/flightd/internal/demo/lake.zip"))
+	defer sample.Close()
+	if err := os.CopyFS(dir, sample); err != nil {
+		log.Fatal(err)
+	}
 	trips := table.New(storage.Sub(must(storage.Local(dir)), "trips"), table.Options{})
 
 	indexes := must(mdt.Open(ctx, must(trips.Timeline(ctx))))

@@ -5,8 +5,8 @@ import (
 	"context"
 	"strings"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/avro"
 	"hudiflight/storage"
 )
 

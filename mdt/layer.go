@@ -12,8 +12,8 @@ import (
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/hfile"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/hfile"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/internal/parallel"
 	"hudiflight/table"
 )

@@ -7,9 +7,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/avro"
 )
 
 // A record is one version of a key. Its value is a HoodieMetadataRecord in Avro:

@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/avro"
 	"hudiflight/internal/parallel"
 )
 

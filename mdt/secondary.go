@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/avro"
 )
 
 // A secondary index has a key <value>$<record key> for each row, both parts escaped.

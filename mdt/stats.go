@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/filter"
-	"hudiflight/internal/avro"
+	"hudiflight/internal/format/avro"
 	"hudiflight/internal/parallel"
 	"hudiflight/table"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/syntax"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/catalog"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/source"
 )

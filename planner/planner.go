@@ -19,8 +19,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"hudiflight/catalog"
 	"hudiflight/internal/cache"
-	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/source"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/source"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/source"
 	"hudiflight/table"

@@ -6,7 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"hudiflight/internal/avro"
+	"hudiflight/internal/format/avro"
 )
 
 // An avroFormat is the records of an Avro log block, which it holds in memory.

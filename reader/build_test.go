@@ -19,7 +19,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/logfile/logtest"
+	"hudiflight/internal/format/logfile/logtest"
 	"hudiflight/storage"
 	"hudiflight/table"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/filter"
-	"hudiflight/internal/logfile/logtest"
+	"hudiflight/internal/format/logfile/logtest"
 	"hudiflight/table"
 )
 

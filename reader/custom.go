@@ -9,7 +9,7 @@ import (
 
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/logfile"
 )
 
 // A Merger does the work of a custom payload class or record merger. It gets

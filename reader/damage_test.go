@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/internal/testlake"
 	"hudiflight/reader"
 	"hudiflight/table"

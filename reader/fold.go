@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"hudiflight/internal/columnar"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/table"
 )
 

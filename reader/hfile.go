@@ -10,10 +10,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/hfile"
+	"hudiflight/internal/format/avro"
+	"hudiflight/internal/format/hfile"
 )
 
 // An hfileFormat is Avro records in the cells of an HFile.

@@ -9,12 +9,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/sync/errgroup"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/kryo"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/avro"
+	"hudiflight/internal/format/kryo"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/table"
 )
 

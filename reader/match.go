@@ -8,7 +8,7 @@ import (
 
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/internal/recordkey"
 	"hudiflight/table"
 )

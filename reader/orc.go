@@ -7,7 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/filter"
-	"hudiflight/internal/orc"
+	"hudiflight/internal/format/orc"
 )
 
 type orcFormat struct {

@@ -11,8 +11,8 @@ import (
 	"hudiflight/filter"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/kryo"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/kryo"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/table"
 )
 

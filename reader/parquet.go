@@ -9,8 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/filter"
-	"hudiflight/internal/calendar"
-	"hudiflight/internal/parquet"
+	"hudiflight/internal/format/calendar"
+	"hudiflight/internal/format/parquet"
 	"hudiflight/storage/readahead"
 )
 

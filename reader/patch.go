@@ -10,7 +10,7 @@ import (
 	"hudiflight/internal/cache"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/logfile"
 	"hudiflight/table"
 )
 

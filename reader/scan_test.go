@@ -18,7 +18,7 @@ import (
 
 	"hudiflight/fileindex"
 	"hudiflight/filter"
-	"hudiflight/internal/logfile/logtest"
+	"hudiflight/internal/format/logfile/logtest"
 	"hudiflight/reader"
 	"hudiflight/table"
 )

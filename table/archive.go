@@ -15,12 +15,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/logfile"
-	"hudiflight/internal/parquet"
+	"hudiflight/internal/format/avro"
+	"hudiflight/internal/format/logfile"
+	"hudiflight/internal/format/parquet"
 	"hudiflight/storage"
 )
 

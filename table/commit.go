@@ -8,9 +8,9 @@ import (
 	"path"
 	"strings"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/avro"
 	"hudiflight/storage"
 )
 

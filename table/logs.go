@@ -7,7 +7,7 @@ import (
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/logfile"
+	"hudiflight/internal/format/logfile"
 )
 
 // Writers append to a log, so its size and its last commit are part of its identity.

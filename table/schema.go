@@ -11,10 +11,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/cespare/xxhash/v2"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/cache"
 	"hudiflight/internal/columnar"
-	"hudiflight/internal/parquet"
+	"hudiflight/internal/format/avro"
+	"hudiflight/internal/format/parquet"
 )
 
 // The columns that Hudi adds to every row.

@@ -11,9 +11,11 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-
-	"hudiflight/internal/client"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
 )
 
 // stuckAfter is how long a query may take before it counts as a deadlock.
@@ -77,7 +79,7 @@ func (t *tally) add(k kind, o outcome, err error) {
 
 // runClient asks random queries on a connection of its own until ctx ends.
 func runClient(ctx context.Context, address string, w *writer, chance *rand.Rand, t *tally) error {
-	c, err := client.New(address, client.Options{})
+	c, err := flightsql.NewClient(address, nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if err != nil {
 		return err
 	}
@@ -97,7 +99,7 @@ func runClient(ctx context.Context, address string, w *writer, chance *rand.Rand
 }
 
 func (k kind) judge(err error, w *writer) outcome {
-	switch code := client.Code(err); {
+	switch code := status.Code(err); {
 	case err == nil:
 		return right
 	case k.quits && (code == codes.Canceled || errors.Is(err, context.Canceled)):
@@ -111,7 +113,7 @@ func (k kind) judge(err error, w *writer) outcome {
 }
 
 // ask fails unless the answer is that of a commit which was the newest at some time during the call.
-func (k kind) ask(c *client.Client, w *writer, chance *rand.Rand) error {
+func (k kind) ask(c *flightsql.Client, w *writer, chance *rand.Rand) error {
 	ctx, cancel := context.WithTimeout(context.Background(), stuckAfter)
 	defer cancel()
 	if k.quits {
@@ -129,7 +131,7 @@ func (k kind) ask(c *client.Client, w *writer, chance *rand.Rand) error {
 		source += fmt.Sprintf(" AND part = '%s'", partition(from/groupRows))
 	}
 	sql := strings.ReplaceAll(k.sql, "{rows}", source)
-	result, err := c.Query(ctx, sql)
+	info, err := c.Execute(ctx, sql)
 	if err != nil {
 		return err
 	}
@@ -138,17 +140,22 @@ func (k kind) ask(c *client.Client, w *writer, chance *rand.Rand) error {
 		newest = oldest
 	}
 
+	rows, err := c.DoGet(ctx, info.Endpoint[0].Ticket)
+	if err != nil {
+		return err
+	}
+	defer rows.Release()
 	var got digest
-	for batch, err := range result.Batches(ctx) {
-		if err != nil {
-			return err
-		}
-		if k.stalls && got.rows == 0 && batch.Rows.NumRows() > 0 {
+	for rows.Next() {
+		if k.stalls && got.rows == 0 {
 			time.Sleep(time.Duration(chance.Int64N(int64(30 * time.Second))))
 		}
-		if err := got.add(batch.Rows); err != nil {
+		if err := got.add(rows.RecordBatch()); err != nil {
 			return fmt.Errorf("%s: %w", sql, err)
 		}
+	}
+	if err := rows.Err(); err != nil {
+		return err
 	}
 	for commit := oldest; commit <= newest; commit++ {
 		if got == asked.digestAt(commit) {

@@ -23,7 +23,7 @@ import (
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 
-	"hudiflight/internal/logfile/logtest"
+	"hudiflight/internal/format/logfile/logtest"
 )
 
 const (

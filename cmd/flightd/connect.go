@@ -17,8 +17,8 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/test/bufconn"
 
-	"hudiflight/internal/client"
-	"hudiflight/internal/config"
+	"hudiflight/cmd/flightd/internal/client"
+	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/internal/textfile"
 )
 

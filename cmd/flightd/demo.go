@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hudiflight/internal/config"
-	"hudiflight/internal/demo"
+	"hudiflight/cmd/flightd/internal/config"
+	"hudiflight/cmd/flightd/internal/demo"
 )
 
 const demoConsole = "127.0.0.1:31338"

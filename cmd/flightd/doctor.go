@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hudiflight/internal/client"
+	"hudiflight/cmd/flightd/internal/client"
+	"hudiflight/internal/health"
 	"hudiflight/internal/render"
 	"hudiflight/internal/sqltext"
-	"hudiflight/internal/upkeep"
 )
 
 func doctorCommand() *cobra.Command {
@@ -99,7 +99,7 @@ func printFindings(out io.Writer, table string, findings []map[string]string) (w
 		if line(finding["status"], finding["rule"], finding["found"]); finding["advice"] != "" {
 			line("", "", "→ "+finding["advice"])
 		}
-		warned = warned || finding["status"] == string(upkeep.Warn)
+		warned = warned || finding["status"] == string(health.Warn)
 	}
 	return warned
 }

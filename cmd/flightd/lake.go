@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hudiflight/catalog"
+	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
-	"hudiflight/internal/config"
 	"hudiflight/internal/fault"
 	"hudiflight/planner"
 	"hudiflight/storage"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -9,23 +10,44 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// layers is the list in docs/architecture.md.
-var layers = []string{"cmd/flightd", "flight", "planner", "cdc", "fileindex", "mdt", "reader", "table", "filter", "storage"}
+// layers has every package, from the top down. docs/architecture.md explains the order.
+// Packages that match one pattern cannot import each other.
+var layers = strings.Fields(`
+	bench/* examples/* internal/differential
+	cmd/flightd cmd/flightd/internal/*
+	flight flight/internal/*
+	internal/server/console internal/server/session internal/server/admission internal/server/auth
+	planner planner/internal/tablefunc planner/internal/source planner/internal/*
+	. catalog internal/health cdc fileindex mdt reader internal/recordkey table
+	internal/testlake internal/fuzztest internal/format/logfile/logtest
+	internal/format/parquet internal/format/orc internal/format/hfile internal/format/logfile internal/format/*
+	internal/spark filter
+	storage/bucket storage/readahead storage/internal/* storage
+	internal/render internal/sqltext internal/textfile internal/columnar internal/parallel internal/cache internal/fault`)
 
-// dependencies includes those reached through internal packages.
-func dependencies(t *testing.T, layer string) []string {
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{join .Deps " "}}`, "hudiflight/"+layer).Output()
-	require.NoError(t, err)
-	return strings.Fields(string(listed))
+// layerOf returns false for a package of another module.
+func layerOf(t *testing.T, importPath string) (int, bool) {
+	name, ours := strings.CutPrefix(importPath+"/", "hudiflight/")
+	layer := slices.IndexFunc(layers, func(pattern string) bool {
+		matches, _ := path.Match(pattern, path.Clean(name))
+		return matches
+	})
+	require.True(t, !ours || layer >= 0, "%s has no place in the layers", importPath)
+	return layer, ours
 }
 
 func TestImportsPointDown(t *testing.T) {
-	for i, layer := range layers {
-		all := dependencies(t, layer)
-		for _, above := range layers[:i] {
-			require.NotContains(t, all, "hudiflight/"+above, layer)
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "hudiflight/...").Output()
+	require.NoError(t, err)
+	for line := range strings.Lines(string(listed)) {
+		importer, imports := strings.Fields(line)[0], strings.Fields(line)[1:]
+		layer, _ := layerOf(t, importer)
+		for _, imported := range imports {
+			if below, ours := layerOf(t, imported); ours {
+				require.Greater(t, below, layer, "%s imports %s", importer, imported)
+			} else if imported == "C" || strings.HasPrefix(imported, "github.com/duckdb/") {
+				require.Less(t, layer, slices.Index(layers, "."), "%s is a part of the library, which needs no cgo", importer)
+			}
 		}
-		needsCgo := slices.Contains(all, "hudiflight/planner/internal/duckdb")
-		require.Equal(t, i <= slices.Index(layers, "planner"), needsCgo, layer)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"hudiflight/internal/config"
+	"hudiflight/cmd/flightd/internal/config"
 )
 
 // listen opens the address of a setting. Unless exposed is true, it must be one

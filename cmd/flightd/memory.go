@@ -6,7 +6,7 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
-	"hudiflight/internal/config"
+	"hudiflight/cmd/flightd/internal/config"
 )
 
 // A budget divides the process's memory.

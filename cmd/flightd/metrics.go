@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/errgroup"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/server/auth"
 	"hudiflight/storage/bucket"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hudiflight/internal/config"
+	"hudiflight/cmd/flightd/internal/config"
 )
 
 func serveCommand() *cobra.Command {

@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
 
-	"hudiflight/internal/client"
+	"hudiflight/cmd/flightd/internal/client"
 )
 
 // startServing returns a server, and the addresses of its Flight port and its console.

@@ -14,8 +14,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/flight"
-	"hudiflight/internal/config"
 	"hudiflight/internal/server/admission"
 	"hudiflight/internal/server/auth"
 	"hudiflight/internal/server/console"

@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hudiflight/internal/client"
+	"hudiflight/cmd/flightd/internal/client"
+	"hudiflight/cmd/flightd/internal/shell"
 	"hudiflight/internal/render"
-	"hudiflight/internal/shell"
 )
 
 func sqlCommand() *cobra.Command {

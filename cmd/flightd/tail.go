@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"hudiflight/cdc"
-	"hudiflight/internal/client"
+	"hudiflight/cmd/flightd/internal/client"
 	"hudiflight/internal/render"
 	"hudiflight/internal/sqltext"
 	"hudiflight/internal/textfile"

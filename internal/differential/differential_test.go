@@ -18,8 +18,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
+	"hudiflight/catalog"
 	"hudiflight/flight"
-	"hudiflight/internal/catalog"
 	"hudiflight/planner"
 	"hudiflight/storage"
 )

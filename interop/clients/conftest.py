@@ -57,7 +57,7 @@ def address(pytestconfig: pytest.Config, lake: Path) -> Iterator[str]:
 def demo(pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
     """A server of the demo's tables."""
     root = tmp_path_factory.mktemp("demo")
-    with zipfile.ZipFile(REPOSITORY / "internal/demo/lake.zip") as archive:
+    with zipfile.ZipFile(REPOSITORY / "cmd/flightd/internal/demo/lake.zip") as archive:
         archive.extractall(root)
     with serving(pytestconfig, root) as served:
         yield served

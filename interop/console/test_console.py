@@ -34,7 +34,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
     root = tmp_path_factory.mktemp("lake", numbered=False)
-    with zipfile.ZipFile(REPOSITORY / "internal/demo/lake.zip") as demo:
+    with zipfile.ZipFile(REPOSITORY / "cmd/flightd/internal/demo/lake.zip") as demo:
         demo.extractall(root)
     for path, case in CASES.items():
         with tarfile.open(REPOSITORY / "testdata/cases" / case / "table.tar.gz") as archive:

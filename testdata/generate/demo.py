@@ -1,4 +1,4 @@
-"""Writes the sample tables that `flightd demo` carries into internal/demo/lake.zip.
+"""Writes the sample tables that `flightd demo` carries into cmd/flightd/internal/demo/lake.zip.
 
     python demo.py
 
@@ -19,7 +19,7 @@ from lab import COW, MOR, NO_MDT, Table, Values
 from recipes_indexes import NEW_GROUPS, RECORDS, STATS
 
 RELEASE = "h11"
-ARCHIVE = Path(__file__).resolve().parents[2] / "internal/demo/lake.zip"
+ARCHIVE = Path(__file__).resolve().parents[2] / "cmd/flightd/internal/demo/lake.zip"
 CITIES = ["amsterdam", "lima", "nairobi", "tokyo"]
 CARS = ["hatchback", "sedan", "van", "electric"]
 DRIVERS = ["Femke", "Joris", "Sanne", "Lucía", "Mateo", "Renzo", "Wanjiru", "Otieno", "Amani", "Haruto", "Sakura", "Ren"]  # Three a city.

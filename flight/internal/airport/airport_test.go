@@ -14,7 +14,7 @@ import (
 	_ "github.com/duckdb/duckdb-go/v2"
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/sqltext"
 	"hudiflight/internal/testlake"

@@ -14,7 +14,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"google.golang.org/protobuf/proto"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 // version never changes: the client reloads a catalog only when its user says so.

@@ -19,8 +19,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hudiflight/catalog"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/server/auth"
 	"hudiflight/planner"

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 // Others names the account of users who have none of their own.

@@ -17,7 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 // ErrUnauthenticated is the class of every refused credential.

@@ -24,7 +24,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/bcrypt"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 func basic(name, password string) string {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/catalog"
 	"hudiflight/cdc"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/table"
 )

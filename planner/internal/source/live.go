@@ -6,9 +6,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/catalog"
 	"hudiflight/cdc"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/duckdb"
 )

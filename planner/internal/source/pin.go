@@ -8,8 +8,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"hudiflight/catalog"
 	"hudiflight/cdc"
-	"hudiflight/internal/catalog"
 	"hudiflight/table"
 )
 

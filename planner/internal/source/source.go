@@ -11,9 +11,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"hudiflight/catalog"
 	"hudiflight/fileindex"
 	"hudiflight/filter"
-	"hudiflight/internal/catalog"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/pushdown"
 )

@@ -6,9 +6,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"hudiflight/catalog"
 	"hudiflight/cdc"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/table"
 )

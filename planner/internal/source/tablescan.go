@@ -10,8 +10,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/catalog"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/reader"
 	"hudiflight/storage"

@@ -5,14 +5,14 @@ import (
 	"strconv"
 
 	"hudiflight/internal/fault"
-	"hudiflight/internal/upkeep"
+	"hudiflight/internal/health"
 	"hudiflight/planner/internal/source"
 )
 
 var healthColumns = reportColumns("rule, status, found, advice")
 
 func bindHealth(ctx context.Context, call Call) (_ source.Source, err error) {
-	options := upkeep.Options{Now: call.Now}
+	options := health.Options{Now: call.Now}
 	if options.Deep, err = call.flag("hudi_health", "deep"); err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func bindHealth(ctx context.Context, call Call) (_ source.Source, err error) {
 		if err != nil {
 			return err
 		}
-		findings, err := upkeep.Health(ctx, t.index, snapshot, options)
+		findings, err := health.Check(ctx, t.index, snapshot, options)
 		for _, finding := range findings {
 			out.Add(finding.Rule, string(finding.Status), finding.Found, orNull(finding.Advice))
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/sqltext"
 	"hudiflight/planner/internal/source"
 	"hudiflight/table"

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/fileindex"
-	"hudiflight/internal/upkeep"
+	"hudiflight/internal/health"
 	"hudiflight/planner/internal/source"
 	"hudiflight/table"
 )
@@ -143,7 +143,7 @@ func writeFreshness(ctx context.Context, t subject, out *source.ReportWriter) er
 	if err != nil {
 		return err
 	}
-	partitions, err := upkeep.Freshness(ctx, t.index, snapshot)
+	partitions, err := health.Freshness(ctx, t.index, snapshot)
 	for _, p := range partitions {
 		out.Add(p.Partition, orNull(p.MinEventTime), orNull(p.MaxEventTime), orNull(p.Instant), orNull(p.Source))
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"hudiflight/catalog"
 	"hudiflight/cdc"
-	"hudiflight/internal/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/source"
 )

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/kryo"
+	"hudiflight/internal/format/logfile/logtest"
 	"hudiflight/internal/fuzztest"
-	"hudiflight/internal/kryo"
-	"hudiflight/internal/logfile/logtest"
 )
 
 func data(instant string, datums ...[]byte) []byte {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"hudiflight/internal/calendar"
+	"hudiflight/internal/format/calendar"
 )
 
 // Spark's keys in a file's metadata. The two flags have empty values.

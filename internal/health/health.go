@@ -1,4 +1,4 @@
-package upkeep
+package health
 
 import (
 	"cmp"
@@ -60,9 +60,9 @@ var rules = []struct {
 	{"data_files", (*survey).dataFiles},
 }
 
-// Health judges a table's latest snapshot, with a finding for every rule. It
+// Check judges a table's latest snapshot, with a finding for every rule. It
 // lists every partition, and unless it is deep opens only the data files that look damaged.
-func Health(ctx context.Context, index *fileindex.Index, snapshot *table.Snapshot, options Options) ([]Finding, error) {
+func Check(ctx context.Context, index *fileindex.Index, snapshot *table.Snapshot, options Options) ([]Finding, error) {
 	options.Now, options.StreamingHours = cmp.Or(options.Now, time.Now()), cmp.Or(options.StreamingHours, 2)
 	if hours := options.StreamingHours; !(hours > 0) || math.IsInf(hours, 0) {
 		return nil, fault.Invalid("the hours that streaming readers want must be a positive number, not %v", hours)

@@ -1,4 +1,4 @@
-package upkeep_test
+package health_test
 
 import (
 	"os"
@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/fileindex"
+	"hudiflight/internal/health"
 	"hudiflight/internal/testlake"
-	"hudiflight/internal/upkeep"
 )
 
 func TestDamageToAnyLiveFileIsAWarning(t *testing.T) {
@@ -22,8 +22,8 @@ func TestDamageToAnyLiveFileIsAWarning(t *testing.T) {
 		for _, slice := range live {
 			for _, file := range slice.Files() {
 				requireWarning := func(deep bool) {
-					finding := findings(t, dir, upkeep.Options{Deep: deep})["data_files"]
-					require.Equal(t, upkeep.Warn, finding.Status, "%s %s", name, file.Path)
+					finding := findings(t, dir, health.Options{Deep: deep})["data_files"]
+					require.Equal(t, health.Warn, finding.Status, "%s %s", name, file.Path)
 					require.Contains(t, finding.Found, file.Path)
 				}
 				location := filepath.Join(dir, file.Path)
@@ -34,7 +34,7 @@ func TestDamageToAnyLiveFileIsAWarning(t *testing.T) {
 				require.NoError(t, os.Remove(location))
 				requireWarning(false)
 				require.NoError(t, os.WriteFile(location, make([]byte, len(whole)), 0o644))
-				require.Equal(t, upkeep.OK, findings(t, dir, upkeep.Options{})["data_files"].Status, "it has its size, and is not opened")
+				require.Equal(t, health.OK, findings(t, dir, health.Options{})["data_files"].Status, "it has its size, and is not opened")
 				requireWarning(true)
 				require.NoError(t, os.WriteFile(location, whole, 0o644))
 			}
@@ -50,9 +50,9 @@ func TestAnUnusableIndexIsAWarning(t *testing.T) {
 		for _, file := range files {
 			require.NoError(t, os.Truncate(file, 10))
 		}
-		require.Contains(t, findings(t, dir, upkeep.Options{Deep: deep})["metadata_table"].Found, index+" is unusable")
+		require.Contains(t, findings(t, dir, health.Options{Deep: deep})["metadata_table"].Found, index+" is unusable")
 		require.NoError(t, os.RemoveAll(filepath.Dir(files[0])))
-		require.Contains(t, findings(t, dir, upkeep.Options{})["metadata_table"].Found, index+" is unusable")
+		require.Contains(t, findings(t, dir, health.Options{})["metadata_table"].Found, index+" is unusable")
 	}
 }
 
@@ -61,9 +61,9 @@ func TestSoundTablesPassADeepCheck(t *testing.T) {
 		partial_merge_into_h12 evolve_on_read_mor_h12 base_hfile_h12 record_index_bucketed_h12 secondary_index_h12 expression_index_h11 column_stats_h015`) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			all := findings(t, testlake.Unpack(t, name, t.TempDir()), upkeep.Options{Deep: true})
+			all := findings(t, testlake.Unpack(t, name, t.TempDir()), health.Options{Deep: true})
 			for _, rule := range []string{"data_files", "metadata_table"} {
-				require.Equal(t, upkeep.OK, all[rule].Status, all[rule].Found)
+				require.Equal(t, health.OK, all[rule].Status, all[rule].Found)
 			}
 		})
 	}
@@ -77,7 +77,7 @@ func TestWhatQueriesHaveCachedHidesNoDamage(t *testing.T) {
 	_, err = snapshot.LogBlocks(t.Context(), live[0])
 	require.NoError(t, err)
 	require.NoError(t, os.Remove(filepath.Join(dir, live[0].Logs[0].Path)))
-	all, err := upkeep.Health(t.Context(), index, snapshot, upkeep.Options{})
+	all, err := health.Check(t.Context(), index, snapshot, health.Options{})
 	require.NoError(t, err)
 	require.Contains(t, all[len(all)-1].Found, live[0].Logs[0].Path+" is missing")
 }

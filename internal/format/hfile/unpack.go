@@ -6,7 +6,7 @@ import (
 	"hash/crc32"
 	"slices"
 
-	"hudiflight/internal/inflate"
+	"hudiflight/internal/format/inflate"
 )
 
 const (

@@ -155,7 +155,7 @@ func TestMistakesAreNamed(t *testing.T) {
 }
 
 func TestTheManualHasEverySetting(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/configuration.md")
+	manual, err := os.ReadFile("../../../../docs/configuration.md")
 	require.NoError(t, err)
 	for _, section := range []any{Default(), &User{}, &Table{}} {
 		for _, s := range settings(reflect.ValueOf(section).Elem()) {

@@ -1,4 +1,4 @@
-package upkeep_test
+package health_test
 
 import (
 	"bytes"
@@ -18,8 +18,8 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"hudiflight/fileindex"
+	"hudiflight/internal/health"
 	"hudiflight/internal/testlake"
-	"hudiflight/internal/upkeep"
 	"hudiflight/storage"
 	"hudiflight/table"
 )
@@ -34,7 +34,7 @@ func latest(t *testing.T, dir string) (*fileindex.Index, *table.Snapshot) {
 }
 
 // A sketch is a version 6 table of one partition whose data files hold nothing
-// but a size, which is all that upkeep looks at.
+// but a size, which is all that the rules look at.
 type sketch struct {
 	*testing.T
 	dir   string
@@ -117,15 +117,15 @@ func (s *sketch) pending(age time.Duration) *sketch {
 	return s
 }
 
-func findings(t *testing.T, dir string, options upkeep.Options) map[string]upkeep.Finding {
+func findings(t *testing.T, dir string, options health.Options) map[string]health.Finding {
 	t.Helper()
 	index, snapshot := latest(t, dir)
-	all, err := upkeep.Health(t.Context(), index, snapshot, options)
+	all, err := health.Check(t.Context(), index, snapshot, options)
 	require.NoError(t, err)
-	byRule := map[string]upkeep.Finding{}
+	byRule := map[string]health.Finding{}
 	for _, finding := range all {
 		require.NotEmpty(t, finding.Found, finding.Rule)
-		require.Equal(t, finding.Status == upkeep.Warn, finding.Advice != "", finding.Rule)
+		require.Equal(t, finding.Status == health.Warn, finding.Advice != "", finding.Rule)
 		byRule[finding.Rule] = finding
 	}
 	return byRule
@@ -135,11 +135,11 @@ func TestEachRulePassesAndFails(t *testing.T) {
 	cow := func() *sketch { return newSketch(t, "COPY_ON_WRITE") }
 	mor := func() *sketch { return newSketch(t, "MERGE_ON_READ").commits(1) }
 	written := func(name string) *sketch { return &sketch{dir: testlake.Unpack(t, name, t.TempDir())} }
-	const ok, warn, unknown = upkeep.OK, upkeep.Warn, upkeep.Unknown
+	const ok, warn, unknown = health.OK, health.Warn, health.Unknown
 	for _, c := range []struct {
 		rule   string
 		table  *sketch
-		status upkeep.Status
+		status health.Status
 		found  string
 	}{
 		{"cleaning", cow(), ok, "no old versions"},
@@ -202,7 +202,7 @@ func TestEachRulePassesAndFails(t *testing.T) {
 		{"data_files", written("damaged_log_h12"), warn, ".log."},
 		{"data_files", written("damaged_log_h015"), warn, ".log."},
 	} {
-		finding := findings(t, c.table.dir, upkeep.Options{Now: c.table.now})[c.rule]
+		finding := findings(t, c.table.dir, health.Options{Now: c.table.now})[c.rule]
 		assert.Equal(t, c.status, finding.Status, finding)
 		assert.Contains(t, finding.Found, c.found, c.rule)
 	}
@@ -210,11 +210,11 @@ func TestEachRulePassesAndFails(t *testing.T) {
 
 func TestStreamingHours(t *testing.T) {
 	dir := newSketch(t, "COPY_ON_WRITE").commits(5).clean(4).dir
-	require.Equal(t, upkeep.OK, findings(t, dir, upkeep.Options{StreamingHours: 4})["streaming_retention"].Status)
-	require.Contains(t, findings(t, dir, upkeep.Options{StreamingHours: 4.5})["streaming_retention"].Advice, " to 5")
+	require.Equal(t, health.OK, findings(t, dir, health.Options{StreamingHours: 4})["streaming_retention"].Status)
+	require.Contains(t, findings(t, dir, health.Options{StreamingHours: 4.5})["streaming_retention"].Advice, " to 5")
 	index, snapshot := latest(t, dir)
 	for _, hours := range []float64{-1, math.NaN(), math.Inf(1)} {
-		_, err := upkeep.Health(t.Context(), index, snapshot, upkeep.Options{StreamingHours: hours})
+		_, err := health.Check(t.Context(), index, snapshot, health.Options{StreamingHours: hours})
 		require.ErrorIs(t, err, table.ErrInvalid)
 	}
 }
@@ -223,27 +223,27 @@ func TestStreamingHours(t *testing.T) {
 func TestStuckInstantOfACopiedTable(t *testing.T) {
 	s := newSketch(t, "MERGE_ON_READ").commits(1).pending(0)
 	requested := s.instant()
-	for age, want := range map[time.Duration]upkeep.Status{8 * time.Hour: upkeep.OK, 14 * time.Hour: upkeep.Warn} {
+	for age, want := range map[time.Duration]health.Status{8 * time.Hour: health.OK, 14 * time.Hour: health.Warn} {
 		now := s.now.Add(age)
 		require.NoError(t, os.Chtimes(filepath.Join(s.dir, ".hoodie", requested+".compaction.requested"), now, now))
-		require.Equal(t, want, findings(t, s.dir, upkeep.Options{Now: now})["stuck_instants"].Status)
+		require.Equal(t, want, findings(t, s.dir, health.Options{Now: now})["stuck_instants"].Status)
 	}
 }
 
-func freshness(t *testing.T, dir string) ([]upkeep.PartitionFreshness, error) {
+func freshness(t *testing.T, dir string) ([]health.PartitionFreshness, error) {
 	t.Helper()
 	index, snapshot := latest(t, dir)
-	return upkeep.Freshness(t.Context(), index, snapshot)
+	return health.Freshness(t.Context(), index, snapshot)
 }
 
 func TestFreshnessGivesTheCasesAnswers(t *testing.T) {
-	for name, source := range map[string]string{"freshness_declared_h12": upkeep.Declared, "freshness_watermarks_h12": upkeep.WriteStats} {
+	for name, source := range map[string]string{"freshness_declared_h12": health.Declared, "freshness_watermarks_h12": health.WriteStats} {
 		rows, err := freshness(t, testlake.Unpack(t, name, t.TempDir()))
 		require.NoError(t, err)
 		var got [][]any
 		for _, row := range rows {
 			if row.Source == "" {
-				require.Equal(t, upkeep.PartitionFreshness{Partition: row.Partition}, row)
+				require.Equal(t, health.PartitionFreshness{Partition: row.Partition}, row)
 				got = append(got, []any{row.Partition, nil, nil})
 				continue
 			}
@@ -256,23 +256,23 @@ func TestFreshnessGivesTheCasesAnswers(t *testing.T) {
 
 func TestNewestCommitThatSpeaksWins(t *testing.T) {
 	s := newSketch(t, "COPY_ON_WRITE")
-	requireLatest := func(want upkeep.PartitionFreshness) {
+	requireLatest := func(want health.PartitionFreshness) {
 		t.Helper()
 		want.Partition, want.Instant = "p", s.commits(1).instant()
 		rows, err := freshness(t, s.commits(1).dir) // A silent commit changes nothing.
 		require.NoError(t, err)
-		require.Equal(t, []upkeep.PartitionFreshness{want}, rows)
+		require.Equal(t, []health.PartitionFreshness{want}, rows)
 	}
 	noon := time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)
 	for _, spelled := range []string{"2025-01-01T12:00:00Z", "2025-01-01T21:00:00.000+09:00", "2025-01-01T12:00:00", "2025-01-01 12:00", "2025-01-01T12:00:00.000000001Z"} {
 		s.stats = map[string]any{"minEventTime": 1}
-		s.extra = map[string]string{upkeep.Declared: `{"partition=p": {"min_event_time": null, "max_event_time": "` + spelled + `"}, "partition=gone": {}}`}
-		requireLatest(upkeep.PartitionFreshness{MaxEventTime: noon, Source: upkeep.Declared})
+		s.extra = map[string]string{health.Declared: `{"partition=p": {"min_event_time": null, "max_event_time": "` + spelled + `"}, "partition=gone": {}}`}
+		requireLatest(health.PartitionFreshness{MaxEventTime: noon, Source: health.Declared})
 	}
 	s.stats = map[string]any{"minEventTime": 0}
-	requireLatest(upkeep.PartitionFreshness{MinEventTime: time.Unix(0, 0).UTC(), Source: upkeep.WriteStats})
+	requireLatest(health.PartitionFreshness{MinEventTime: time.Unix(0, 0).UTC(), Source: health.WriteStats})
 
-	s.extra = map[string]string{upkeep.Declared: `{"partition=p": {"max_event_time": "noon"}}`}
+	s.extra = map[string]string{health.Declared: `{"partition=p": {"max_event_time": "noon"}}`}
 	_, err := freshness(t, s.commits(1).dir)
 	require.ErrorContains(t, err, "commit "+s.instant()+" has a malformed")
 }

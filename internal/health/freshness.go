@@ -1,6 +1,6 @@
-// Package upkeep judges a table from its timeline and its files: how recent
+// Package health judges a table from its timeline and its files: how recent
 // its partitions' data is, and whether its table services keep up.
-package upkeep
+package health
 
 import (
 	"context"

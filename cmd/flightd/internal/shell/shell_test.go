@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 )
 
 func collect(script io.Reader) (statements []string, err error) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"hudiflight/catalog"
 	"hudiflight/fileindex"
-	"hudiflight/internal/catalog"
 )
 
 // A Path is a file's name or a URL. A relative name in the configuration file is relative to that file.

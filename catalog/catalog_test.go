@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/testlake"
 	"hudiflight/storage"

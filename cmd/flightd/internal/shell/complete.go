@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"hudiflight/internal/catalog"
+	"hudiflight/catalog"
 	"hudiflight/internal/render"
 	"hudiflight/internal/sqltext"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"hudiflight/internal/avro"
 	"hudiflight/internal/fault"
-	"hudiflight/internal/kryo"
+	"hudiflight/internal/format/avro"
+	"hudiflight/internal/format/kryo"
 )
 
 // content returns a cursor that holds the block's whole content.

@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
-	"hudiflight/internal/inflate"
+	"hudiflight/internal/format/inflate"
 )
 
 type codec int32

@@ -15,8 +15,8 @@ import (
 
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/logfile/logtest"
 	"hudiflight/internal/fuzztest"
-	"hudiflight/internal/logfile/logtest"
 )
 
 var datum = logtest.Datum
