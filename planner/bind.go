@@ -50,14 +50,14 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 		if literals, err = b.chooseIntegers(ctx, q, sources, literals); err != nil {
 			return binding{}, err
 		}
-		if bound, _, err = b.bindSpelled(ctx, newShape(q, sources, literals), sources, session, nil); err != nil {
+		if bound, _, err = b.bindSpelled(ctx, spellQuery(q, sources, literals), sources, session, nil); err != nil {
 			return binding{}, err
 		}
 	}
 	if slices.ContainsFunc(sources, is[*source.LiveFeed]) && (len(sources) > 1 || !bound.direct && !bound.rowWise) {
 		return binding{}, source.ErrEndless
 	}
-	bound.inEngine = newShape(q, sources, literals).inEngine()
+	bound.inEngine = spellQuery(q, sources, literals).inEngine()
 	bound.inEngine.Session = session
 	// The rows of a table have no order of their own, unlike those of changes, reports and range().
 	bound.inEngine.AnyOrder = !q.Sorts && slices.ContainsFunc(sources, is[*source.Table])
@@ -77,7 +77,7 @@ func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source
 	if !q.repeated || len(keys) == 0 {
 		return binding{}, false
 	}
-	bound, scans, err := b.bindSpelled(ctx, newShape(q, sources, placeholders(len(keys))), sources, session, keys)
+	bound, scans, err := b.bindSpelled(ctx, spellQuery(q, sources, placeholders(len(keys))), sources, session, keys)
 	// A parameter may bear on the schema of a query that is not direct. A template's constant cannot.
 	allPushed := len(q.Parameters) == 0 && len(scans) == 1 && scans[0].Exact && scans[0].Filter != nil
 	return bound, err == nil && (bound.direct || allPushed)
@@ -90,9 +90,9 @@ func (b binder) chooseIntegers(ctx context.Context, q query, sources []source.So
 	if slices.Equal(narrow, literals) {
 		return literals, nil
 	}
-	_, err := b.describe(ctx, newShape(q, sources, literals))
+	_, err := b.describe(ctx, spellQuery(q, sources, literals))
 	if errors.Is(err, fault.ErrInvalid) {
-		if _, narrowErr := b.describe(ctx, newShape(q, sources, narrow)); narrowErr == nil {
+		if _, narrowErr := b.describe(ctx, spellQuery(q, sources, narrow)); narrowErr == nil {
 			return narrow, nil
 		}
 	}
@@ -100,7 +100,7 @@ func (b binder) chooseIntegers(ctx context.Context, q query, sources []source.So
 }
 
 // bindSpelled binds a statement with its values spelled one way. keys has the values of placeholders.
-func (b binder) bindSpelled(ctx context.Context, s shape, sources []source.Source, session duckdb.Session, keys map[string]filter.Value) (binding, []pushdown.Scan, error) {
+func (b binder) bindSpelled(ctx context.Context, s spelledQuery, sources []source.Source, session duckdb.Session, keys map[string]filter.Value) (binding, []pushdown.Scan, error) {
 	described, err := b.describe(ctx, s)
 	if err != nil {
 		return binding{}, nil, err
@@ -150,9 +150,9 @@ func readsDirectly(from source.Source, pushed *pushdown.Plan, result *arrow.Sche
 // schemas returns those of a query's result and of its parameters, which have no values yet.
 func (b binder) schemas(ctx context.Context, q query, sources []source.Source) (result, parameters *arrow.Schema, err error) {
 	values := placeholders(max(len(q.Parameters), len(q.values)))
-	described, err := b.describe(ctx, newShape(q, sources, values))
+	described, err := b.describe(ctx, spellQuery(q, sources, values))
 	if len(q.values) > 0 && (err != nil || described.Result == nil) { // The template's constants are needed after all.
-		described, err = b.describe(ctx, newShape(q, sources, spell(q.values, func(v value) string { return v.SQL })))
+		described, err = b.describe(ctx, spellQuery(q, sources, spell(q.values, func(v value) string { return v.SQL })))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -163,8 +163,8 @@ func (b binder) schemas(ctx context.Context, q query, sources []source.Source) (
 		values[i] = sqltext.Cast("NULL", sqltext.Type(fields[i].Type))
 	}
 	if described.Result == nil { // It depends on the parameters: try nulls of their types, and then of none.
-		if described, err = b.describe(ctx, newShape(q, sources, values)); err != nil {
-			described, err = b.describe(ctx, newShape(q, sources, slices.Repeat([]string{"(NULL)"}, len(values))))
+		if described, err = b.describe(ctx, spellQuery(q, sources, values)); err != nil {
+			described, err = b.describe(ctx, spellQuery(q, sources, slices.Repeat([]string{"(NULL)"}, len(values))))
 		}
 	}
 	return described.Result, arrow.NewSchema(fields, nil), err

@@ -83,13 +83,13 @@ func runDirect(ctx context.Context, from source.Scan, selected []int, out *outpu
 		open = files.OpenForOne
 	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(selected)))
-	scan, err := open(ctx, distinct)
+	pass, err := open(ctx, distinct)
 	if err != nil {
 		return err
 	}
-	defer scan.Close()
+	defer pass.Close()
 	columns := make([]arrow.Array, len(selected))
-	for batch, err := range source.CursorBatches(scan) {
+	for batch, err := range source.CursorBatches(pass) {
 		if err != nil {
 			return err
 		}

@@ -14,34 +14,35 @@ import (
 	"hudiflight/planner/internal/syntax"
 )
 
-// A shape is all that DuckDB's binding of a query depends on, the session aside.
-type shape struct {
+// A spelledQuery is a statement with some SQL for each value, and the schemas of its sources.
+// DuckDB's binding depends on nothing else but the session, so the plan cache is keyed by it.
+type spelledQuery struct {
 	statement *syntax.Statement
 	values    []string
 	schemas   []*arrow.Schema
-	key       shapeKey
+	key       bindingKey
 }
 
 type (
-	shapeKey       struct{ sql, schemas string }
-	descriptionKey shapeKey
-	logicalKey     shapeKey
+	bindingKey     struct{ sql, schemas string }
+	descriptionKey bindingKey
+	logicalKey     bindingKey
 )
 
-func newShape(q query, sources []source.Source, values []string) shape {
-	s, inputs := shape{statement: q.Statement, values: values}, make([]string, len(sources))
+func spellQuery(q query, sources []source.Source, values []string) spelledQuery {
+	s, inputs := spelledQuery{statement: q.Statement, values: values}, make([]string, len(sources))
 	var fingerprints strings.Builder
 	for i, each := range sources {
 		inputs[i], s.schemas = duckdb.InputSQL(i), append(s.schemas, each.Schema())
 		fingerprints.WriteString(each.Schema().Fingerprint())
 	}
-	s.key = shapeKey{q.Explain + q.SQL(inputs, values), fingerprints.String()}
+	s.key = bindingKey{q.Explain + q.SQL(inputs, values), fingerprints.String()}
 	return s
 }
 
-func (s shape) bytes() int64 { return int64(4 * (len(s.key.sql) + len(s.key.schemas))) }
+func (s spelledQuery) bytes() int64 { return int64(4 * (len(s.key.sql) + len(s.key.schemas))) }
 
-func (s shape) inEngine() duckdb.Query {
+func (s spelledQuery) inEngine() duckdb.Query {
 	query := duckdb.Query{SQL: s.key.sql}
 	for _, schema := range s.schemas {
 		query.Inputs = append(query.Inputs, duckdb.Input{Schema: schema})
@@ -50,7 +51,7 @@ func (s shape) inEngine() duckdb.Query {
 }
 
 // describe returns the types of a query's result and placeholders.
-func (b binder) describe(ctx context.Context, s shape) (duckdb.Description, error) {
+func (b binder) describe(ctx context.Context, s spelledQuery) (duckdb.Description, error) {
 	return cache.Load(ctx, b.cache, descriptionKey(s.key), func() (duckdb.Description, int64, error) {
 		described, err := b.engine.Describe(ctx, s.inEngine())
 		if described.Result != nil {
@@ -65,7 +66,7 @@ func (b binder) describe(ctx context.Context, s shape) (duckdb.Description, erro
 }
 
 // logicalPlan returns nil for a query that DuckDB can run but not serialise.
-func (b binder) logicalPlan(ctx context.Context, s shape, session duckdb.Session) (*pushdown.Logical, error) {
+func (b binder) logicalPlan(ctx context.Context, s spelledQuery, session duckdb.Session) (*pushdown.Logical, error) {
 	build := func() (*pushdown.Logical, int64, error) {
 		text, names, err := b.engine.Plan(ctx, s.schemas, session, func(names []string) string {
 			tables := make([]string, len(names))

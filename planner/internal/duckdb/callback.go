@@ -47,14 +47,14 @@ func inputOpen(pointer unsafe.Pointer) {
 
 //export inputOpenCursor
 func inputOpenCursor(info unsafe.Pointer) {
-	capi.InitSetInitData(capi.InitInfo{Ptr: info}, newHandle(&filler{}), cReleaseHandle)
+	capi.InitSetInitData(capi.InitInfo{Ptr: info}, newHandle(&chunkFiller{}), cReleaseHandle)
 }
 
 //export inputFill
 func inputFill(pointer, chunk unsafe.Pointer) {
 	info := capi.FunctionInfo{Ptr: pointer}
-	scan, f := fromHandle[*openInput](capi.FunctionGetInitData(info)), fromHandle[*filler](capi.FunctionGetLocalInitData(info))
-	if err := scan.run.note(f.fill(scan, capi.DataChunk{Ptr: chunk})); err != nil {
+	opened, f := fromHandle[*openPass](capi.FunctionGetInitData(info)), fromHandle[*chunkFiller](capi.FunctionGetLocalInitData(info))
+	if err := opened.run.recordFailure(f.fill(opened, capi.DataChunk{Ptr: chunk})); err != nil {
 		capi.FunctionSetError(info, err.Error())
 	}
 }

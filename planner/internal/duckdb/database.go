@@ -13,8 +13,8 @@ import (
 
 const maxIdleConnections = 32
 
-// fences are the second line of defence, behind the check of each statement.
-var fences = map[string]string{
+// safetySettings are the second line of defence, in case a statement gets past the safety check.
+var safetySettings = map[string]string{
 	"autoinstall_known_extensions": "false",
 	"autoload_known_extensions":    "false",
 	"allow_community_extensions":   "false",
@@ -36,7 +36,7 @@ func openDatabase(settings map[string]string, growth growthLimit, adjust func(*c
 	var config capi.Config
 	capi.CreateConfig(&config)
 	defer capi.DestroyConfig(&config)
-	maps.Copy(settings, fences)
+	maps.Copy(settings, safetySettings)
 	// Statements may nest 1,000 operators. Printing one puts brackets around each, and those count too.
 	settings["max_expression_depth"] = "2100"
 	for name, value := range settings {
@@ -146,8 +146,9 @@ type conn struct {
 	anyOrder bool
 }
 
-// allowAnyOrder lets several threads stream a result, in whatever order they finish. DuckDB
-// then ignores even an ORDER BY. Without it, one thread runs an input that no sort or join follows.
+// allowAnyOrder lets several threads stream a result, in whatever order they finish. DuckDB then
+// shuffles even the result of an ORDER BY. If it is not allowed, an input that streams straight
+// to the result is read by one thread, since DuckDB cannot tell the order of its batches.
 func (c *conn) allowAnyOrder(allowed bool) error {
 	if c.anyOrder == allowed {
 		return nil

@@ -33,7 +33,7 @@ type Options struct {
 // An Engine is safe for concurrent use.
 type Engine struct {
 	running, planning *database
-	shapes            shapes
+	emptyTables       emptyTables
 	spill             string
 }
 
@@ -52,7 +52,7 @@ func Open(options Options) (*Engine, error) {
 	planningErr := make(chan error)
 	go func() {
 		var err error
-		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, growth, keepPlansPlain)
+		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, growth, disableOtherOptimizers)
 		planningErr <- err
 	}()
 	threads := runtime.GOMAXPROCS(0)

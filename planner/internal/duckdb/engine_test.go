@@ -54,7 +54,7 @@ func inputOf(t *testing.T, column arrow.Array, times int32, err error) Input {
 	var open atomic.Int32
 	// One of DuckDB's threads may let go of a scan just after the query has ended.
 	t.Cleanup(func() { require.Eventually(t, func() bool { return open.Load() == 0 }, time.Minute, time.Millisecond) })
-	return Input{Schema: schemaOf(column), Open: func(context.Context, []int) (Scan, error) {
+	return Input{Schema: schemaOf(column), Open: func(context.Context, []int) (Pass, error) {
 		r := &repeater{column: column, err: err, open: &open}
 		r.left.Store(times)
 		open.Add(1)

@@ -22,7 +22,7 @@ func classify(message string) error {
 	message, _, _ = strings.Cut(message, "\n\nLINE ")
 	message, _, _ = strings.Cut(message, ` Use "SET `) // No user can.
 	kind, detail, _ := strings.Cut(message, " Error: ")
-	if strings.HasPrefix(detail, overgrown) {
+	if strings.HasPrefix(detail, tooLargePrefix) {
 		return fault.Limit("%s; make smaller values, or raise the server's memory budget", detail)
 	}
 	switch kind {

@@ -9,10 +9,11 @@ import (
 	capi "github.com/duckdb/duckdb-go-bindings"
 )
 
-// growers shadow the functions that make a large value from small arguments. @ is
-// DuckDB's own. The check lies in an argument, since DuckDB would fold a constant call
-// even in a branch that is not taken. An element of a constant list takes about 80 bytes.
-var growers = map[string]string{
+// growingFunctions are macros that replace the functions which make a large value from small
+// arguments, such as repeat('x', 1000000000). Each estimates its result's bytes, has hudi_within refuse
+// too many, and calls DuckDB's own function, written @. The check lies in an argument, since DuckDB would
+// fold a constant call even in a branch that is not taken. An element of a constant list takes about 80 bytes.
+var growingFunctions = map[string]string{
 	"range generate_series": `(stop) AS @(hudi_within(stop, 80e0 * stop::BIGINT)),
 		(start, stop) AS @(start, hudi_within(stop, 80e0 * stop::BIGINT - 80e0 * start::BIGINT)),
 		(start, stop, step) AS @(CASE hudi_within(1, coalesce(
@@ -22,10 +23,10 @@ var growers = map[string]string{
 	"list_resize array_resize": `(list, size) AS @(list, hudi_size(size)), (list, size, value) AS @(list, hudi_size(size), value)`,
 }
 
-// overgrown begins the message of a refusal, which is all that DuckDB passes on.
-const overgrown = "an expression would take"
+// tooLargePrefix begins the message of a refusal, which is all that DuckDB passes on.
+const tooLargePrefix = "an expression would take"
 
-// A growthLimit is the most bytes that a grower may make for one vector of rows.
+// A growthLimit is the most bytes that a growing function may make for one vector of rows.
 // DuckDB's own limit does not count the values of an expression.
 type growthLimit float64
 
@@ -33,7 +34,7 @@ func (l growthLimit) register(c *conn) error {
 	count := arrow.PrimitiveTypes.Int64
 	err := errors.Join(registerScalar(c, "hudi_within", []arrow.DataType{count, arrow.PrimitiveTypes.Float64}, count, l),
 		c.exec("CREATE MACRO hudi_size(n) AS hudi_within(n::BIGINT, 80e0 * n::BIGINT)"))
-	for names, overloads := range growers {
+	for names, overloads := range growingFunctions {
 		for name := range strings.FieldsSeq(names) {
 			err = errors.Join(err, c.exec(`CREATE MACRO "`+name+`"`+strings.ReplaceAll(overloads, "@", "system.main."+name)))
 		}
@@ -56,7 +57,7 @@ func (l growthLimit) call(input capi.DataChunk, output capi.Vector) error {
 		capi.ValiditySetRowInvalid(capi.VectorGetValidity(output), capi.IdxT(i))
 	}
 	if total > float64(l) {
-		return fmt.Errorf("%s %.0f MiB at once, and the limit is %.0f MiB", overgrown, total/(1<<20), l/(1<<20))
+		return fmt.Errorf("%s %.0f MiB at once, and the limit is %.0f MiB", tooLargePrefix, total/(1<<20), l/(1<<20))
 	}
 	return nil
 }

@@ -25,11 +25,11 @@ type Input struct {
 	Serial bool
 	// Open starts a pass over some columns, or over none to count rows. A query
 	// may make any number of passes, also at once.
-	Open func(ctx context.Context, columns []int) (Scan, error)
+	Open func(ctx context.Context, columns []int) (Pass, error)
 }
 
-// A Scan deals rows out to its cursors, and is closed after all of them.
-type Scan interface {
+// A Pass reads an input once. Each row goes to one of its cursors. It is closed after all of them.
+type Pass interface {
 	Cursor() Cursor
 	Close()
 }
@@ -41,8 +41,9 @@ type Cursor interface {
 	Close()
 }
 
-// inputFunction is also the name of an input's first column, which is blank: a
-// query that needs no column is given the first, and should not cost a real one.
+// inputFunction is the table function through which DuckDB reads an input. It is also the name of a
+// dummy first column. DuckDB asks for the first column when a query needs none, as count(*) does,
+// and the dummy saves decoding a real one.
 const inputFunction = "hudi_scan"
 
 // InputSQL returns the subquery that reads the i'th input of a query.
@@ -76,11 +77,11 @@ func (db *database) registerInputs(c *conn) error {
 type execution struct {
 	ctx    context.Context
 	inputs []Input
-	// failure keeps the first error whole. DuckDB passes on only its text.
+	// failure is the first error of an input. DuckDB passes on only the text, which would lose its class.
 	failure atomic.Pointer[error]
 }
 
-func (x *execution) note(err error) error {
+func (x *execution) recordFailure(err error) error {
 	if err != nil && x.ctx.Err() == nil {
 		x.failure.CompareAndSwap(nil, &err)
 	}
@@ -104,7 +105,7 @@ func bindInput(info capi.BindInfo) (err error) {
 
 	for _, field := range slices.Insert(columnar.SQLNames(input.Schema.Fields()), 0, arrow.Field{Name: inputFunction, Type: arrow.FixedWidthTypes.Boolean}) {
 		if err := withType(field.Type, func(t capi.LogicalType) { capi.BindAddResultColumn(info, field.Name, t) }); err != nil {
-			return run.note(fmt.Errorf("column %s: %w", field.Name, err))
+			return run.recordFailure(fmt.Errorf("column %s: %w", field.Name, err))
 		}
 	}
 	if input.Rows > 0 {
@@ -114,57 +115,58 @@ func bindInput(info capi.BindInfo) (err error) {
 	return nil
 }
 
-// An openInput is one pass. DuckDB drops it and its fillers in any order, so it counts them.
-type openInput struct {
+// An openPass is a pass as DuckDB holds it. DuckDB releases it and its chunkFillers in any order,
+// so it counts its users and the last one closes it.
+type openPass struct {
 	run  *execution
-	scan Scan
-	// sources has each vector's column in the batches, or -1 for the blank one.
+	pass Pass
+	// sources has each vector's column in the batches, or -1 for the dummy.
 	sources []int
 	users   atomic.Int32
 }
 
 func (f *boundInput) open(info capi.InitInfo) (err error) {
 	defer fault.Recover(&err)
-	pass := &openInput{run: f.run}
+	opened := &openPass{run: f.run}
 	columns := []int{}
 	for i := range capi.InitGetColumnCount(info) {
 		source := -1
 		if column := int(capi.InitGetColumnIndex(info, i)); column > 0 {
 			source, columns = len(columns), append(columns, column-1)
 		}
-		pass.sources = append(pass.sources, source)
+		opened.sources = append(opened.sources, source)
 	}
-	if pass.scan, err = f.Open(f.run.ctx, columns); err != nil {
-		return f.run.note(err)
+	if opened.pass, err = f.Open(f.run.ctx, columns); err != nil {
+		return f.run.recordFailure(err)
 	}
-	pass.users.Store(1)
+	opened.users.Store(1)
 	if !f.Serial {
 		capi.InitSetMaxThreads(info, capi.IdxT(runtime.GOMAXPROCS(0)))
 	}
-	capi.InitSetInitData(info, newHandle(pass), cReleaseHandle)
+	capi.InitSetInitData(info, newHandle(opened), cReleaseHandle)
 	return nil
 }
 
-func (f *openInput) release() {
+func (f *openPass) release() {
 	if f.users.Add(-1) == 0 {
-		f.scan.Close()
+		f.pass.Close()
 	}
 }
 
-// A filler copies one cursor's batches into chunks.
-type filler struct {
-	pass   *openInput
+// A chunkFiller copies one cursor's batches into chunks.
+type chunkFiller struct {
+	opened *openPass
 	cursor Cursor
 	batch  arrow.RecordBatch
 	copied int
 }
 
 // fill leaves the chunk empty at the end.
-func (f *filler) fill(pass *openInput, chunk capi.DataChunk) (err error) {
+func (f *chunkFiller) fill(opened *openPass, chunk capi.DataChunk) (err error) {
 	defer fault.Recover(&err)
-	if f.pass == nil {
-		f.cursor, f.pass = pass.scan.Cursor(), pass
-		pass.users.Add(1)
+	if f.opened == nil {
+		f.cursor, f.opened = opened.pass.Cursor(), opened
+		opened.users.Add(1)
 	}
 	for f.batch == nil || f.copied == int(f.batch.NumRows()) {
 		f.dropBatch()
@@ -173,7 +175,7 @@ func (f *filler) fill(pass *openInput, chunk capi.DataChunk) (err error) {
 		}
 	}
 	rows := min(int(f.batch.NumRows())-f.copied, vectorRows)
-	for i, source := range pass.sources {
+	for i, source := range opened.sources {
 		vector := capi.DataChunkGetVector(chunk, capi.IdxT(i))
 		if source < 0 {
 			clear(valuesOf[bool](vector, rows))
@@ -186,16 +188,16 @@ func (f *filler) fill(pass *openInput, chunk capi.DataChunk) (err error) {
 	return nil
 }
 
-func (f *filler) dropBatch() {
+func (f *chunkFiller) dropBatch() {
 	if f.batch != nil {
 		f.batch.Release()
 	}
 	f.batch, f.copied = nil, 0
 }
 
-func (f *filler) release() {
-	if f.dropBatch(); f.pass != nil {
+func (f *chunkFiller) release() {
+	if f.dropBatch(); f.opened != nil {
 		f.cursor.Close()
-		f.pass.release()
+		f.opened.release()
 	}
 }

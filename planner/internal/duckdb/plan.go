@@ -10,13 +10,13 @@ import (
 	"hudiflight/internal/sqltext"
 )
 
-// maxShapes bounds the empty tables that are kept for planning.
-const maxShapes = 4096
+// maxEmptyTables bounds the empty tables that are kept for planning.
+const maxEmptyTables = 4096
 
-// keepPlansPlain leaves only the optimizers that move filters toward scans. Of
+// disableOtherOptimizers leaves only the optimizers that move filters toward scans. Of
 // the others, some make plans that cannot be serialised, and some would draw
 // conclusions from the tables being empty.
-func keepPlansPlain(c *conn) error {
+func disableOtherOptimizers(c *conn) error {
 	others, err := c.text(`SELECT string_agg(name, ',') FROM duckdb_optimizers()
 		WHERE name NOT IN ('expression_rewriter', 'filter_pullup', 'filter_pushdown', 'cte_inlining', 'cte_filter_pusher')`)
 	if err != nil {
@@ -25,16 +25,16 @@ func keepPlansPlain(c *conn) error {
 	return c.exec("SET disabled_optimizers = " + sqltext.Text(others))
 }
 
-// shapes are empty tables. They stand in for inputs, whose scans DuckDB can
-// neither push filters into nor serialise.
-type shapes struct {
+// emptyTables stand in for inputs while a query is planned, since DuckDB cannot serialise a
+// plan that scans a table function of ours. There is one for each position and schema.
+type emptyTables struct {
 	mu     sync.Mutex
-	names  map[shapeKey]string
-	oldest []shapeKey
+	names  map[emptyTableKey]string
+	oldest []emptyTableKey
 	made   int
 }
 
-type shapeKey struct {
+type emptyTableKey struct {
 	input  int
 	schema string
 }
@@ -48,7 +48,7 @@ func (e *Engine) Plan(ctx context.Context, schemas []*arrow.Schema, session Sess
 	}
 	err = e.planning.use(ctx, query, func(c *conn) error {
 		for i, schema := range schemas {
-			name, err := e.shapes.table(c, shapeKey{i, schema.Fingerprint()})
+			name, err := e.emptyTables.table(c, emptyTableKey{i, schema.Fingerprint()})
 			if err != nil {
 				return err
 			}
@@ -60,15 +60,15 @@ func (e *Engine) Plan(ctx context.Context, schemas []*arrow.Schema, session Sess
 	return plan, tables, err
 }
 
-func (s *shapes) table(c *conn, key shapeKey) (string, error) {
+func (s *emptyTables) table(c *conn, key emptyTableKey) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if name, ok := s.names[key]; ok {
 		return name, nil
 	} else if s.names == nil {
-		s.names = map[shapeKey]string{}
+		s.names = map[emptyTableKey]string{}
 	}
-	if len(s.oldest) == maxShapes {
+	if len(s.oldest) == maxEmptyTables {
 		// A query that is about to plan with the table then runs unpruned.
 		if err := c.exec("DROP TABLE IF EXISTS " + s.names[s.oldest[0]]); err != nil {
 			return "", err
@@ -77,7 +77,7 @@ func (s *shapes) table(c *conn, key shapeKey) (string, error) {
 		s.oldest = s.oldest[1:]
 	}
 	s.made++
-	name := fmt.Sprint("hudi_shape_", s.made)
+	name := fmt.Sprint("hudi_empty_", s.made)
 	if err := c.exec(fmt.Sprintf("CREATE TABLE %s AS FROM %s WITH NO DATA", name, InputSQL(key.input))); err != nil {
 		return "", err
 	}

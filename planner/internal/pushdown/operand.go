@@ -14,7 +14,8 @@ const microsPerDay = 86_400_000_000
 // An operand is a term, perhaps under a cast that keeps the order of its values.
 type operand struct {
 	filter.Term
-	// Under a cast between counted types, a stored n becomes floor(n × scale). Otherwise scale is nil.
+	// scale is set for a cast between types that are stored as integers: a stored n becomes floor(n × scale).
+	// From a date to a timestamp, for example, it is the microseconds of a day.
 	scale   *big.Rat
 	decimal bool // the column's values are decimals
 }
@@ -69,8 +70,8 @@ func (o operand) compare(op filter.Op, c expression) (filter.Expr, bool) {
 	return filter.Or{test(filter.Less, first), test(filter.Greater, last)}, ok
 }
 
-// equalTo returns the range of stored values that the cast makes equal to c. If
-// none is, first is the one above c and last the one below.
+// equalTo returns the range of stored values that the cast makes equal to c: for ts::DATE = c, all of
+// that day's microseconds. If there is none, as for id::DECIMAL = 1.5, first is 2 and last is 1.
 func (o operand) equalTo(c expression) (first, last filter.Value, ok bool) {
 	target := c.number()
 	if target == nil {

@@ -23,7 +23,7 @@ type Plan struct {
 	Scans []Scan
 	// Joins reports whether the sizes of the tables matter to how the query is best run.
 	Joins bool
-	// Only is the table of the query's one scan, if the rest holds.
+	// Only is the table that the query scans, if RowWise or Direct is set.
 	Only int
 	// RowWise reports that the query handles each row of that scan alone.
 	RowWise bool
@@ -35,7 +35,7 @@ type Plan struct {
 type Scan struct {
 	// Filter holds for all of them.
 	Filter filter.Expr
-	// So does each of Conditions, which a filter cannot express.
+	// Conditions hold for all of them too, but a filter cannot express them.
 	Conditions []Condition
 	// Exact reports that Filter is all that the query asks of the scan's rows as they are read.
 	Exact bool
@@ -133,24 +133,24 @@ func (l *Logical) scans(op *operator) (count int) {
 // Read interprets the plan with values for its parameters, by name. Only text and
 // integers can be given so, where the plan expects just that; others count as unknown.
 func (l *Logical) Read(parameters map[string]filter.Value) *Plan {
-	r := &reading{Logical: l, parameters: parameters, uses: make([][]Scan, len(l.names))}
+	r := &planReader{Logical: l, parameters: parameters, uses: make([][]Scan, len(l.names))}
 	r.visit(l.root, nil)
 	plan := &Plan{Joins: r.joins}
 	for _, uses := range r.uses {
-		plan.Scans = append(plan.Scans, unite(uses))
+		plan.Scans = append(plan.Scans, union(uses))
 	}
-	plan.Only, plan.RowWise, plan.Direct = r.shape(l.root)
+	plan.Only, plan.RowWise, plan.Direct = r.singleScan(l.root)
 	return plan
 }
 
-type reading struct {
+type planReader struct {
 	*Logical
 	parameters map[string]filter.Value
 	uses       [][]Scan // each scan of each table
 	joins      bool
 }
 
-func (r *reading) visit(op, parent *operator) {
+func (r *planReader) visit(op, parent *operator) {
 	r.joins = r.joins || strings.HasSuffix(op.Type, "_JOIN") || op.Type == "LOGICAL_CROSS_PRODUCT"
 	if table := r.tableOf(op); table >= 0 {
 		r.uses[table] = append(r.uses[table], r.useOf(parent, r.schemas[table].Fields()))
@@ -162,7 +162,7 @@ func (r *reading) visit(op, parent *operator) {
 }
 
 // useOf returns the rows of a table that the operator above it lets through.
-func (r *reading) useOf(above *operator, columns []arrow.Field) Scan {
+func (r *planReader) useOf(above *operator, columns []arrow.Field) Scan {
 	use := Scan{Exact: true}
 	if above == nil || above.Type != "LOGICAL_FILTER" {
 		return use
@@ -186,8 +186,8 @@ func (r *reading) useOf(above *operator, columns []arrow.Field) Scan {
 	return use
 }
 
-// unite returns the rows that any of a table's scans can use.
-func unite(uses []Scan) Scan {
+// union returns the rows that any of a table's scans can use.
+func union(uses []Scan) Scan {
 	if len(uses) == 1 {
 		return uses[0]
 	}
@@ -201,8 +201,9 @@ func unite(uses []Scan) Scan {
 	return Scan{Filter: either}
 }
 
-// shape follows a plan that is one chain of operators down to its scan.
-func (r *reading) shape(op *operator) (table int, rowWise bool, direct *Direct) {
+// singleScan examines a plan that is one chain of operators above one table. It returns that
+// table, whether the chain handles each row alone, and how a reader could do its work, if it can.
+func (r *planReader) singleScan(op *operator) (table int, rowWise bool, direct *Direct) {
 	var chain []*operator
 	for ; len(op.Children) == 1 && r.tableOf(op) < 0; op = op.Children[0] {
 		chain = append(chain, op)

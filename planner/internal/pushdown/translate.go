@@ -15,7 +15,7 @@ var comparisons = map[string]filter.Op{
 	"COMPARE_GREATERTHAN": filter.Greater, "COMPARE_GREATERTHANOREQUALTO": filter.GreaterOrEqual,
 }
 
-// A translator holds the columns that references count.
+// A translator turns DuckDB's expressions into filters. It holds the columns, to which an expression refers by index.
 type translator []arrow.Field
 
 // translate returns a filter that holds wherever e is true or, if negated, false.

@@ -48,7 +48,7 @@ func (c *changes) Explain(context.Context) (catalog.Name, []fileindex.Step, erro
 	return c.served.Name, changeSteps, nil
 }
 
-func (c *changes) Open(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (c *changes) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	options := c.options
 	options.Columns = columnNames(c.schema, columns)
 	selected, err := c.commits.Changes(ctx, options)

@@ -44,7 +44,7 @@ func (*LiveFeed) Spec() ScanSpec { return ScanSpec{} }
 func (f *LiveFeed) Scan(ScanSpec) Scan { return f }
 
 // Open always fails.
-func (*LiveFeed) Open(context.Context, []int) (duckdb.Scan, error) { return nil, ErrEndless }
+func (*LiveFeed) Open(context.Context, []int) (duckdb.Pass, error) { return nil, ErrEndless }
 
 // Explain implements [Explainer].
 func (f *LiveFeed) Explain(context.Context) (catalog.Name, []fileindex.Step, error) {

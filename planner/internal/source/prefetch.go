@@ -14,10 +14,10 @@ import (
 // Batches are each valid until the next one, unless retained. An error ends them.
 type Batches = iter.Seq2[arrow.RecordBatch, error]
 
-// CursorBatches adds a cursor to a scan each time that it is ranged over.
-func CursorBatches(scan duckdb.Scan) Batches {
+// CursorBatches adds a cursor to a pass each time that it is ranged over.
+func CursorBatches(pass duckdb.Pass) Batches {
 	return func(yield func(arrow.RecordBatch, error) bool) {
-		cursor := scan.Cursor()
+		cursor := pass.Cursor()
 		defer cursor.Close()
 		for more := true; more; {
 			batch, err := cursor.Next()
@@ -33,7 +33,7 @@ func CursorBatches(scan duckdb.Scan) Batches {
 	}
 }
 
-// A prefetcher is a scan whose batches are made by goroutines, each one batch ahead.
+// A prefetcher is a pass whose batches are made by goroutines, each one batch ahead.
 type prefetcher struct {
 	ready   chan arrow.RecordBatch
 	stop    context.CancelFunc
@@ -61,7 +61,7 @@ func startPrefetcher(ctx context.Context, stop context.CancelFunc, producers []B
 	return p
 }
 
-// prefetchInOrder returns the scan of a sequence, in its order.
+// prefetchInOrder returns a pass over a sequence, in its order.
 func prefetchInOrder(ctx context.Context, producer func(context.Context) Batches) *prefetcher {
 	ctx, stop := context.WithCancel(ctx)
 	return startPrefetcher(ctx, stop, []Batches{producer(ctx)}, func() {})

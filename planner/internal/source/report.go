@@ -30,7 +30,7 @@ func (r report) Schema() *arrow.Schema   { return r.schema }
 func (report) Spec() ScanSpec            { return ScanSpec{} }
 func (r report) Scan(spec ScanSpec) Scan { return report{r.schema, r.write, spec.Filter} }
 
-func (r report) Open(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (r report) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	return prefetchInOrder(ctx, func(ctx context.Context) Batches {
 		return func(yield func(arrow.RecordBatch, error) bool) {
 			out := &ReportWriter{filter: r.filter, wanted: columns, builder: array.NewRecordBuilder(memory.DefaultAllocator, r.schema), yield: yield}

@@ -53,7 +53,7 @@ type Source interface {
 // A Scan yields the rows of a spec.
 type Scan interface {
 	// Open starts a pass over some columns. There may be several passes, also at once.
-	Open(ctx context.Context, columns []int) (duckdb.Scan, error)
+	Open(ctx context.Context, columns []int) (duckdb.Pass, error)
 }
 
 // An Explainer is a scan of a table's files. It tells how the steps of pruning narrowed them.
@@ -66,7 +66,7 @@ func Batch(rows arrow.RecordBatch) Scan { return batchScan{rows} }
 
 type batchScan struct{ rows arrow.RecordBatch }
 
-func (b batchScan) Open(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (b batchScan) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	return prefetchInOrder(ctx, func(context.Context) Batches {
 		return func(yield func(arrow.RecordBatch, error) bool) {
 			selected := project(b.rows, columns)

@@ -66,7 +66,7 @@ func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step
 }
 
 // Open implements [Scan]. The caller's threads decode, unless they would wait for the network.
-func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	if s.remote() {
 		return s.readAhead(ctx, columns)
 	}
@@ -74,7 +74,7 @@ func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Scan, error
 }
 
 // OpenForOne is Open for a caller with a single cursor, on whose behalf goroutines decode.
-func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	if 0 <= s.spec.Limit && s.spec.Limit <= smallLimit && s.spec.Filter == nil {
 		return s.read(ctx, columns)
 	}
@@ -83,19 +83,19 @@ func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Scan,
 
 func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Table().Store()) }
 
-func (s *TableScan) read(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (s *TableScan) read(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	rows, err := reader.New(s.table.snapshot, reader.Options{
 		Columns: columnNames(s.table.schema, columns), Filter: s.spec.Filter, Advisory: !s.spec.Exact, Allocator: s.table.allocator,
 	})
 	if err != nil {
 		return nil, s.table.served.Error(err)
 	}
-	return sliceScan{rows.Scan(ctx, s), s.table.served}, nil
+	return slicePass{rows.Scan(ctx, s), s.table.served}, nil
 }
 
-func (s *TableScan) readAhead(ctx context.Context, columns []int) (duckdb.Scan, error) {
+func (s *TableScan) readAhead(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	ctx, stop := context.WithCancel(ctx)
-	scan, err := s.read(ctx, columns)
+	pass, err := s.read(ctx, columns)
 	if err != nil {
 		stop()
 		return nil, err
@@ -104,7 +104,7 @@ func (s *TableScan) readAhead(ctx context.Context, columns []int) (duckdb.Scan, 
 	if s.remote() {
 		readers = max(readers, remoteReaders)
 	}
-	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(scan)}, readers), scan.Close), nil
+	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(pass)}, readers), pass.Close), nil
 }
 
 // EstimateRows scales the rows of the largest base file by the bytes of all. It returns 0 if it cannot.
@@ -137,13 +137,13 @@ func (s *TableScan) EstimateRows(ctx context.Context) int64 {
 	return 1 + int64(float64(rows)*float64(bytes)/float64(sample.Base.Size))
 }
 
-// sliceScan and sliceCursor name the table in the reader's errors.
-type sliceScan struct {
+// slicePass and sliceCursor name the table in the reader's errors.
+type slicePass struct {
 	*reader.Scan
 	served *catalog.Table
 }
 
-func (s sliceScan) Cursor() duckdb.Cursor { return sliceCursor{s.Scan.Cursor(), s.served} }
+func (s slicePass) Cursor() duckdb.Cursor { return sliceCursor{s.Scan.Cursor(), s.served} }
 
 type sliceCursor struct {
 	*reader.Cursor
