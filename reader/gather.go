@@ -23,12 +23,6 @@ type runDecoder struct {
 	columns map[int]arrow.Array
 }
 
-// A run's address stands for its patch, which an entry does not keep alive.
-type runColumnKey struct {
-	run    *run
-	column int
-}
-
 func (d *runDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
 	if len(d.missing(columns)) > 0 {
 		d.run.gathering.Lock()

@@ -18,19 +18,6 @@ import (
 	"hudiflight/table"
 )
 
-// A blockKey identifies a log block. Files are only ever appended to.
-type blockKey struct {
-	location     string
-	offset, size int64
-	instant      string
-}
-
-type blockColumnKey struct {
-	block  blockKey
-	schema string
-	column int
-}
-
 // A logBlock is a block with as much of its content as has been asked for.
 type logBlock struct {
 	*logfile.Block
@@ -78,7 +65,7 @@ func (m *merge) decodeBlocks(ctx context.Context, blocks []*logBlock, columns []
 }
 
 func (m *merge) decodeColumns(ctx context.Context, b *logBlock, columns []int) (err error) {
-	key := func(column int) blockColumnKey { return blockColumnKey{b.key, m.snapshot.SchemaID(), column} }
+	key := func(column int) blockColumnKey { return blockColumnKey{b.key, m.readSettings(), column} }
 	var missing []int
 	for _, column := range columns {
 		if _, held := b.columns[column]; held || slices.Contains(missing, column) {

@@ -45,13 +45,6 @@ func (p *patch) size() int64 {
 	return int64(8*(len(p.dropped)+len(p.stamped))+4*cap(p.starts)+8*cap(p.versions)+32*len(p.runs)) + columnar.Size(p.custom...)
 }
 
-type patchKey struct {
-	base   fileKey
-	blocks string
-	schema string
-	rules  string
-}
-
 // A sliceLogs is all that decides a slice's patch. It is immutable.
 type sliceLogs struct {
 	*Reader
@@ -90,7 +83,7 @@ func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) 
 		return nil, fault.Unsupported("the custom merger %s is not supported; set merge_as for the table in the configuration, "+
 			"or read the base files alone with hudi_query(..., 'read_optimized')", l.rules.Custom)
 	}
-	l.key = patchKey{blocks: fmt.Sprint(l.keys), schema: r.snapshot.SchemaID(), rules: fmt.Sprint(l.rules)}
+	l.key = patchKey{blocks: fmt.Sprint(l.keys), settings: r.readSettings(), rules: fmt.Sprint(l.rules)}
 	if base != nil {
 		l.base, l.key.base = base, base.key
 	}

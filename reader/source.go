@@ -35,17 +35,6 @@ type source struct {
 	key     fileKey
 }
 
-// Hudi never rewrites a base file under the same name.
-type fileKey struct {
-	location string
-	size     int64
-}
-
-func (r *Reader) cache() *cache.Cache { return r.snapshot.Table().Options().Cache }
-
-// trueSizeKey leads from a base file with its recorded size to the size that it has.
-type trueSizeKey fileKey
-
 // openBase takes the recorded size, which saves an object store a request, as a hint:
 // Flink records the sum of the sizes of a file that it wrote several times.
 func (r *Reader) openBase(ctx context.Context, slice table.Slice) (*source, error) {
@@ -77,7 +66,7 @@ func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int6
 		s.ahead = readahead.New(ctx, remote)
 	}
 	s.content, s.key = s.file, fileKey{store.Location(name), s.file.Size()}
-	s.format, err = cache.Load(ctx, r.cache(), s.key, func() (f format, size int64, err error) {
+	s.format, err = cache.Load(ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {
 		switch extension := path.Ext(name); extension {
 		case ".parquet":
 			f, err = openParquet(s.file, s.file.Size(), r.snapshot.Table().Options().Zone)
@@ -147,13 +136,8 @@ func (s *source) pathRule(group, column int) *table.PathRule {
 	return rule
 }
 
-type pagesKey struct {
-	file          fileKey
-	group, column int
-}
-
 func (s *source) pages(ctx context.Context, group, column int) ([]zone, error) {
-	return cache.Load(ctx, s.reader.cache(), pagesKey{s.key, group, column}, func() ([]zone, int64, error) {
+	return cache.Load(ctx, s.reader.cache(), pagesKey{s.formatKey(), group, column}, func() ([]zone, int64, error) {
 		pages, err := s.format.pages(s.content, group, column)
 		return pages, 256 * int64(len(pages)), err
 	})

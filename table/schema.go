@@ -41,7 +41,8 @@ type schema struct {
 // Schema returns the columns of the snapshot, all nullable and of plain types.
 func (s *Snapshot) Schema() *arrow.Schema { return s.schema.arrow }
 
-// SchemaID is equal for snapshots of a table that read every file alike.
+// SchemaID identifies the snapshot's schema. Two snapshots of one [Table] with the
+// same ID read every file alike; those of tables with different [Options] may not.
 func (s *Snapshot) SchemaID() string { return s.schema.id }
 
 func (s *Snapshot) readSchema(ctx context.Context) (*schema, error) {
