@@ -9,17 +9,17 @@ import (
 	"hudiflight/table"
 )
 
-// browseTime is how long one table may hold up a listing of several.
-const browseTime = 15 * time.Second
+// browseTimeout is how long one table may delay the browsing of several.
+const browseTimeout = 15 * time.Second
 
-// Browse returns each table's current state, or nil for a broken or silent one,
-// which is then listed without columns. Its error is for those who query it.
+// Browse returns the latest snapshot of each table, for a client that lists tables with their columns.
+// A table that fails or does not answer gets nil and a warning in the log, so that it does not hide the others.
 func Browse(ctx context.Context, tables []*Table) ([]*table.Snapshot, error) {
 	latest := func(ctx context.Context, t *Table) (_ *table.Snapshot, err error) {
 		defer fault.Recover(&err)
 		if len(tables) > 1 {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeout(ctx, browseTime)
+			ctx, cancel = context.WithTimeout(ctx, browseTimeout)
 			defer cancel()
 		}
 		return t.Latest(ctx)

@@ -1,5 +1,8 @@
-// Package catalog finds the tables under some roots and gives them SQL names.
-// It opens none of them, so a broken table affects only those who query it.
+// Package catalog maps SQL names to Hudi tables.
+//
+// A [Catalog] gathers the tables that its sources list. A [Source] gives only names and
+// locations; [Directory] is the one that walks a directory tree. No [Table] is opened
+// until it is used, so a broken table affects only the queries that name it.
 package catalog
 
 import (
@@ -9,7 +12,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,113 +22,92 @@ import (
 	"hudiflight/table"
 )
 
-// The names of the one catalog, and of the schema of tables directly under a root.
-const (
-	Database      = "hudi"
-	DefaultSchema = "main"
-)
-
-// A Name is a table's name in SQL. It is valid UTF-8, whatever its directory is called.
-type Name struct{ Schema, Table string }
-
-// ParseName reads "table", "schema.table" or "hudi.schema.table".
-func ParseName(text string) Name {
-	if database, rest, _ := strings.Cut(text, "."); strings.EqualFold(database, Database) && strings.Contains(rest, ".") {
-		text = rest
-	}
-	if schema, name, ok := strings.Cut(text, "."); ok {
-		return Name{schema, name}
-	}
-	return Name{DefaultSchema, text}
-}
-
-// String leaves out the default schema.
-func (n Name) String() string {
-	if n.Schema == DefaultSchema {
-		return n.Table
-	}
-	return n.Schema + "." + n.Table
-}
-
-func (n Name) folded() Name { return Name{strings.ToLower(n.Schema), strings.ToLower(n.Table)} }
-
-// Settings supply what a table does not record.
+// Settings supply what a table does not record about itself.
 type Settings struct {
-	// Store, if set, holds the table, which then need not lie under a root.
+	// Store, if set, holds the table. It takes the place of any table that a source lists under the same name.
 	Store storage.Store
+	// The catalog sets Table.Cache and Index.Log.
 	Table table.Options
 	Index fileindex.Options
-	// Eager tables are listed by [Catalog.Warm].
+	// Eager has [Catalog.Warm] list the table's files before its first query.
 	Eager bool
 }
 
 // Options say where the tables are.
 type Options struct {
-	// Each root is a table or a directory of tables.
+	Sources []Source
+	// Roots is short for a [Directory] source at each store, with the catalog's log.
 	Roots []storage.Store
-	// Tables match by name, in any letter case.
+	// Tables has the settings of some tables. Its names match in any letter case.
 	Tables map[Name]Settings
 	// Cache is shared by all tables. It defaults to 256 MiB.
 	Cache *table.Cache
-	Log   *slog.Logger
+	// Log defaults to [slog.Default].
+	Log *slog.Logger
 }
 
-// A Catalog is safe for concurrent use.
+// A Catalog is the tables of some sources, by name. It is safe for concurrent use.
 type Catalog struct {
 	options  Options
-	settings map[Name]Settings // by folded name
+	sources  []Source
+	settings map[Name]Settings // by lower-case name
 
-	// byName holds the last discovery, by folded name.
+	// byName has the tables of the last refresh, by lower-case name. A name with several tables is ambiguous.
 	byName atomic.Pointer[map[Name][]*Table]
-	// searches counts the discoveries begun. One runs at a time.
-	searches  atomic.Int64
-	searching sync.Mutex
-	finished  int64
-	// found has each root's tables as last seen, and unlisted why some roots were not seen again.
-	found    [][]place
-	unlisted error
-	// freshUntil is how long the last discovery is trusted to lack no table.
+	// freshUntil is the time until which [Catalog.Find] assumes that no table has appeared since the last refresh.
 	freshUntil atomic.Pointer[time.Time]
+	// lastStarted numbers the refreshes, from 1.
+	lastStarted atomic.Int64
+
+	// refreshing lets one refresh run at a time, and guards the fields below.
+	refreshing   sync.Mutex
+	lastFinished int64
+	entries      [][]Entry // for each source, its last successful listing
+	sourceErr    error     // the first source's failure in the last refresh
 }
 
-// New discovers the tables. It fails only if a root cannot be listed.
+// New lists the sources' tables. It fails only if a source cannot be listed.
 func New(ctx context.Context, options Options) (*Catalog, error) {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	if options.Cache == nil {
 		options.Cache = table.NewCache(256 << 20)
 	}
-	c := &Catalog{options: options, settings: map[Name]Settings{}, found: make([][]place, len(options.Roots))}
+	c := &Catalog{options: options, sources: slices.Clone(options.Sources), settings: map[Name]Settings{}}
+	for _, root := range options.Roots {
+		c.sources = append(c.sources, Directory{Root: root, Log: options.Log})
+	}
+	c.entries = make([][]Entry, len(c.sources))
 	for name, settings := range options.Tables {
-		c.settings[name.folded()] = settings
+		c.settings[name.lower()] = settings
 	}
 	c.byName.Store(&map[Name][]*Table{})
-	if unlisted, err := c.refresh(ctx); err != nil || unlisted != nil {
-		return nil, cmp.Or(err, unlisted)
+	if sourceErr, err := c.refresh(ctx); err != nil || sourceErr != nil {
+		return nil, cmp.Or(err, sourceErr)
 	}
 	for name := range options.Tables {
-		if (*c.byName.Load())[name.folded()] == nil {
+		if c.LookUp(name) == nil {
 			options.Log.Warn("the configuration names a table that was not found", "table", name.String())
 		}
 	}
 	return c, nil
 }
 
-// Tables looks for tables anew, and returns them sorted by schema and name.
-// A root that cannot be listed keeps those that it had.
+// Tables lists the sources again, and returns their tables sorted by schema and name.
+// A source that fails keeps the tables that it listed before.
 func (c *Catalog) Tables(ctx context.Context) ([]*Table, error) {
-	if unlisted, err := c.refresh(ctx); err != nil {
+	if sourceErr, err := c.refresh(ctx); err != nil {
 		return nil, err
-	} else if unlisted != nil {
-		c.options.Log.Warn("some tables are listed as they were last seen", "error", unlisted)
+	} else if sourceErr != nil {
+		c.options.Log.Warn("some tables are listed as they were last seen", "error", sourceErr)
 	}
 	return c.Known(), nil
 }
 
-// Known returns the tables of the last discovery, sorted by schema and name.
+// Known is [Catalog.Tables] without I/O: it returns the tables that the sources listed last.
 func (c *Catalog) Known() []*Table {
 	var tables []*Table
-	for _, alike := range *c.byName.Load() {
-		tables = append(tables, alike[0])
+	for _, sameName := range *c.byName.Load() {
+		tables = append(tables, sameName[0])
 	}
 	slices.SortFunc(tables, func(a, b *Table) int {
 		return cmp.Or(cmp.Compare(a.Name.Schema, b.Name.Schema), cmp.Compare(a.Name.Table, b.Name.Table))
@@ -134,35 +115,37 @@ func (c *Catalog) Known() []*Table {
 	return tables
 }
 
-// Find returns the first of the names that is a table, in any letter case, or
-// nil. It looks for new tables before it gives up and, unless it has just done so,
-// before it settles for a later name.
+// Find returns the table of the first name that has one, in any letter case, or nil if none has.
+//
+// It lists the sources again before it returns nil. It also does so before it falls back on a
+// later name, unless the last listing is recent: given sales.trips and main.trips, it should
+// notice that sales.trips has been created.
 func (c *Catalog) Find(ctx context.Context, names ...Name) (*Table, error) {
 	found := c.LookUp(names...)
-	if found != nil && found.clash == nil && (found.Name.folded() == names[0].folded() || time.Now().Before(*c.freshUntil.Load())) {
+	if found != nil && found.ambiguity == nil && (found.Name.lower() == names[0].lower() || time.Now().Before(*c.freshUntil.Load())) {
 		return found, nil
 	}
-	unlisted, err := c.refresh(ctx)
+	sourceErr, err := c.refresh(ctx)
 	if err != nil {
 		return nil, err
 	} else if found = c.LookUp(names...); found == nil {
-		return nil, unlisted
+		return nil, sourceErr // The source that failed may have the table.
 	}
 	return found, nil
 }
 
-// LookUp is [Catalog.Find] among the tables of the last discovery.
+// LookUp is [Catalog.Find] without I/O: it searches the tables that the sources listed last.
 func (c *Catalog) LookUp(names ...Name) *Table {
 	for _, name := range names {
-		if alike := (*c.byName.Load())[name.folded()]; alike != nil {
-			return alike[0]
+		if sameName := (*c.byName.Load())[name.lower()]; sameName != nil {
+			return sameName[0]
 		}
 	}
 	return nil
 }
 
-// Warm lists the eager tables ahead of their first queries, and warns of
-// configured paths that hold no table.
+// Warm lists the files of the eager tables ahead of their first queries.
+// It also logs a warning for each [Settings.Store] that holds no table.
 func (c *Catalog) Warm(ctx context.Context) {
 	for _, t := range c.Known() {
 		if err := c.warm(ctx, t); err != nil && ctx.Err() == nil {
@@ -173,12 +156,13 @@ func (c *Catalog) Warm(ctx context.Context) {
 
 func (c *Catalog) warm(ctx context.Context, t *Table) (err error) {
 	defer fault.Recover(&err)
-	if store := c.settings[t.Name.folded()].Store; store != nil {
-		if _, err := store.List(ctx, ".hoodie"); errors.Is(err, fs.ErrNotExist) {
+	settings := c.settings[t.Name.lower()]
+	if settings.Store != nil {
+		if _, err := settings.Store.List(ctx, ".hoodie"); errors.Is(err, fs.ErrNotExist) {
 			return t.Error(fault.NotFound("there is no Hudi table at %s", t.Location()))
 		}
 	}
-	if !t.eager {
+	if !settings.Eager {
 		return nil
 	}
 	snapshot, err := t.Latest(ctx)

@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -45,7 +46,7 @@ func names(t *testing.T, c *catalog.Catalog) (names []string) {
 	return names
 }
 
-func TestFoldersBecomeNamesAndNoTableIsOpened(t *testing.T) {
+func TestDirectoriesBecomeNamesAndNoTableIsOpened(t *testing.T) {
 	root := &testlake.CountingStore{Store: lake(t, "trips", "trips/inner", "sales/orders", "a/b/c", ".trash/old")}
 	require.Equal(t, []string{"a_b.c", "main_table", "trips", "sales.orders"}, names(t, open(t, nil, root, storage.Sub(lake(t, "main_table"), "main_table"))))
 	_, opened := root.Take()
@@ -73,13 +74,13 @@ func TestANewTableComesToHideOneOfTheDefaultSchema(t *testing.T) {
 	})
 }
 
-// An unwellStore answers listings with its failure, once it has one.
-type unwellStore struct {
+// A failingStore answers listings with its failure, once it has one.
+type failingStore struct {
 	storage.Store
 	failure func(context.Context) error
 }
 
-func (s *unwellStore) List(ctx context.Context, dir string) ([]storage.Entry, error) {
+func (s *failingStore) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	if s.failure != nil {
 		return nil, s.failure(ctx)
 	}
@@ -87,7 +88,7 @@ func (s *unwellStore) List(ctx context.Context, dir string) ([]storage.Entry, er
 }
 
 func TestARootThatFailsKeepsItsTablesAndHidesNoOthers(t *testing.T) {
-	far, near, denied := &unwellStore{Store: lake(t, "far")}, lake(t), errors.New("denied")
+	far, near, denied := &failingStore{Store: lake(t, "far")}, lake(t), errors.New("denied")
 	c := open(t, nil, far, near)
 	far.failure = func(context.Context) error { return denied }
 	require.NoError(t, os.MkdirAll(near.Location("late/.hoodie"), 0o755))
@@ -101,7 +102,7 @@ func TestASilentTableDoesNotStallBrowsing(t *testing.T) {
 	testlake.Unpack(t, "sql_h12", near.Location("trips"))
 	testlake.Unpack(t, "sql_h12", near.Location(".far"))
 	synctest.Test(t, func(t *testing.T) {
-		silent := &unwellStore{storage.Sub(near, ".far"), func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}
+		silent := &failingStore{storage.Sub(near, ".far"), func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }}
 		c := open(t, map[catalog.Name]catalog.Settings{catalog.ParseName("far"): {Store: silent}}, near)
 		snapshots, err := catalog.Browse(t.Context(), c.Known())
 		require.NoError(t, err)
@@ -167,4 +168,46 @@ func TestAConfiguredPathWithoutATableIsAWarning(t *testing.T) {
 	c.Warm(t.Context())
 	require.Contains(t, log.String(), "table bad: there is no Hudi table at "+root.Location("typo"))
 	require.NotContains(t, log.String(), "table good")
+}
+
+// A metastore is a source that lists what it is told to.
+type metastore struct {
+	entries []catalog.Entry
+	err     error
+}
+
+func (m *metastore) Tables(context.Context) ([]catalog.Entry, error) { return m.entries, m.err }
+func (*metastore) Location() string                                  { return "metastore://test" }
+
+func TestASourceNamesMovesAndDropsItsTables(t *testing.T) {
+	root, orders := lake(t, "v1", "v2"), catalog.ParseName("sales.orders")
+	source := &metastore{entries: []catalog.Entry{
+		{Name: orders, Store: storage.Sub(root, "v1")}, {Name: catalog.Name{Table: "caf\xe9"}, Store: storage.Sub(root, "v2")},
+	}}
+	c, err := catalog.New(t.Context(), catalog.Options{
+		Sources: []catalog.Source{source, catalog.Directory{Root: lake(t, "trips")}}, Log: slog.New(slog.DiscardHandler),
+	})
+	require.NoError(t, err)
+	require.Equal(t, []string{"caf%E9", "trips", "sales.orders"}, names(t, c))
+	require.Equal(t, root.Location("v1"), c.LookUp(orders).Location())
+
+	source.entries = []catalog.Entry{{Name: orders, Store: storage.Sub(root, "v2")}}
+	require.Equal(t, []string{"trips", "sales.orders"}, names(t, c))
+	require.Equal(t, root.Location("v2"), c.LookUp(orders).Location())
+
+	source.entries, source.err = nil, errors.New("timeout")
+	require.Equal(t, []string{"trips", "sales.orders"}, names(t, c))
+	_, err = c.Find(t.Context(), catalog.ParseName("other"))
+	require.EqualError(t, err, "looking for tables in metastore://test: timeout")
+
+	source.err = fs.ErrNotExist
+	require.Equal(t, []string{"trips"}, names(t, c))
+}
+
+func TestAnIncompleteEntryIsAnError(t *testing.T) {
+	for _, entry := range []catalog.Entry{{Name: catalog.ParseName("trips")}, {Store: lake(t)}} {
+		_, err := catalog.New(t.Context(), catalog.Options{Sources: []catalog.Source{&metastore{entries: []catalog.Entry{entry}}}})
+		require.ErrorIs(t, err, fault.ErrInvalid)
+		require.ErrorContains(t, err, "metastore://test")
+	}
 }

@@ -13,68 +13,70 @@ import (
 	"hudiflight/table"
 )
 
-// refresh makes sure of a discovery that began after the call. Callers that wait together share one.
-func (c *Catalog) refresh(ctx context.Context) (unlisted, err error) {
-	before := c.searches.Load()
-	c.searching.Lock()
-	defer c.searching.Unlock()
-	if c.finished > before {
-		return c.unlisted, nil
+// refresh brings the tables up to date with a listing of the sources that began after the call.
+// Callers that wait together share one listing. sourceErr reports a source that failed, which
+// does not keep the others from being refreshed; err reports that ctx has ended.
+func (c *Catalog) refresh(ctx context.Context) (sourceErr, err error) {
+	startedBeforeCall := c.lastStarted.Load()
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	if c.lastFinished > startedBeforeCall {
+		return c.sourceErr, nil
 	}
-	search, began := c.searches.Add(1), time.Now()
-	places, unlisted := c.places(ctx)
+	number, began := c.lastStarted.Add(1), time.Now()
+	entries, sourceErr := c.listEntries(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	byName := map[Name][]*Table{}
-	for _, place := range places {
-		alike := byName[place.name.folded()]
-		if !slices.ContainsFunc(alike, place.holds) {
-			byName[place.name.folded()] = append(alike, c.tableAt(place))
+	for _, entry := range entries {
+		sameName := byName[entry.Name.lower()]
+		if !slices.ContainsFunc(sameName, entry.sameLocation) {
+			byName[entry.Name.lower()] = append(sameName, c.tableOf(entry))
 		}
 	}
-	for _, alike := range byName {
-		if len(alike) > 1 {
-			alike[0].clash = fault.Invalid("both %s and %s have this name; rename one, or give the table a path in the configuration",
-				alike[0].Location(), alike[1].Location())
+	for _, sameName := range byName {
+		if len(sameName) > 1 {
+			sameName[0].ambiguity = fault.Invalid("both %s and %s have this name; rename one, or give the table a path in the configuration",
+				sameName[0].Location(), sameName[1].Location())
 		}
 	}
 	c.byName.Store(&byName)
-	c.finished, c.unlisted = search, unlisted
-	c.freshUntil.Store(new(time.Now().Add(time.Second + 20*time.Since(began)))) // A slow store is asked seldom.
-	return unlisted, nil
+	c.lastFinished, c.sourceErr = number, sourceErr
+	c.freshUntil.Store(new(time.Now().Add(time.Second + 20*time.Since(began)))) // The slower the sources, the less often they are asked.
+	return sourceErr, nil
 }
 
-// places also returns the first failure to list a root.
-func (c *Catalog) places(ctx context.Context) (places []place, unlisted error) {
-	for i, root := range c.options.Roots {
-		switch found, err := discover(ctx, root, c.options.Log); {
-		case errors.Is(err, fs.ErrNotExist) && c.finished == 0:
-			return nil, fault.NotFound("there is nothing at %s; give the path of a Hudi table or of a directory of them", root.Location(""))
+// listEntries returns the tables of the sources and of the settings, and the first failure of a source.
+func (c *Catalog) listEntries(ctx context.Context) (entries []Entry, sourceErr error) {
+	for i, source := range c.sources {
+		switch listed, err := listSource(ctx, source); {
+		case errors.Is(err, fs.ErrNotExist) && c.lastFinished == 0:
+			return nil, fault.NotFound("there is nothing at %s; give the path of a Hudi table or of a directory of them", source.Location())
 		case err == nil || errors.Is(err, fs.ErrNotExist):
-			c.found[i] = found
-		case unlisted == nil:
-			unlisted = fmt.Errorf("looking for tables in %s: %w", root.Location(""), err)
+			c.entries[i] = listed
+		case sourceErr == nil:
+			sourceErr = fmt.Errorf("looking for tables in %s: %w", source.Location(), err)
 		}
 	}
-	places = slices.Concat(c.found...)
-	places = slices.DeleteFunc(places, func(p place) bool { return c.settings[p.name.folded()].Store != nil })
+	entries = slices.Concat(c.entries...)
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return c.settings[e.Name.lower()].Store != nil })
 	for name, settings := range c.options.Tables {
 		if settings.Store != nil {
-			places = append(places, place{name, settings.Store})
+			entries = append(entries, Entry{name, settings.Store})
 		}
 	}
-	return places, unlisted
+	return entries, sourceErr
 }
 
-// tableAt keeps what is known of a table that has not moved.
-func (c *Catalog) tableAt(p place) *Table {
-	known := (*c.byName.Load())[p.name.folded()]
-	if at := slices.IndexFunc(known, p.holds); at >= 0 {
-		return &Table{Name: p.name, Index: known[at].Index, hudi: known[at].hudi, eager: known[at].eager, log: c.options.Log}
+// tableOf returns an entry's table. One that has not moved keeps its cached timeline and its index.
+func (c *Catalog) tableOf(entry Entry) *Table {
+	known := (*c.byName.Load())[entry.Name.lower()]
+	if at := slices.IndexFunc(known, entry.sameLocation); at >= 0 {
+		return &Table{Name: entry.Name, Index: known[at].Index, hudi: known[at].hudi, log: c.options.Log}
 	}
-	settings := c.settings[p.name.folded()]
+	settings := c.settings[entry.Name.lower()]
 	settings.Table.OpaquePaths = settings.Table.OpaquePaths || settings.Index.DisablesPaths()
-	settings.Table.Cache, settings.Index.Log = c.options.Cache, c.options.Log.With("table", p.name.String())
-	return &Table{Name: p.name, Index: fileindex.New(settings.Index), hudi: table.New(p.store, settings.Table), eager: settings.Eager, log: c.options.Log}
+	settings.Table.Cache, settings.Index.Log = c.options.Cache, c.options.Log.With("table", entry.Name.String())
+	return &Table{Name: entry.Name, Index: fileindex.New(settings.Index), hudi: table.New(entry.Store, settings.Table), log: c.options.Log}
 }

@@ -9,28 +9,28 @@ import (
 	"hudiflight/table"
 )
 
-// A Table is a served table.
+// A Table is a Hudi table under its name in a catalog. Do not modify it.
 type Table struct {
-	Name  Name
+	Name Name
+	// Index finds the file slices that a query of the table has to read.
 	Index *fileindex.Index
 
-	hudi  *table.Table
-	eager bool
-	log   *slog.Logger
-	// clash is set while another table has the same name.
-	clash error
+	hudi *table.Table
+	log  *slog.Logger
+	// ambiguity is the error of every read while another table has the same name.
+	ambiguity error
 }
 
 // Location returns the table's path or URL.
 func (t *Table) Location() string { return t.hudi.Store().Location("") }
 
-// Hudi returns the table itself, unless its name is ambiguous.
-func (t *Table) Hudi() (*table.Table, error) { return t.hudi, t.clash }
+// Hudi returns the underlying table. It fails if another table has the same name.
+func (t *Table) Hudi() (*table.Table, error) { return t.hudi, t.ambiguity }
 
 // Timeline reads the table's current timeline. Errors name the table.
 func (t *Table) Timeline(ctx context.Context) (*table.Timeline, error) {
-	if t.clash != nil {
-		return nil, t.Error(t.clash)
+	if t.ambiguity != nil {
+		return nil, t.Error(t.ambiguity)
 	}
 	timeline, err := t.hudi.Timeline(ctx)
 	return timeline, t.Error(err)
@@ -46,7 +46,7 @@ func (t *Table) Latest(ctx context.Context) (*table.Snapshot, error) {
 	return snapshot, t.Error(err)
 }
 
-// Error names the table in an error, which may be nil.
+// Error wraps an error with the table's name, as in "table trips: ...". It returns nil for nil.
 func (t *Table) Error(err error) error {
 	if err == nil {
 		return nil

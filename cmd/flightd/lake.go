@@ -34,7 +34,7 @@ func newLog(to io.Writer, settings config.Log) *slog.Logger {
 	return slog.New(slog.NewTextHandler(to, options))
 }
 
-// A lake is some tables, ready for queries.
+// A lake is a catalog of tables and the planner of queries on them.
 type lake struct {
 	catalog *catalog.Catalog
 	planner *planner.Planner
@@ -44,8 +44,8 @@ type lake struct {
 	traffic *traffic
 }
 
-// openLake finds the tables at the paths and in the settings, and holds the
-// process to the settings' memory budget. The caller closes the lake.
+// openLake finds the tables at the paths and in the settings, and applies the
+// settings' memory budget to the process. The caller closes the lake.
 func openLake(ctx context.Context, paths []string, settings *config.Config, log *slog.Logger) (*lake, error) {
 	l := &lake{budget: newBudget(settings.Memory), stores: settings.Stores(), traffic: newTraffic()}
 	l.stores.Observe = l.traffic.observe
@@ -57,7 +57,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 		if err != nil {
 			return nil, err
 		}
-		options.Roots = append(options.Roots, root)
+		options.Sources = append(options.Sources, catalog.Directory{Root: root, Log: log})
 	}
 	var err error
 	for name, declared := range settings.Tables {
@@ -78,7 +78,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	return l, err
 }
 
-// Close must wait until all queries have ended.
+// Close frees the planner. Call it only after all queries have ended.
 func (l *lake) Close() { l.planner.Close() }
 
 func (l *lake) tableSettings(ctx context.Context, declared config.Table) (settings catalog.Settings, err error) {
