@@ -27,6 +27,9 @@ func (s *CountingStore) Open(ctx context.Context, name string) (storage.File, er
 	return s.Store.Open(ctx, name)
 }
 
+// IsRemote implements [storage.RemoteStore], with the answer of the store beneath.
+func (s *CountingStore) IsRemote() bool { return storage.IsRemote(s.Store) }
+
 func (s *CountingStore) record(names *[]string, name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
