@@ -1,5 +1,5 @@
-// Package flight is the wire: it serves a planner's queries and a catalog's
-// tables over Flight SQL and plain Arrow Flight.
+// Package flight serves a planner's queries and a catalog's tables over
+// Flight SQL and plain Arrow Flight. [NewServer] returns the [Server].
 //
 // A query takes two calls. GetFlightInfo plans it, which pins its tables, and
 // returns a ticket; DoGet runs the ticket's plan and streams the rows. Every
@@ -25,11 +25,10 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/internal/server/admission"
-	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
 
-// What zero options stand for.
+// The defaults of [Options].
 const (
 	DefaultTicketLifetime = time.Hour
 	DefaultMaxPrepared    = 4096
@@ -41,14 +40,15 @@ const maxRequestBytes = 16 << 20
 // handshakeTime is how long a new connection may take to start speaking gRPC.
 const handshakeTime = 5 * time.Second
 
-// farewellTime is how long cancelled calls have to tell their clients why, before the connections close.
-const farewellTime = 500 * time.Millisecond
+// cancelGraceTime is how long cancelled calls have to tell their clients why, before the connections close.
+const cancelGraceTime = 500 * time.Millisecond
 
 // Options are all optional.
 type Options struct {
-	// Without Auth, every caller is [auth.Anonymous].
-	Auth    *auth.Authenticator
-	Queries *admission.Runner
+	// Auth comes from [NewAuthenticator]. Without it, every caller may read every table.
+	Auth *Authenticator
+	// Queries comes from [NewRunner]. Without it, the default limits apply.
+	Queries *Runner
 	TLS     *tls.Config
 	// TicketKey signs the tickets of parallel reads, which are good at every
 	// server that has the same key and tables. The default is random.
@@ -56,7 +56,7 @@ type Options struct {
 	TicketLifetime time.Duration
 	// MaxPrepared is how many prepared statements each user may have open.
 	MaxPrepared int
-	// Version is what clients are told.
+	// Version is the server's version, as clients see it.
 	Version string
 	Log     *slog.Logger
 }
@@ -78,7 +78,7 @@ type service struct {
 	tables     *catalog.Catalog
 	results    *handles[*result]
 	statements *handles[*statement]
-	// draining ends when the server begins to shut down, and stopping when it will wait no longer.
+	// draining ends when the server begins to shut down, and stopping when it stops waiting for the remaining calls.
 	draining, stopping context.Context
 }
 
@@ -121,15 +121,15 @@ func (s *service) transportOptions() []grpc.ServerOption {
 		// Requests are small. Fixed windows spare each one a ping that estimates bandwidth.
 		grpc.StaticStreamWindowSize(1 << 20),
 		grpc.StaticConnWindowSize(4 << 20),
-		// Few system calls, from a buffer that stays in the processor's cache.
+		// This is large enough to save system calls, and small enough to stay in the processor's cache.
 		grpc.WriteBufferSize(256 << 10),
-		// Workers keep the deep stacks that planning grows.
+		// Planning needs a deep stack. Reused goroutines do not have to grow one for each call.
 		grpc.NumStreamWorkers(64),
 		// Pings find clients that vanished without hanging up, so that their queries stop.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: time.Minute}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second, PermitWithoutStream: true}),
 		grpc.WaitForHandlers(true),
-		// A shutdown cannot proceed while a connection has yet to say its first word.
+		// A shutdown cannot proceed while a connection is still in its handshake.
 		grpc.ConnectionTimeout(handshakeTime),
 	}
 	if s.options.TLS != nil {
@@ -148,8 +148,8 @@ func (s *Server) Serve(listener net.Listener) error {
 }
 
 // Shutdown refuses new calls, ends live feeds and waits for the other calls.
-// If ctx ends first it cancels them and returns ctx's error. Before the planner is
-// closed, [admission.Runner.Wait] must see out the work that could not be interrupted.
+// If ctx ends first it cancels them and returns ctx's error. Some work cannot be interrupted
+// and may outlast it, so call Wait on [Options.Queries] before closing the planner.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.health.Shutdown()
 	s.drain()
@@ -158,7 +158,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 		s.stop()
 		select {
 		case <-ended:
-		case <-time.After(farewellTime):
+		case <-time.After(cancelGraceTime):
 			s.grpc.Stop()
 		}
 	})
@@ -172,7 +172,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	return nil
 }
 
-// untilDraining limits a stream that has no end of its own, and would hold up a shutdown.
+// untilDraining returns a context that ends when a shutdown begins, for an endless stream that would hold it up.
 func (s *service) untilDraining(ctx context.Context) (context.Context, context.CancelFunc) {
 	return interruptible(ctx, s.draining, admission.ErrDraining)
 }
