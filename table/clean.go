@@ -12,31 +12,32 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// CleanedBefore returns the requested time of the oldest commit whose state the
-// cleaner has kept whole, or "" if nothing was ever cleaned.
+// CleanedBefore returns the requested time of the oldest commit whose snapshot still has all
+// its files, or "" if the cleaner has never run.
 func (t *Timeline) CleanedBefore(ctx context.Context) (string, error) {
-	return t.floor.get(func() (floor string, err error) {
-		// Every clean counts: raising the retention brings no file back.
+	return t.earliestRetained.get(func() (earliestRetained string, err error) {
+		// Look at every clean, not only the last: after the retention is raised, a later clean
+		// can name an earlier commit, whose files are already gone.
 		for _, instant := range t.instants {
 			if instant.Action != "clean" || instant.State == Requested {
 				continue
 			}
 			clean, err := t.readClean(ctx, instant)
-			if isTorn(err) && isAwaited(instant, false) {
-				instant.State = Inflight // Its plan tells the same.
+			if isTruncated(err) && inGracePeriod(instant, false) {
+				instant.State = Inflight // Read its plan, which has the same facts.
 				clean, err = t.readClean(ctx, instant)
 			}
 			switch {
 			case errors.Is(err, fs.ErrNotExist): // It has just been archived.
-				floor = max(floor, t.oldestActiveCommit())
+				earliestRetained = max(earliestRetained, t.oldestActiveCommit())
 			case err != nil:
 				return "", err
 			default:
-				floor = max(floor, t.floorAfter(clean))
+				earliestRetained = max(earliestRetained, t.earliestRetainedAfter(clean))
 			}
 		}
-		if floor != "" {
-			return floor, nil
+		if earliestRetained != "" {
+			return earliestRetained, nil
 		}
 		old, err := t.readArchive(ctx)
 		if err != nil || !slices.ContainsFunc(old.instants, func(i Instant) bool { return i.Action == "clean" }) {
@@ -46,9 +47,10 @@ func (t *Timeline) CleanedBefore(ctx context.Context) (string, error) {
 	})
 }
 
-// CheckKept reads the timeline anew, and fails if the cleaner has passed the
-// snapshot since it was pinned. Call it after listing a state that is older than
-// the active timeline: no commit then names the files that a listing has missed.
+// CheckKept reads the timeline again, and fails if the cleaner has removed files of this
+// snapshot since it was taken. Call it after listing the files of a state that is older than
+// the active timeline. No active commit names those files, so nothing else would notice that
+// the listing lacks some.
 func (s *Snapshot) CheckKept(ctx context.Context) error {
 	now, err := s.Table().Timeline(ctx)
 	if err != nil || now == s.timeline {
@@ -58,18 +60,18 @@ func (s *Snapshot) CheckKept(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	floor, err := now.CleanedBefore(ctx)
-	if err == nil && floor > pinned && !s.Sees(floor) {
-		return fault.Gone("the cleaner removed the files of states before %s while this query was reading one; start later, or have it retain more commits", floor)
+	earliestRetained, err := now.CleanedBefore(ctx)
+	if err == nil && earliestRetained > pinned && !s.Sees(earliestRetained) {
+		return fault.Gone("the cleaner removed the files of states before %s while this query was reading one; start later, or have it retain more commits", earliestRetained)
 	}
 	return err
 }
 
-// A clean is how far one run of the cleaner reaches.
-type clean struct {
-	// retained is the oldest commit that it keeps whole. A policy that counts
-	// file versions names none, and then deleted holds, by partition and file
-	// ID, the newest instant among the files that it removes.
+// A cleanExtent says how much history one run of the cleaner removes.
+type cleanExtent struct {
+	// retained is the oldest commit whose files the clean keeps. It is "" under a policy that
+	// counts file versions. Then deleted holds the newest instant among the removed files of
+	// each file group, keyed by partition and file ID.
 	retained string
 	deleted  map[[2]string]string
 }
@@ -91,9 +93,9 @@ type cleanMetadata struct {
 
 type cleanKey commitKey
 
-func (t *Timeline) readClean(ctx context.Context, instant Instant) (*clean, error) {
+func (t *Timeline) readClean(ctx context.Context, instant Instant) (*cleanExtent, error) {
 	key := cleanKey{t.table.store.Location(t.config.timelineDir()), instant.file}
-	return cache.Load(ctx, t.table.options.Cache, key, func() (*clean, int64, error) {
+	return cache.Load(ctx, t.table.options.Cache, key, func() (*cleanExtent, int64, error) {
 		if instant.State != Completed || instant.file.Size == 0 {
 			instant.file.Name = instant.Requested + ".clean.requested"
 		}
@@ -103,7 +105,7 @@ func (t *Timeline) readClean(ctx context.Context, instant Instant) (*clean, erro
 		} else if metadata.PlanRetained != nil {
 			metadata.Retained = metadata.PlanRetained.Requested
 		}
-		c := &clean{retained: metadata.Retained, deleted: map[[2]string]string{}}
+		c := &cleanExtent{retained: metadata.Retained, deleted: map[[2]string]string{}}
 		for partition, removed := range metadata.Partitions {
 			for _, file := range removed.Files {
 				c.add(partition, file)
@@ -118,29 +120,30 @@ func (t *Timeline) readClean(ctx context.Context, instant Instant) (*clean, erro
 	})
 }
 
-func (c *clean) add(partition, file string) {
+func (c *cleanExtent) add(partition, file string) {
 	if id, instant, ok := ParseFileName(path.Base(file)); ok && c.retained == "" {
 		group := [2]string{partition, id}
 		c.deleted[group] = max(c.deleted[group], instant)
 	}
 }
 
-// floorAfter returns the commit that a clean retains, or else the last one that
-// superseded a file that it deleted.
-func (t *Timeline) floorAfter(c *clean) string {
+// earliestRetainedAfter returns the oldest commit that is still readable after a clean. If the
+// clean does not name one, that is the last commit that superseded a file that the clean
+// deleted.
+func (t *Timeline) earliestRetainedAfter(c *cleanExtent) string {
 	if len(c.deleted) == 0 {
 		return c.retained
 	}
-	floor, bases := t.oldestActiveCommit(), map[[2]string]string{}
+	earliestRetained, bases := t.oldestActiveCommit(), map[[2]string]string{}
 	for _, commit := range t.commits {
 		supersedes := func(partition, id, previous string) {
 			if deleted, ok := c.deleted[[2]string{partition, id}]; ok && previous <= deleted && deleted < commit.Requested {
-				floor = max(floor, commit.Requested)
+				earliestRetained = max(earliestRetained, commit.Requested)
 			}
 		}
 		for partition, writes := range commit.Writes {
 			for _, write := range writes {
-				if !strings.HasPrefix(path.Base(write.Path), ".") { // A log adds to its slice.
+				if !strings.HasPrefix(path.Base(write.Path), ".") { // A log file supersedes nothing.
 					supersedes(partition, write.FileID, write.PreviousCommit)
 					bases[[2]string{partition, write.FileID}] = commit.Requested
 				}
@@ -152,7 +155,7 @@ func (t *Timeline) floorAfter(c *clean) string {
 			}
 		}
 	}
-	return floor
+	return earliestRetained
 }
 
 func (t *Timeline) oldestActiveCommit() string {

@@ -19,11 +19,12 @@ type Commit struct {
 	Instant
 	Operation string             // UPSERT, DELETE, COMPACT, CLUSTER...
 	Writes    map[string][]Write // by partition path
-	// Replaced holds the IDs of the file groups that the commit retires, by partition path.
+	// Replaced holds the IDs of the file groups that the commit replaces, by partition path.
 	Replaced map[string][]string
 	Extra    map[string]string
 
-	strays []string // the partitions whose recorded names were not their directories
+	// partitionAliases holds the recorded partition names that differ from their [PartitionDir].
+	partitionAliases []string
 	// unknownFile is the path of a written file whose name has an unknown shape, or "".
 	unknownFile string
 }
@@ -45,13 +46,14 @@ type Write struct {
 	MaxEventTime *int64 `json:"maxEventTime" avro:"maxEventTime"`
 }
 
-// IsService reports whether the commit only rearranged rows.
+// IsService reports whether the commit is a table service: a compaction, log compaction or
+// clustering, which only rearranges rows.
 func (c *Commit) IsService() bool {
 	return c.Operation == "COMPACT" || c.Operation == "LOG_COMPACT" || c.Operation == "CLUSTER"
 }
 
-// IsBlank reports whether the commit's file is empty. Its data files count all
-// the same, and may be in any group.
+// IsBlank reports whether the commit's metadata file is empty. Its data files are committed
+// all the same, and may be in any file group.
 func (c *Commit) IsBlank() bool { return c.Operation == "" && c.Writes == nil }
 
 // commitMetadata is HoodieCommitMetadata and HoodieReplaceCommitMetadata.
@@ -63,23 +65,24 @@ type commitMetadata struct {
 }
 
 func (m *commitMetadata) commit(instant Instant) *Commit {
-	strays := append(fileUnderDirs(m.Writes), fileUnderDirs(m.Replaced)...)
-	return &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, strays, firstUnknownFile(m.Writes)}
+	partitionAliases := append(rekeyByDir(m.Writes), rekeyByDir(m.Replaced)...)
+	return &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, partitionAliases, firstUnknownFile(m.Writes)}
 }
 
 // PartitionDir returns the directory of a partition. It differs from the name
 // that writers record when a value has a stray slash, as in "a/" or "a//b".
 func PartitionDir(name string) string { return path.Clean("/" + name)[1:] }
 
-// fileUnderDirs rekeys a map by [PartitionDir], and returns the names that this removes.
-func fileUnderDirs[T any](byPartition map[string][]T) (strays []string) {
+// rekeyByDir replaces each key of a map with its [PartitionDir], and returns the keys that
+// this removes.
+func rekeyByDir[T any](byPartition map[string][]T) (partitionAliases []string) {
 	for name, entries := range byPartition {
 		if dir := PartitionDir(name); dir != name {
-			byPartition[dir], strays = append(byPartition[dir], entries...), append(strays, name)
+			byPartition[dir], partitionAliases = append(byPartition[dir], entries...), append(partitionAliases, name)
 			delete(byPartition, name)
 		}
 	}
-	return strays
+	return partitionAliases
 }
 
 func (c *Commit) size() int64 {
@@ -126,7 +129,7 @@ func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error)
 	return &Commit{Instant: instant}, nil
 }
 
-// errBlank keeps a blank commit, which may yet be filled, out of the cache.
+// errBlank keeps a blank commit out of the cache, since its file may still be filled in.
 var errBlank = errors.New("blank commit")
 
 // decode reads the file of an active instant.

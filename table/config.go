@@ -54,26 +54,27 @@ func (c *Config) All() map[string]string { return maps.Clone(c.values) }
 
 func (c *Config) enabled(key string) bool { return strings.EqualFold(c.Get(key), "true") }
 
-// completionClock reports whether the timeline records when each instant
-// completed, which also changes its layout and how log files are named.
-func (c *Config) completionClock() bool { return c.Version >= 8 }
+// hasCompletionTimes reports whether the timeline records when each instant completed. The
+// same table version changed the timeline's layout and the names of log files.
+func (c *Config) hasCompletionTimes() bool { return c.Version >= 8 }
 
 func (c *Config) timelineDir() string {
-	if !c.completionClock() {
+	if !c.hasCompletionTimes() {
 		return metaDir
 	}
-	return under(metaDir, cmp.Or(c.Get("hoodie.timeline.path"), "timeline"))
+	return joinWithin(metaDir, cmp.Or(c.Get("hoodie.timeline.path"), "timeline"))
 }
 
 func (c *Config) historyDir() string {
-	if !c.completionClock() {
-		return under(metaDir, cmp.Or(c.Get("hoodie.archivelog.folder"), "archived"))
+	if !c.hasCompletionTimes() {
+		return joinWithin(metaDir, cmp.Or(c.Get("hoodie.archivelog.folder"), "archived"))
 	}
-	return under(c.timelineDir(), cmp.Or(c.Get("hoodie.timeline.history.path"), "history"))
+	return joinWithin(c.timelineDir(), cmp.Or(c.Get("hoodie.timeline.history.path"), "history"))
 }
 
-// under joins a path found in metadata to dir, which it cannot leave.
-func under(dir, name string) string { return path.Join(dir, path.Clean("/" + name)[1:]) }
+// joinWithin joins dir and a path found in metadata. The result stays inside dir even if the
+// path has "..".
+func joinWithin(dir, name string) string { return path.Join(dir, path.Clean("/" + name)[1:]) }
 
 // readProperties returns hoodie.properties or, while a writer is replacing that, its backup.
 func readProperties(ctx context.Context, store storage.Store) ([]byte, error) {
@@ -90,7 +91,7 @@ func readProperties(ctx context.Context, store storage.Store) ([]byte, error) {
 	return data, FileError(propertiesFile, err)
 }
 
-// parseConfig is also the gate that refuses the tables that flightd would misread.
+// parseConfig parses hoodie.properties, and refuses a table that flightd would misread.
 func parseConfig(data []byte) (*Config, error) {
 	parsed, err := (&properties.Loader{Encoding: properties.ISO_8859_1, DisableExpansion: true}).LoadBytes(data)
 	if err != nil {

@@ -15,7 +15,7 @@ func TestPropertiesAreReadAsJavaWritesThem(t *testing.T) {
 	require.True(t, config.MergeOnRead && config.MetaFields)
 }
 
-func TestTheBackupServesWhilePropertiesAreReplaced(t *testing.T) {
+func TestTheBackupIsReadWhilePropertiesAreReplaced(t *testing.T) {
 	s := script(t, "6")
 	s.write(".hoodie/hoodie.properties", "")
 	_, err := s.Latest(t.Context())

@@ -16,23 +16,28 @@ func ParseFileName(name string) (fileID, instant string, ok bool) {
 	return fileID, file.Instant, fileID != ""
 }
 
-// parseFile reads <id>_<token>_<instant>.<format> and .<id>_<instant>.log.<version>[_<token>].
-// It runs for every file of a table, where a regular expression would dominate a listing.
+// parseFile parses the name of a base file or a log file. fileID is "" for any other name.
+//
+//	<fileID>_<writeToken>_<instant>.<format>
+//	.<fileID>_<instant>.log.<version>[_<writeToken>]
+//
+// It runs for every file of a table, where a regular expression would dominate the cost of a
+// listing.
 func parseFile(partition, name string) (fileID string, file File) {
 	var rest string
 	if log, hidden := strings.CutPrefix(name, "."); hidden {
 		var version string
 		rest, version = cutLast(log, ".log.")
-		version, file.token, _ = strings.Cut(version, "_")
+		version, file.writeToken, _ = strings.Cut(version, "_")
 		number, err := strconv.ParseUint(version, 10, 30)
-		if err != nil || strings.Trim(file.token, digits+"-") != "" {
+		if err != nil || strings.Trim(file.writeToken, digits+"-") != "" {
 			return "", File{}
 		}
 		file.version = int(number) + 1
 		fileID, file.Instant = cutLast(rest, "_")
 	} else if stem, format := cutLast(name, "."); slices.Contains([]string{"parquet", "orc", "hfile", "lance"}, format) {
 		rest, file.Instant = cutLast(stem, "_")
-		fileID, file.token = cutLast(rest, "_")
+		fileID, file.writeToken = cutLast(rest, "_")
 	}
 	if fileID == "" || fileID[0] == '.' || !isInstant(file.Instant) {
 		return "", File{}
@@ -53,8 +58,8 @@ func cutLast(text, separator string) (before, after string) {
 	return "", ""
 }
 
-// CheckFileName fails for a file that a commit or the metadata table says is part of
-// the table, unless its name has a known shape. Passing over it would lose its rows.
+// CheckFileName fails unless a file's name has a known form. Call it for files that a commit
+// or the metadata table says are part of the table: skipping one of those would lose its rows.
 func CheckFileName(partition, name string) error {
 	switch {
 	case isKnownName(name):
@@ -67,13 +72,15 @@ func CheckFileName(partition, name string) error {
 		path.Join(partition, name))
 }
 
-// isKnownName also accepts the files that are known to hold none of a snapshot's rows.
+// isKnownName accepts base files and log files, and also CDC logs and partition markers, which
+// hold none of a snapshot's rows.
 func isKnownName(name string) bool {
 	_, _, ok := ParseFileName(name)
 	return ok || strings.HasSuffix(name, ".cdc") || strings.HasPrefix(name, ".hoodie_partition_metadata")
 }
 
-// firstUnknownFile returns the least path whose name has an unknown shape, or "".
+// firstUnknownFile returns the alphabetically first path whose name has an unknown form, or
+// "".
 func firstUnknownFile(byPartition map[string][]Write) (first string) {
 	for _, writes := range byPartition {
 		for _, write := range writes {

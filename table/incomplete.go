@@ -12,24 +12,25 @@ import (
 	"hudiflight/internal/parallel"
 )
 
-// Some writers, and most tools that copy, create a commit's file before they fill
-// it, so a blank or torn one is first waited for. If it stays as it is, a torn
-// file is damaged, and a blank one is a commit that recorded nothing, as in Hudi.
+// Some writers, and most copying tools, create a commit's file before they fill it. So a file
+// that is blank or truncated gets a grace period, counted from its last change. After that, a
+// truncated file is an error, and a blank one is a commit that recorded nothing, as in Hudi.
 const (
-	newestCommitWait = 10 * time.Minute
+	newestCommitGrace = 10 * time.Minute
 	// An earlier commit holds back those after it, so it is given less time.
-	earlierCommitWait = time.Minute
+	earlierCommitGrace = time.Minute
 )
 
-// An incompleteCommit is a commit file that is being waited for.
+// An incompleteCommit is a commit whose file is blank or truncated, and still in its grace
+// period.
 type incompleteCommit struct {
 	requested, checkpoint string
 	name                  string
-	// overtaken is set if a later commit is complete.
-	overtaken bool
-	// counted is set if snapshots include it. They can do without the contents of
-	// a blank file, unless it may have replaced file groups.
-	counted bool
+	// hasLaterCommit is set if a later commit is complete.
+	hasLaterCommit bool
+	// visible is set if snapshots include the commit meanwhile. They can when its file is
+	// blank, unless it is a replacecommit: the file groups that it replaced are unknown.
+	visible bool
 }
 
 func (c incompleteCommit) err() error {
@@ -38,20 +39,21 @@ func (c incompleteCommit) err() error {
 
 // A commitFile is the outcome of reading a completed write's file.
 type commitFile struct {
-	commit *Commit
-	torn   error
+	commit    *Commit
+	truncated error
 }
 
-func (f commitFile) isWhole() bool { return f.torn == nil && !f.commit.IsBlank() }
+func (f commitFile) isIntact() bool { return f.truncated == nil && !f.commit.IsBlank() }
 
-// readCommits reads the completed writes, and makes those inflight that cannot count yet.
+// readCommits reads the metadata of the completed writes. It marks as inflight those that are
+// incomplete and cannot be included yet.
 func (t *Timeline) readCommits(ctx context.Context) error {
 	completed := slices.DeleteFunc(slices.Clone(t.instants), func(i Instant) bool { return !i.IsWrite() || i.State != Completed })
 	slices.SortStableFunc(completed, byCheckpoint)
 	files, err := parallel.Map(completed, func(instant Instant) (commitFile, error) {
 		commit, err := t.Commit(ctx, instant)
-		if isTorn(err) {
-			return commitFile{torn: err}, nil
+		if isTruncated(err) {
+			return commitFile{truncated: err}, nil
 		}
 		return commitFile{commit: commit}, err
 	})
@@ -60,29 +62,31 @@ func (t *Timeline) readCommits(ctx context.Context) error {
 	}
 	for i, file := range files {
 		instant := completed[i]
-		overtaken := !file.isWhole() && slices.ContainsFunc(files[i+1:], commitFile.isWhole)
-		if !file.isWhole() && isAwaited(instant, overtaken) {
-			name, counted := path.Join(t.config.timelineDir(), instant.file.Name), overtaken && file.torn == nil
-			t.incomplete = append(t.incomplete, incompleteCommit{instant.Requested, instant.Checkpoint(), name, overtaken, counted})
-			if !counted {
+		hasLaterCommit := !file.isIntact() && slices.ContainsFunc(files[i+1:], commitFile.isIntact)
+		if !file.isIntact() && inGracePeriod(instant, hasLaterCommit) {
+			name, visible := path.Join(t.config.timelineDir(), instant.file.Name), hasLaterCommit && file.truncated == nil
+			t.incomplete = append(t.incomplete, incompleteCommit{instant.Requested, instant.Checkpoint(), name, hasLaterCommit, visible})
+			if !visible {
 				t.markInflight(instant)
 				continue
 			}
-		} else if file.torn != nil {
-			return file.torn
+		} else if file.truncated != nil {
+			return file.truncated
 		}
 		t.commits = append(t.commits, file.commit)
 	}
 	return nil
 }
 
-func isTorn(err error) bool { return errors.Is(err, ErrCorrupt) && !errors.Is(err, fs.ErrNotExist) }
+func isTruncated(err error) bool {
+	return errors.Is(err, ErrCorrupt) && !errors.Is(err, fs.ErrNotExist)
+}
 
-func isAwaited(instant Instant, overtaken bool) bool {
-	if overtaken {
-		return time.Since(instant.file.Modified) < earlierCommitWait
+func inGracePeriod(instant Instant, hasLaterCommit bool) bool {
+	if hasLaterCommit {
+		return time.Since(instant.file.Modified) < earlierCommitGrace
 	}
-	return time.Since(instant.file.Modified) < newestCommitWait
+	return time.Since(instant.file.Modified) < newestCommitGrace
 }
 
 func (t *Timeline) markInflight(write Instant) {
@@ -91,27 +95,27 @@ func (t *Timeline) markInflight(write Instant) {
 	t.instants[at], t.writes[write.Requested] = write, write
 }
 
-// firstOvertaken returns the first incomplete commit that later ones wait behind.
-func (t *Timeline) firstOvertaken() (incompleteCommit, bool) {
-	if len(t.incomplete) > 0 && t.incomplete[0].overtaken {
+// firstBlockingCommit returns the first incomplete commit, if it holds back complete ones.
+func (t *Timeline) firstBlockingCommit() (incompleteCommit, bool) {
+	if len(t.incomplete) > 0 && t.incomplete[0].hasLaterCommit {
 		return t.incomplete[0], true
 	}
 	return incompleteCommit{}, false
 }
 
-// CheckComplete fails while complete commits lie behind one whose file is still
-// being written. An open range of changes would leave them out.
+// CheckComplete fails if complete commits follow one whose file is still being written. A
+// range of changes without an end would silently leave them out.
 func (t *Timeline) CheckComplete() error {
-	if commit, ok := t.firstOvertaken(); ok {
+	if commit, ok := t.firstBlockingCommit(); ok {
 		return commit.err()
 	}
 	return nil
 }
 
-// checkNoGap fails if the snapshot has a commit that follows one that it cannot read yet.
+// checkNoGap fails if the snapshot would skip an incomplete commit and include a later one.
 func (s *Snapshot) checkNoGap() error {
 	for _, gap := range s.timeline.incomplete {
-		if !gap.counted && slices.ContainsFunc(s.commits, func(c *Commit) bool { return c.Checkpoint() > gap.checkpoint }) {
+		if !gap.visible && slices.ContainsFunc(s.commits, func(c *Commit) bool { return c.Checkpoint() > gap.checkpoint }) {
 			return gap.err()
 		}
 	}

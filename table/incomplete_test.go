@@ -46,7 +46,7 @@ func TestTheNewestCommitCountsOnceItsFileIsWhole(t *testing.T) {
 	}
 }
 
-func TestATornCommitThatStaysSoIsAnErrorThatNamesIt(t *testing.T) {
+func TestATruncatedCommitThatStaysSoIsAnErrorThatNamesIt(t *testing.T) {
 	for name, content := range map[string]string{"10_11.commit": `{"partitionToWriteStats": {`, "10_11.deltacommit": "Obj\x01\x02", "10_11.replacecommit": ""} {
 		s := script(t, "9")
 		s.write(s.dir+"/"+name, content)

@@ -5,9 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"hudiflight/internal/fault"
 	"hudiflight/storage"
 )
 
@@ -21,7 +19,7 @@ type Instant struct {
 	Action    string // commit, deltacommit, replacecommit, compaction, clean...
 	State     State
 
-	file storage.Entry // the one of the latest state; zero once archived
+	file storage.Entry // the timeline file of its latest state; zero once archived
 }
 
 // A State is how far an action has come.
@@ -45,15 +43,18 @@ func (i Instant) IsWrite() bool {
 	return false
 }
 
-// Checkpoint returns a completed instant's time on the clock that ranges of
-// changes use: completion from table version 8 on, and the request before it.
-// It is never before the request: an upgrade takes completion times from the
-// files' own, which another zone or a coarse clock can put earlier.
+// Checkpoint returns the time that places a completed instant in a range of changes: its
+// completion time from table version 8 on, and its requested time before.
+//
+// It is never earlier than the requested time. An upgrade to version 8 takes completion times
+// from the files' modification times, which another time zone or a coarse clock can put before
+// the request.
 func (i Instant) Checkpoint() string { return max(i.Completed, i.Requested) }
 
 var instantName = regexp.MustCompile(`^(\d+)(?:_(\d+))?\.([a-z]+)(?:\.(requested|inflight))?$`)
 
-// parseInstants folds a timeline's files into instants, ordered by request.
+// parseInstants returns the instants that a timeline's files record, each in its latest state,
+// ordered by requested time.
 func parseInstants(files []storage.Entry) []Instant {
 	type identity struct{ requested, action string }
 	latest := map[identity]Instant{}
@@ -71,7 +72,9 @@ func parseInstants(files []storage.Entry) []Instant {
 		case name[4] == "requested":
 			instant.State = Requested
 		}
-		// A write can change its name as it completes; a savepoint shares a write's time.
+		// A write is identified by its time alone, because its action can change as it
+		// completes: a compaction becomes a commit. Other actions need their name too, because
+		// a savepoint has the same time as the write that it saves.
 		id := identity{instant.Requested, instant.Action}
 		if instant.IsWrite() {
 			id.action = ""
@@ -88,57 +91,6 @@ func parseInstants(files []storage.Entry) []Instant {
 		return cmp.Or(strings.Compare(a.Requested, b.Requested), strings.Compare(a.Action, b.Action))
 	})
 	return instants
-}
-
-const instantLayout = "20060102150405.000"
-
-var (
-	digitsOnly   = regexp.MustCompile(`^(\d{8}|\d{14}|\d{17,20})$`)
-	calendarTime = regexp.MustCompile(`^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T]+(\d\d?:\d\d)(:\d\d(?:\.\d+)?)?)? *(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$`)
-)
-
-// ParseTime turns a time as people write it into an instant's spelling. It takes
-// 8, 14 or 17 digits, which are in the writer's zone as every instant is, and
-// dates and timestamps from the year down, which are UTC unless they have an offset.
-func (t *Timeline) ParseTime(text string) (string, error) {
-	clean := strings.ToUpper(strings.TrimSpace(text))
-	if digitsOnly.MatchString(clean) {
-		instant := clean + strings.Repeat("0", max(17-len(clean), 0))
-		if _, err := t.Time(instant); err == nil {
-			return instant, nil
-		}
-	} else if part := calendarTime.FindStringSubmatch(clean); part != nil {
-		offset := strings.ReplaceAll(part[6], ":", "") + "00"
-		if !strings.ContainsAny(offset, "+-") {
-			offset = "+0000"
-		}
-		spelled := part[1] + "-" + part[2] + "-" + part[3] + " " + cmp.Or(part[4], "0:00") + cmp.Or(part[5], ":00") + offset[:5]
-		if moment, err := time.Parse("2006-1-2 15:04:05-0700", spelled); err == nil {
-			return t.InstantAt(moment), nil
-		}
-	}
-	return "", fault.Invalid("%q is not a time; write an instant such as '20250131235959000', or the year first, as in '2025-01-31 23:59:59' or, with a zone's offset, '2025-01-31 23:59:59+01:00'", text)
-}
-
-// InstantAt spells a moment as the table's writer would.
-func (t *Timeline) InstantAt(moment time.Time) string {
-	if moment = moment.In(t.zone()); moment.Year() > 9999 {
-		return "99991231235959999" // A fifth digit would sort before every instant.
-	}
-	return strings.Replace(moment.Format(instantLayout), ".", "", 1)
-}
-
-// Time returns the moment that an instant's time stands for.
-func (t *Timeline) Time(instant string) (time.Time, error) {
-	instant += strings.Repeat("0", max(17-len(instant), 0))
-	return time.ParseInLocation(instantLayout, instant[:14]+"."+instant[14:17], t.zone())
-}
-
-func (t *Timeline) zone() *time.Location {
-	if zone := t.table.options.Zone; zone != nil && !strings.EqualFold(t.config.Get("hoodie.table.timeline.timezone"), "UTC") {
-		return zone
-	}
-	return time.UTC
 }
 
 // Archived reports whether the instant has left the active timeline.

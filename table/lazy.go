@@ -2,8 +2,8 @@ package table
 
 import "sync"
 
-// A lazy value is computed on first use. Unlike [sync.OnceValues] it forgets a
-// failure, which may be no more than one caller's cancellation.
+// A lazy value is computed on first use. Unlike [sync.OnceValues] it tries again after a
+// failure, which may have been only one caller's cancellation.
 type lazy[T any] struct {
 	mu    sync.Mutex
 	value T

@@ -14,16 +14,19 @@ import (
 	"hudiflight/storage"
 )
 
-// A timeline whose directories were listed is read anew after as long again as it had
-// gone unchanged, within these bounds, so that a table that is slow to list is seldom listed.
-const shortestListingLife, longestListingLife = time.Minute, time.Hour
+// Directory listings expire after as long as the timeline had already gone unchanged when they
+// were taken, within these bounds. An idle table is therefore listed less and less often,
+// which matters where listing is slow.
+const minListingTTL, maxListingTTL = time.Minute, time.Hour
 
-// listings tells for how long the directory listings that were taken under a timeline hold.
+// A listingValidity tracks whether the directory listings taken under a timeline can still be
+// trusted.
 //
-// Writers add no committed file without changing the timeline, but a copy or a restore
-// does. Once listings are stale, the next timeline has a new ID though its instants are
-// the same, and so all that was cached under the old one is left behind.
-type listings struct {
+// A writer never adds a committed file without changing the timeline, but a copy or a restore
+// from backup does. So listings go stale when they expire, or when one is found to lack a
+// committed file. The next timeline then gets a new ID even if its instants are the same, and
+// nothing cached under the old ID is used again.
+type listingValidity struct {
 	taken, incomplete atomic.Bool
 	unchangedSince    time.Time
 	expires           time.Time
@@ -31,12 +34,13 @@ type listings struct {
 	generation uint64
 }
 
-func (l *listings) stale() bool {
+func (l *listingValidity) stale() bool {
 	return l.incomplete.Load() || l.taken.Load() && time.Now().After(l.expires)
 }
 
-// startListings prepares a timeline that is to follow last, which may be nil.
-func (t *Timeline) startListings(last *sighting) {
+// initListings sets when the timeline's listings expire. last is the previous timeline, or
+// nil.
+func (t *Timeline) initListings(last *cachedTimeline) {
 	l, now := &t.listings, time.Now()
 	l.unchangedSince, l.generation = now, t.id
 	if last != nil && !last.listings.stale() {
@@ -44,12 +48,12 @@ func (t *Timeline) startListings(last *sighting) {
 	} else if last != nil && !last.listings.incomplete.Load() && slices.Equal(last.files, t.files) {
 		l.unchangedSince = last.listings.unchangedSince
 	}
-	l.expires = now.Add(min(max(now.Sub(l.unchangedSince), shortestListingLife), longestListingLife))
+	l.expires = now.Add(min(max(now.Sub(l.unchangedSince), minListingTTL), maxListingTTL))
 }
 
-// List returns the entries of a directory of the table, and none if it does not exist.
-// What is made of them may be cached under the snapshot's ID: if they lack something
-// that an active commit wrote, or grow old, the table's next snapshot has another ID.
+// List returns the entries of a directory of the table, or none if it does not exist. Anything
+// derived from them may be cached under the snapshot's ID: when they expire, or if they lack a
+// file that an active commit wrote, the table's next snapshot has another ID.
 func (s *Snapshot) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	entries, err := s.Table().store.List(ctx, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -81,7 +85,8 @@ func (s *Snapshot) lacksFile(ctx context.Context, dir string, entries []storage.
 	})
 }
 
-// lacksPartition reports whether the way to a partition with live slices is not among a directory's entries.
+// lacksPartition reports whether a directory's entries lack a subdirectory that is, or
+// contains, a partition with live slices.
 func (s *Snapshot) lacksPartition(ctx context.Context, dir string, entries []storage.Entry, written []string) bool {
 	prefix := strings.TrimPrefix(dir+"/", "/")
 	first, _ := slices.BinarySearch(written, prefix)

@@ -10,7 +10,8 @@ import (
 	"hudiflight/internal/format/logfile"
 )
 
-// Writers append to a log, so its size and its last commit are part of its identity.
+// A logKey identifies the block index of a log file. Writers append to logs, so the key
+// includes the file's size and the last commit that wrote to it.
 type logKey struct {
 	location   string
 	size       int64
@@ -19,14 +20,14 @@ type logKey struct {
 
 // LogBlocks returns the blocks of a slice's logs that are part of the snapshot,
 // in the order that they apply. It fails if a commit's blocks are not all there.
-// It serves flightd's own readers; the result's type is not part of the API.
+// It is meant for flightd's own readers; the result's type is not part of the API.
 func (s *Snapshot) LogBlocks(ctx context.Context, slice Slice) ([]*logfile.Block, error) {
 	indexes := make([]*logfile.Index, len(slice.Logs))
 	var scans errgroup.Group
 	scans.SetLimit(parallelReads)
 	for i, log := range slice.Logs {
 		key := logKey{location: s.Table().store.Location(log.Path), size: log.Size}
-		for commit := range log.written {
+		for commit := range log.bytesByCommit {
 			key.lastCommit = max(key.lastCommit, commit)
 		}
 		var cached bool
@@ -50,6 +51,7 @@ func (s *Snapshot) LogBlocks(ctx context.Context, slice Slice) ([]*logfile.Block
 	return logfile.Visible(indexes, s.Sees)
 }
 
+// scanLog indexes the blocks of a log file, and fails if it is shorter than was recorded.
 func (s *Snapshot) scanLog(ctx context.Context, log File) (*logfile.Index, error) {
 	file, err := s.Table().store.Open(ctx, log.Path)
 	if err != nil {
@@ -64,7 +66,7 @@ func (s *Snapshot) scanLog(ctx context.Context, log File) (*logfile.Index, error
 	for _, block := range index.Blocks {
 		found[block.Instant] += block.Size
 	}
-	for commit, written := range log.written {
+	for commit, written := range log.bytesByCommit {
 		if found[commit] < written {
 			return nil, fault.Corrupt("commit %s wrote %d bytes to it, of which %d are whole", commit, written, found[commit])
 		}

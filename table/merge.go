@@ -16,38 +16,47 @@ const (
 	EventTime  MergeMode = "event_time"  // the larger ordering value, or on a tie the later write
 )
 
-// MergeRules say how a table's logs merge. Logs are folded key by key, and each
-// result then meets its base row; deletes make that order matter.
+// MergeRules say how a table's logs merge. First the log records of each key are merged with
+// each other, and then the result is merged with the base row. With deletes, another order
+// could give another result.
 type MergeRules struct {
+	// AmongLogs compares two log records. AgainstBase compares their result with the base row.
 	AmongLogs, AgainstBase Contest
-	// Fill says which of the winner's values yield to the loser's, in contests that fill.
+	// Fill says which values of the winning version are replaced by those of the losing one,
+	// in a comparison whose Fills is set.
 	Fill Fill
 	// Unavailable is the marker that [FillUnavailable] looks for.
 	Unavailable string
 	// A record whose DeleteField equals DeleteMarker is a delete.
 	DeleteField, DeleteMarker string
-	// Payload is set where a payload class merges that no merge mode stands for.
-	// Its delete marker ignores case, and a late record that fills stamps the meta columns.
+	// Payload is set if the rules come from a payload class that has no equivalent merge mode.
+	// The delete marker then ignores case. And when a log record loses to the base row but
+	// fills in some of its values, the row gets that record's meta columns.
 	Payload bool
-	// Legacy is Hudi 0.x's way: a delete block beats the base row, and any later record beats a delete block.
+	// Legacy selects Hudi 0.x's handling of delete blocks, which ignores ordering values in
+	// two cases: a delete block always beats the base row, and any later record beats a delete
+	// block.
 	Legacy bool
-	// MarkedDeletesWin makes a record that is marked as deleted beat the base row.
+	// MarkedDeletesWin makes a record that is marked as deleted beat the base row, whatever
+	// their ordering values.
 	MarkedDeletesWin bool
 	// Custom names a merger that is not built in. The other fields are then unset.
 	Custom string
 }
 
-// A Contest is how two versions of a row are compared.
+// A Contest is a rule for comparing two versions of a row. It says which one wins, and whether
+// the other still contributes values.
 type Contest struct {
 	// Ordering holds the fields whose larger values win, compared left to right.
 	// Without any, or on a tie, the later version wins.
 	Ordering []string
 	// BinlogOrder compares values as MySQL's "file.position", and gives ties to the earlier version.
 	BinlogOrder bool
-	Fills       bool
+	// Fills makes the winner take some values from the loser: see [MergeRules.Fill].
+	Fills bool
 }
 
-// A Fill is a kind of value that means "unchanged".
+// A Fill is a kind of value that means "unchanged" in a partial update.
 type Fill uint8
 
 // The kinds.
@@ -75,12 +84,12 @@ func (s *Snapshot) MergeRules() (MergeRules, error) {
 	}
 	payload := c.Get("hoodie.compaction.payload.class")
 	strategy := cmp.Or(c.Get("hoodie.record.merge.strategy.id"), c.Get("hoodie.compaction.record.merger.strategy"))
-	stock := strategy == "" || strategy == payloadStrategy || strategy == eventTimeStrategy || strategy == commitTimeStrategy
+	builtIn := strategy == "" || strategy == payloadStrategy || strategy == eventTimeStrategy || strategy == commitTimeStrategy
 
 	rules, known := MergeRules{}, false
 	switch mode := strings.ToUpper(c.Get("hoodie.record.merge.mode")); {
-	case !c.completionClock():
-		if stock {
+	case !c.hasCompletionTimes():
+		if builtIn {
 			rules, known = payloadRules(cmp.Or(payload, payloadPackage+"OverwriteWithLatestAvroPayload"), ordering)
 			rules.Legacy, rules.AmongLogs.Ordering = true, ordering
 		}
@@ -88,7 +97,7 @@ func (s *Snapshot) MergeRules() (MergeRules, error) {
 		return modeRules(c, nil)
 	case mode == "EVENT_TIME_ORDERING", mode == "" && (strategy == eventTimeStrategy || strategy == "" && payload == ""):
 		return modeRules(c, ordering)
-	case stock:
+	case builtIn:
 		rules, known = payloadRules(payload, ordering)
 		rules.AmongLogs = rules.AgainstBase
 	}
@@ -102,7 +111,7 @@ func (s *Snapshot) MergeRules() (MergeRules, error) {
 		return modeRules(c, nil)
 	case s.Table().options.MergeAs == EventTime:
 		return modeRules(c, ordering)
-	case stock && payload != "":
+	case builtIn && payload != "":
 		return MergeRules{Custom: payload}, nil
 	}
 	return MergeRules{Custom: cmp.Or(strategy, c.Get("hoodie.record.merge.mode"))}, nil
@@ -116,6 +125,8 @@ func deleteMarker(c *Config) (field, marker string) {
 	return mergeProperty(c, "hoodie.payload.delete.field"), mergeProperty(c, "hoodie.payload.delete.marker")
 }
 
+// modeRules returns the rules of a built-in merge mode: event time ordering by the given
+// fields, or commit time ordering if there are none.
 func modeRules(c *Config, ordering []string) (MergeRules, error) {
 	rules := MergeRules{Unavailable: mergeProperty(c, "hoodie.write.partial.update.unavailable.value")}
 	rules.DeleteField, rules.DeleteMarker = deleteMarker(c)
@@ -133,7 +144,8 @@ func modeRules(c *Config, ordering []string) (MergeRules, error) {
 	return rules, nil
 }
 
-// payloadRules returns what one of Hudi's payload classes does against the base row.
+// payloadRules returns the rules of one of Hudi's payload classes, or false for any other
+// class. The caller completes AmongLogs, which depends on the table version.
 func payloadRules(class string, ordering []string) (MergeRules, bool) {
 	rules := MergeRules{Payload: true}
 	switch strings.TrimPrefix(class, payloadPackage) {

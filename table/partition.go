@@ -17,19 +17,20 @@ type partitioning struct {
 	hive, encoded bool
 	slashedDates  bool // the table says that dashes are written as slashes
 	pathOnly      bool // the files do not hold the fields
-	// keepsRows is set if updates are known to leave a row in its partition whatever
-	// values they give it, as they do by default under the record index.
-	keepsRows bool
-	zone      *time.Location // the writer's
+	// updatesKeepPartition is set if an update is known to leave a row in its partition even
+	// when it changes the partition columns. That is the default under the record index.
+	updatesKeepPartition bool
+	zone                 *time.Location // the writer's
 }
 
 type partitionField struct {
-	name   string      // as the path spells it
-	column arrow.Field // zero if the field is nested or no longer in the schema
-	opaque bool        // an unknown key generator made the path
-	clock  *timePath   // set if a timestamp key generator did
-	// decided is set if rows take their value from the path, where that gives one.
-	decided bool
+	name   string           // as it appears in a Hive-style path
+	column arrow.Field      // zero if the field is nested or no longer in the schema
+	opaque bool             // an unknown key generator made the path
+	keyGen *timestampKeyGen // set if a timestamp key generator made it
+	// pathOverrides is set if the value in the path, where it has one, overrides the values in
+	// the files.
+	pathOverrides bool
 }
 
 func (c *Config) partitionFields() []string { return c.List("hoodie.table.partition.fields") }
@@ -65,9 +66,9 @@ func newPartitioning(c *Config, schema *arrow.Schema, options Options) partition
 		// Spark's DataFrame writer records only the extractor that the setting implies.
 		slashedDates: c.enabled("hoodie.datasource.write.slash.separated.date.partitioning") ||
 			strings.HasSuffix(c.Get("hoodie.table.partition_extractor_class"), ".SlashEncodedDayPartitionValueExtractor"),
-		pathOnly:  c.pathOnlyPartitions(),
-		keepsRows: slices.Contains(c.List("hoodie.table.metadata.partitions"), "record_index"),
-		zone:      cmp.Or(options.Zone, time.UTC),
+		pathOnly:             c.pathOnlyPartitions(),
+		updatesKeepPartition: slices.Contains(c.List("hoodie.table.metadata.partitions"), "record_index"),
+		zone:                 cmp.Or(options.Zone, time.UTC),
 	}
 	columns := schema.Fields()
 	for _, declared := range c.partitionFields() {
@@ -83,14 +84,15 @@ func newPartitioning(c *Config, schema *arrow.Schema, options Options) partition
 		case field.column.Type == nil:
 			field.opaque = true
 		case p.pathOnly: // The path's text is all that is left of the value.
-			field.decided = true
+			field.pathOverrides = true
 		case options.OpaquePaths || !slices.Contains([]string{"SIMPLE", "COMPLEX", "TIMESTAMP"}, kind):
 			field.opaque = true
 		case kind == "TIMESTAMP":
-			field.clock = newTimePath(c)
+			field.keyGen = newTimestampKeyGen(c)
 		default:
-			// A path rounds a timestamp, and a merge needs the ordering values that were written.
-			field.decided = field.column.Type.ID() != arrow.TIMESTAMP && !c.ordersLogsBy(name)
+			// The path overrides neither a timestamp, which it may round, nor an ordering
+			// field, which a merge needs as it was written.
+			field.pathOverrides = field.column.Type.ID() != arrow.TIMESTAMP && !c.ordersLogsBy(name)
 		}
 		p.fields = append(p.fields, field)
 	}
@@ -102,7 +104,7 @@ func (c *Config) ordersLogsBy(field string) bool {
 	return c.MergeOnRead && slices.ContainsFunc(ordering, func(name string) bool { return strings.EqualFold(name, field) })
 }
 
-// find returns the place of a column among the fields, or -1.
+// find returns the index of a column among the fields, or -1.
 func (p *partitioning) find(column string) int {
 	return slices.IndexFunc(p.fields, func(f partitionField) bool { return f.column.Type != nil && f.column.Name == column })
 }
@@ -116,9 +118,9 @@ func (s *Snapshot) PartitionColumns() []string {
 	return names
 }
 
-// PathDecides reports whether partition paths spell out a column's values. The files
-// may then hold others or none, so their statistics and indexes prove nothing about it.
+// PathDecides reports whether a column's values come from partition paths. The files may then
+// hold other values or none, so their statistics and indexes prove nothing about the column.
 func (s *Snapshot) PathDecides(column string) bool {
 	at := s.partitioning.find(column)
-	return column == PartitionPathColumn || at >= 0 && s.partitioning.fields[at].decided
+	return column == PartitionPathColumn || at >= 0 && s.partitioning.fields[at].pathOverrides
 }

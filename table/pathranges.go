@@ -12,33 +12,36 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// maxReadings bounds the work on a path that can be read in very many ways.
-const maxReadings = 256
+// maxInterpretations bounds the work on a very ambiguous path.
+const maxInterpretations = 256
 
-// PartitionRanges returns what a path says about the partition columns. Paths are
-// lossy, so it returns alternatives, each with one range for each of
-// [Snapshot.PartitionColumns]: every row lies within at least one. With below
-// set, they also cover the partitions in directories under the path.
+// PartitionRanges returns the values that the partition columns can have under a path. A path
+// can be ambiguous: with two columns, a/b/c may be ("a/b", "c") or ("a", "b/c"). So the result
+// is a list of alternatives, each with one range for each of [Snapshot.PartitionColumns], and
+// every row lies within at least one. With below set, they also cover the partitions in
+// directories under the path.
 func (s *Snapshot) PartitionRanges(path string, below bool) [][]filter.Range {
 	p := &s.partitioning
-	readings := p.readings(path, below)
-	if !p.keepsRows || p.pathOnly {
-		return readings
+	interpretations := p.interpretations(path, below)
+	if !p.updatesKeepPartition || p.pathOnly {
+		return interpretations
 	}
-	// Unless the path gives them their value, the rows that updates left here may have any.
+	// An update may have changed a row's value and left the row here. So a column can have any
+	// value, unless the path overrides it.
 	for i := range p.fields {
-		if below || p.rule(path, i, readings) == nil {
-			for _, reading := range readings {
-				reading[i] = filter.Range{}
+		if below || p.rule(path, i, interpretations) == nil {
+			for _, interpretation := range interpretations {
+				interpretation[i] = filter.Range{}
 			}
 		}
 	}
-	return readings
+	return interpretations
 }
 
-// readings returns the values for which some writer may have made a path.
-func (p *partitioning) readings(path string, below bool) [][]filter.Range {
-	var readings [][]filter.Range
+// interpretations returns every combination of values from which a writer may have made a
+// path. If there are none or too many, it returns one that allows all values.
+func (p *partitioning) interpretations(path string, below bool) [][]filter.Range {
+	var interpretations [][]filter.Range
 	complete := p.split(path, below, func(texts []string, open bool) bool {
 		partial := [][]filter.Range{nil}
 		for i := range p.fields {
@@ -50,25 +53,26 @@ func (p *partitioning) readings(path string, below bool) [][]filter.Range {
 				alternatives = []filter.Range{{}}
 			}
 			var longer [][]filter.Range
-			for _, reading := range partial {
+			for _, interpretation := range partial {
 				for _, r := range alternatives {
-					longer = append(longer, append(slices.Clip(reading), r))
+					longer = append(longer, append(slices.Clip(interpretation), r))
 				}
 			}
-			if partial = longer; len(partial) > maxReadings {
+			if partial = longer; len(partial) > maxInterpretations {
 				return false
 			}
 		}
-		readings = append(readings, partial...)
-		return len(readings) <= maxReadings
+		interpretations = append(interpretations, partial...)
+		return len(interpretations) <= maxInterpretations
 	})
-	if !complete || len(readings) == 0 {
+	if !complete || len(interpretations) == 0 {
 		return [][]filter.Range{make([]filter.Range, len(p.fields))}
 	}
-	return readings
+	return interpretations
 }
 
-// ranges returns the alternatives for one field's text, or nil if it says nothing.
+// ranges returns the values that one field's part of a path may stand for, or nil if it may be
+// any. With open set, the text is only the start of that part.
 func (p *partitioning) ranges(field *partitionField, text string, open bool) (ranges []filter.Range) {
 	if field.opaque || field.column.Type.ID() == arrow.BINARY {
 		return nil
@@ -78,30 +82,30 @@ func (p *partitioning) ranges(field *partitionField, text string, open bool) (ra
 		}
 		return nil
 	}
-	texts, all := p.spellings(field, text)
+	texts, all := p.decodings(field, text)
 	if !all {
 		return nil
 	}
 	isText := field.column.Type.ID() == arrow.STRING
-	for i, spelling := range texts {
+	for i, decoding := range texts {
 		switch {
-		case field.clock != nil:
-			if ranges = append(ranges, field.clock.ranges(spelling, field.column.Type)...); isText && i == 0 && ranges == nil {
+		case field.keyGen != nil:
+			if ranges = append(ranges, field.keyGen.ranges(decoding, field.column.Type)...); isText && i == 0 && ranges == nil {
 				return nil
 			}
 		case open && isText:
-			if ranges = append(ranges, continuedBy(spelling, '/')); maySlashDashes(field, text) {
-				ranges = append(ranges, continuedBy(spelling, '-'))
+			if ranges = append(ranges, continuedBy(decoding, '/')); dashesMayBeSlashes(field, text) {
+				ranges = append(ranges, continuedBy(decoding, '-'))
 			}
 		case open:
-		case mayBeNull(spelling):
+		case mayBeNull(decoding):
 			if ranges = append(ranges, filter.Exactly(filter.Value{})); isText {
-				ranges = append(ranges, filter.Exactly(filter.Text("")), filter.Exactly(filter.Text(spelling)))
+				ranges = append(ranges, filter.Exactly(filter.Text("")), filter.Exactly(filter.Text(decoding)))
 			}
 		case isText:
-			ranges = append(ranges, filter.Exactly(filter.Text(spelling)))
+			ranges = append(ranges, filter.Exactly(filter.Text(decoding)))
 		default:
-			ranges = append(ranges, p.typedRanges(field.column, spelling)...)
+			ranges = append(ranges, p.typedRanges(field.column, decoding)...)
 		}
 	}
 	return ranges
@@ -115,11 +119,11 @@ func continuedBy(text string, separator rune) filter.Range {
 // Flink partitions by the day of a date and the hour of a timestamp, while
 // the table's properties may name the simple key generator.
 var (
-	flinkDays  = timePath{output: "yyyyMMdd", zone: time.UTC}
-	flinkHours = timePath{output: "yyyyMMddHH"}
+	flinkDays  = timestampKeyGen{output: "yyyyMMdd", zone: time.UTC}
+	flinkHours = timestampKeyGen{output: "yyyyMMddHH"}
 )
 
-// typedRanges reads a value that is not text.
+// typedRanges returns the values that a text may stand for in a column that is not a string.
 func (p *partitioning) typedRanges(column arrow.Field, text string) []filter.Range {
 	if column.Type.ID() == arrow.TIMESTAMP {
 		return timestampRanges(column, text)
@@ -136,7 +140,7 @@ func (p *partitioning) typedRanges(column arrow.Field, text string) []filter.Ran
 func timestampRanges(column arrow.Field, text string) []filter.Range {
 	const millisDigits = 13 // from 2001 to 2286
 	if wall, err := time.Parse(time.DateTime, text); err == nil {
-		return []filter.Range{{Min: filter.Int(wall.Add(-anyOffset).UnixMicro()), Max: filter.Int(wall.Add(anyOffset).UnixMicro()), NoNulls: true}}
+		return []filter.Range{{Min: filter.Int(wall.Add(-maxZoneOffset).UnixMicro()), Max: filter.Int(wall.Add(maxZoneOffset).UnixMicro()), NoNulls: true}}
 	}
 	count, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {

@@ -13,37 +13,39 @@ import (
 
 // A PathRule makes the values that files hold in a partition column agree with their path.
 //
-// An UPDATE, or an upsert under a global index, can give a row other values and leave it
-// in its partition. Filters go by the path, so such a row has the path's value, as in Hudi 1.x.
-// A value that the path may have been made from stays: "" in the partition of nulls, or a-b in a/b.
+// An UPDATE, or an upsert under a global index, can change a row's partition column and leave
+// the row in its partition. Filters prune by path, so such a row reads with the path's value,
+// as in Hudi 1.x. A stored value that could have produced the path is kept: for example "" in
+// the partition of nulls, or a-b in the directory a/b.
 type PathRule struct {
-	value   arrow.Array // the path's own
-	allowed []filter.Range
+	value   arrow.Array    // the one value that the path gives
+	allowed []filter.Range // the values that could have produced the path
 }
 
-// PathRule returns the rule for a column of a partition's files, or nil if their values stand.
+// PathRule returns the rule for a column of a partition's files, or nil if their values are
+// read as they are.
 func (s *Snapshot) PathRule(partition, column string) *PathRule {
 	p := &s.partitioning
 	at := p.find(column)
 	if at < 0 || p.pathOnly {
 		return nil
 	}
-	return p.rule(partition, at, p.readings(partition, false))
+	return p.rule(partition, at, p.interpretations(partition, false))
 }
 
-func (p *partitioning) rule(path string, at int, readings [][]filter.Range) *PathRule {
-	if !p.fields[at].decided {
+func (p *partitioning) rule(path string, at int, interpretations [][]filter.Range) *PathRule {
+	if !p.fields[at].pathOverrides {
 		return nil
 	}
 	rule := &PathRule{value: p.value(path, at)}
 	if rule.value == nil {
 		return nil
 	}
-	for _, reading := range readings {
-		if !isExact(reading[at]) {
+	for _, interpretation := range interpretations {
+		if !isExact(interpretation[at]) {
 			return nil
 		}
-		rule.allowed = append(rule.allowed, reading[at])
+		rule.allowed = append(rule.allowed, interpretation[at])
 	}
 	return rule
 }
@@ -64,11 +66,12 @@ func (r *PathRule) allows(value filter.Value) bool {
 	return slices.ContainsFunc(r.allowed, func(allowed filter.Range) bool { return allowed.Min == value })
 }
 
-// Apply returns values with the path's own in place of those that break the rule. Release the result.
+// Apply returns values with the path's value in place of each that breaks the rule. Release
+// the result.
 func (r *PathRule) Apply(mem memory.Allocator, values arrow.Array) (arrow.Array, error) {
 	var refs []columnar.Ref
 	for row := range values.Len() {
-		if r.allows(filter.ValueAt(values, row)) || r.lostSlashes(values, row) {
+		if r.allows(filter.ValueAt(values, row)) || r.differsOnlyBySlashes(values, row) {
 			continue
 		} else if refs == nil {
 			refs = make([]columnar.Ref, values.Len())
@@ -85,9 +88,10 @@ func (r *PathRule) Apply(mem memory.Allocator, values arrow.Array) (arrow.Array,
 	return columnar.Gather(mem, values.DataType(), []arrow.Array{values, r.value}, refs)
 }
 
-// lostSlashes reports whether a value differs from the path's only by what a directory's
-// name cannot keep: the stray slash of "/home", or the sign of -5 once dashes are slashes.
-func (r *PathRule) lostSlashes(values arrow.Array, row int) bool {
+// differsOnlyBySlashes reports whether a value differs from the path's only by slashes that a
+// directory name loses. Examples are the leading slash of "/home", and the sign of -5 when the
+// writer turns dashes into slashes.
+func (r *PathRule) differsOnlyBySlashes(values arrow.Array, row int) bool {
 	if values.IsNull(row) || r.value.IsNull(0) {
 		return false
 	}

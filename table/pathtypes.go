@@ -15,9 +15,10 @@ import (
 	"hudiflight/internal/parallel"
 )
 
-// typePathColumns restores the types of path-only columns, which commits omit or
-// call strings. A table made with SQL declares them. In any other, a column is a
-// date or an integer if every partition spells it exactly as one.
+// typePathColumns restores the types of partition columns that are stored only in paths, which
+// commits omit or record as strings. A table created with SQL declares their types. In any
+// other table, a column is a date or an integer if its text in every partition is exactly how
+// such a value is formatted.
 func (s *Snapshot) typePathColumns(ctx context.Context, recorded *schema) (*schema, error) {
 	var declared []arrow.Field
 	if created := s.Config().Get("hoodie.table.create.schema"); created != "" {
@@ -36,11 +37,11 @@ func (s *Snapshot) typePathColumns(ctx context.Context, recorded *schema) (*sche
 		} else if at := columnar.Find(declared, name); at >= 0 {
 			*field = plainField(declared[at])
 		} else {
-			spelled, err := s.pathTypes(ctx, level, name)
+			possible, err := s.pathTypes(ctx, level, name)
 			if err != nil {
 				return nil, err
 			}
-			field.Type = spelled.narrowest()
+			field.Type = possible.narrowest()
 		}
 		typed.id += " " + field.Type.String()
 	}
@@ -48,7 +49,7 @@ func (s *Snapshot) typePathColumns(ctx context.Context, recorded *schema) (*sche
 	return &typed, nil
 }
 
-// pathTypes is a set of the types that could have been spelled as some texts.
+// pathTypes is the set of types that some path segments could all have been formatted from.
 type pathTypes uint8
 
 const (
@@ -70,8 +71,9 @@ func (p pathTypes) narrowest() arrow.DataType {
 	return arrow.BinaryTypes.String
 }
 
-// typesSpelled lets no spelling be lost: "007" and "+7" are not integers.
-func typesSpelled(segment, column string) pathTypes {
+// typesOfSegment returns the types that would format back to exactly the segment's text. So
+// "007" and "+7" are not integers.
+func typesOfSegment(segment, column string) pathTypes {
 	text := strings.TrimPrefix(segment, column+"=")
 	n, _ := strconv.ParseInt(text, 10, 64)
 	switch _, notDate := time.Parse(time.DateOnly, text); {
@@ -87,14 +89,16 @@ func typesSpelled(segment, column string) pathTypes {
 	return 0
 }
 
-// Partitions that no active commit names appear only when the archiver moves on, or by a copy.
+// A pathTypesKey identifies the types found by listing directories. A listing adds only the
+// partitions that no active commit names, and those change only when commits are archived or
+// files are copied in.
 type pathTypesKey struct {
 	listings       uint64
 	archivedBefore string
 	level          int
 }
 
-// pathTypes returns what the directories at one level of all partition paths allow.
+// pathTypes returns the types that fit every partition's directory at one level.
 func (s *Snapshot) pathTypes(ctx context.Context, level int, column string) (pathTypes, error) {
 	t, possible := s.timeline, anyPathType
 	for _, commit := range t.commits {
@@ -102,7 +106,7 @@ func (s *Snapshot) pathTypes(ctx context.Context, level int, column string) (pat
 			segments := strings.Split(partition, "/")
 			if len(segments) != len(t.config.partitionFields()) {
 				return 0, nil
-			} else if possible &= typesSpelled(segments[level], column); possible == 0 {
+			} else if possible &= typesOfSegment(segments[level], column); possible == 0 {
 				return 0, nil
 			}
 		}
@@ -113,14 +117,14 @@ func (s *Snapshot) pathTypes(ctx context.Context, level int, column string) (pat
 		dirs, err := s.directories(ctx, level)
 		listed := anyPathType
 		for _, dir := range dirs {
-			listed &= typesSpelled(path.Base(dir), column)
+			listed &= typesOfSegment(path.Base(dir), column)
 		}
 		return listed, 0, err
 	})
 	return possible & listed, err
 }
 
-// directories returns those at one level below the table's root, counted from 0.
+// directories returns the directories at one level below the table's root, counted from 0.
 func (s *Snapshot) directories(ctx context.Context, level int) ([]string, error) {
 	dirs := []string{""}
 	for range level + 1 {

@@ -46,8 +46,9 @@ func (s *Snapshot) PathValues(partition string) (_ map[string]arrow.Array, err e
 	return values, nil
 }
 
-// value returns what a path gives one field, or nil if that is unreadable or in doubt.
-// Of the ways to split the path, those count that leave the fewest fields unreadable.
+// value returns the value that a path gives one field, or nil if that is unreadable or
+// ambiguous. If the path can be split in several ways, only the splits with the fewest
+// unreadable fields count, and they must agree.
 func (p *partitioning) value(path string, field int) arrow.Array {
 	var found []arrow.Array
 	fewest, splits := len(p.fields), 0
@@ -65,7 +66,7 @@ func (p *partitioning) value(path string, field int) arrow.Array {
 			found = append(found, values[field])
 		}
 		splits++
-		return splits <= maxReadings
+		return splits <= maxInterpretations
 	})
 	if !complete || len(found) == 0 || slices.Contains(found, nil) ||
 		slices.ContainsFunc(found[1:], func(other arrow.Array) bool { return !array.Equal(found[0], other) }) {
@@ -74,21 +75,22 @@ func (p *partitioning) value(path string, field int) arrow.Array {
 	return found[0]
 }
 
-// parse returns the value of a field's likeliest spelling that has one, or nil.
+// parse returns the value of the likeliest decoding of a text that is valid for the field's
+// type, or nil.
 func (p *partitioning) parse(field *partitionField, text string) arrow.Array {
-	if field.opaque || field.clock != nil {
+	if field.opaque || field.keyGen != nil {
 		return nil
 	}
-	texts, _ := p.spellings(field, text)
-	for _, spelling := range texts {
-		if value := p.parseAs(field.column, spelling); value != nil {
+	texts, _ := p.decodings(field, text)
+	for _, decoding := range texts {
+		if value := p.parseAs(field.column, decoding); value != nil {
 			return value
 		}
 	}
 	return nil
 }
 
-// parseAs returns an array of the one value that a text spells, or nil.
+// parseAs parses a text as the column's type. It returns an array of that one value, or nil.
 func (p *partitioning) parseAs(column arrow.Field, text string) arrow.Array {
 	builder := array.NewBuilder(memory.NewGoAllocator(), column.Type)
 	defer builder.Release()
@@ -115,8 +117,8 @@ func (p *partitioning) parseAs(column arrow.Field, text string) arrow.Array {
 	return builder.NewArray()
 }
 
-// parseDate also reads Flink's spellings: yyyyMMdd, and the count of days since the epoch.
-// Only five digits pass for a count, since 2024 may be a year and 202401 a month.
+// parseDate reads yyyy-MM-dd, and Flink's two formats: yyyyMMdd, and the count of days since
+// the epoch. A count must have five digits, since 2024 may be a year and 202401 a month.
 func parseDate(text string) (day arrow.Date32, ok bool) {
 	for _, layout := range []string{time.DateOnly, "20060102"} {
 		if at, err := time.Parse(layout, text); err == nil {
@@ -127,19 +129,20 @@ func parseDate(text string) (day arrow.Date32, ok bool) {
 	return arrow.Date32(count), err == nil && len(text) == 5
 }
 
-// clockLayouts are how writers print times. Each with seconds also takes a fraction.
-var clockLayouts = []string{
+// timestampLayouts are the formats in which writers put times in paths. Those with seconds
+// also accept a fraction.
+var timestampLayouts = []string{
 	time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04", "2006-01-02T15", "2006-01-02 15", time.DateOnly,
 	time.RFC3339, "2006-01-02 15:04:05Z07:00", "2006010215", "20060102",
 }
 
-// parseTimestamp reads the time on the writer's clock, or a count since the epoch.
+// parseTimestamp reads a local time in the writer's zone, or a count since the epoch.
 func (p *partitioning) parseTimestamp(column arrow.Field, text string) (micros int64, ok bool) {
 	zone := p.zone
 	if column.Type.(*arrow.TimestampType).TimeZone == "" {
 		zone = time.UTC
 	}
-	for _, layout := range clockLayouts {
+	for _, layout := range timestampLayouts {
 		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return at.UnixMicro(), true
 		}

@@ -5,8 +5,9 @@ import (
 	"time"
 )
 
-// Age returns for how long an active instant is known to have been in its state,
-// whatever the writer's zone, and even if the table has been copied since.
+// Age returns a lower bound on how long an active instant has been in its state. The bound
+// holds whatever the writer's time zone, and an old instant still shows as old after a copy of
+// the table has reset its files' modification times.
 func (t *Timeline) Age(instant Instant, now time.Time) time.Duration {
 	const westernmost = 12 * time.Hour
 	var age time.Duration
@@ -19,21 +20,24 @@ func (t *Timeline) Age(instant Instant, now time.Time) time.Duration {
 	return max(age, 0)
 }
 
-// Blocker returns the requested time of the unfinished write that ranges of
-// changes cannot pass, or "". Before table version 8 such a write will take its
-// place in the past when it completes; from then on only a commit whose file is
-// still being written has such a place.
+// Blocker returns the requested time of the first unfinished write that a range of changes
+// must stop before, or "" if there is none.
+//
+// Before table version 8 commits are ordered by requested time, so an unfinished write will
+// appear behind later commits when it completes. From version 8 on, that can happen only to a
+// commit whose file is still being written.
 func (t *Timeline) Blocker(ctx context.Context) (blocker string, err error) {
-	if !t.config.completionClock() {
+	if !t.config.hasCompletionTimes() {
 		blocker, err = t.firstUnfinishedWrite(ctx)
 	}
-	if commit, ok := t.firstOvertaken(); ok && (blocker == "" || commit.requested < blocker) {
+	if commit, ok := t.firstBlockingCommit(); ok && (blocker == "" || commit.requested < blocker) {
 		blocker = commit.requested
 	}
 	return blocker, err
 }
 
-// firstUnfinishedWrite passes over table services, which change no row.
+// firstUnfinishedWrite returns the requested time of the oldest pending write, or "". It
+// ignores table services, which change no row.
 func (t *Timeline) firstUnfinishedWrite(ctx context.Context) (string, error) {
 	for _, instant := range t.instants {
 		if instant.State == Completed {

@@ -8,15 +8,16 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// A Pin names the commits of a latest snapshot, so that another process can
-// read the same state after more have appeared.
+// A Pin lists the commits of a latest snapshot, so that another process can read the same
+// state after newer commits have appeared.
 type Pin struct {
-	// The commits are those requested before Before, and at the times in Writes, which are sorted.
+	// The pinned commits are all those requested before Before, plus those whose requested
+	// times are in Writes, which is sorted.
 	Before string   `json:"before"`
 	Writes []string `json:"writes"`
 }
 
-// Pin names the state that [Timeline.Latest] returns.
+// Pin returns the pin of the snapshot that [Timeline.Latest] returns.
 func (t *Timeline) Pin() Pin {
 	pin := Pin{Before: t.archivedBefore}
 	for _, commit := range t.commits {
@@ -26,7 +27,8 @@ func (t *Timeline) Pin() Pin {
 	return pin
 }
 
-// Pinned returns the state that a pin names, or [ErrGone].
+// Pinned returns the snapshot that a pin describes. It fails with [ErrGone] if one of its
+// commits has been undone, or its files have been cleaned.
 func (t *Timeline) Pinned(ctx context.Context, pin Pin) (*Snapshot, error) {
 	if now := t.Pin(); now.Before == pin.Before && slices.Equal(now.Writes, pin.Writes) {
 		return t.Latest(ctx)
@@ -44,9 +46,9 @@ func (t *Timeline) Pinned(ctx context.Context, pin Pin) (*Snapshot, error) {
 		_, listed := slices.BinarySearch(pin.Writes, requested)
 		return listed || requested < pin.Before
 	}
-	if floor, err := t.CleanedBefore(ctx); err != nil {
+	if earliestRetained, err := t.CleanedBefore(ctx); err != nil {
 		return nil, err
-	} else if floor != "" && !includes(floor) {
+	} else if earliestRetained != "" && !includes(earliestRetained) {
 		return nil, fault.Gone("the cleaner has removed files since the query began; run it again")
 	}
 	return t.snapshot(ctx, &Snapshot{id: fmt.Sprint("pinned ", pin), includes: includes, past: true})

@@ -31,9 +31,9 @@ const (
 var metaColumns = []string{CommitTimeColumn, SequenceColumn, RecordKeyColumn, PartitionPathColumn, FileNameColumn}
 
 type schema struct {
-	arrow *arrow.Schema
-	id    string
-	ids   *idNode // nil without schema-on-read
+	arrow    *arrow.Schema
+	id       string
+	internal *internalType // the field IDs; nil without schema-on-read
 	// recorded holds the fields as the writer gave them.
 	recorded []arrow.Field
 }
@@ -53,12 +53,14 @@ func (s *Snapshot) readSchema(ctx context.Context) (*schema, error) {
 	return s.typePathColumns(ctx, recorded)
 }
 
+// recordedSchema returns the schema of the snapshot's newest commit that recorded one.
 func (s *Snapshot) recordedSchema(ctx context.Context) (*schema, error) {
-	// A table service records the schema that it started with, which may be stale.
+	// Ordinary writes come first: a table service records the schema that it started with,
+	// which may be stale.
 	for _, services := range []bool{false, true} {
 		for _, commit := range slices.Backward(s.commits) {
 			if commit.IsService() == services && hasSchema(commit) {
-				return s.parseSchema(ctx, commit.Extra["schema"], commit.Extra[idSchemaKey])
+				return s.parseSchema(ctx, commit.Extra["schema"], commit.Extra[internalSchemaKey])
 			}
 		}
 	}
@@ -66,7 +68,8 @@ func (s *Snapshot) recordedSchema(ctx context.Context) (*schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The newest archived commit of this state serves. Before the first commit, that one does.
+	// No active commit has a schema, so try this state's archived commits, newest first. A
+	// state from before the first commit takes that commit's schema.
 	history = slices.DeleteFunc(history, func(i Instant) bool { return !i.IsWrite() })
 	seen := slices.DeleteFunc(slices.Clone(history), func(i Instant) bool { return !s.Sees(i.Requested) })
 	slices.Reverse(seen)
@@ -75,40 +78,41 @@ func (s *Snapshot) recordedSchema(ctx context.Context) (*schema, error) {
 		if err != nil {
 			return nil, err
 		} else if hasSchema(commit) {
-			return s.parseSchema(ctx, commit.Extra["schema"], commit.Extra[idSchemaKey])
+			return s.parseSchema(ctx, commit.Extra["schema"], commit.Extra[internalSchemaKey])
 		}
 	}
 	if created := s.Config().Get("hoodie.table.create.schema"); created != "" {
 		return s.parseSchema(ctx, created, "")
 	}
-	return s.schemaOfAFile(ctx)
+	return s.schemaFromDataFile(ctx)
 }
 
 // hasSchema is false for deletes that record an empty schema, or Avro's null.
 func hasSchema(commit *Commit) bool { return strings.Contains(commit.Extra["schema"], `"fields"`) }
 
 type schemaKey struct {
-	config    *Config
-	avro, ids string
+	config         *Config
+	avro, internal string
 }
 
-func (s *Snapshot) parseSchema(ctx context.Context, text, ids string) (*schema, error) {
-	return cache.Load(ctx, s.Table().options.Cache, schemaKey{s.Config(), text, ids}, func() (*schema, int64, error) {
+func (s *Snapshot) parseSchema(ctx context.Context, text, internal string) (*schema, error) {
+	return cache.Load(ctx, s.Table().options.Cache, schemaKey{s.Config(), text, internal}, func() (*schema, int64, error) {
 		parsed, err := avro.Parse(text)
 		if err != nil {
 			return nil, 0, err
 		}
-		result := newSchema(s.Config(), parsed.Fields(), text+ids)
-		if ids != "" {
-			result.ids = &idNode{}
-			err = unmarshal([]byte(ids), result.ids)
+		result := newSchema(s.Config(), parsed.Fields(), text+internal)
+		if internal != "" {
+			result.internal = &internalType{}
+			err = unmarshal([]byte(internal), result.internal)
 		}
-		return result, 10 * int64(len(text)+len(ids)), err
+		return result, 10 * int64(len(text)+len(internal)), err
 	})
 }
 
-// schemaOfAFile is the last resort. A table with no file has only the meta columns.
-func (s *Snapshot) schemaOfAFile(ctx context.Context) (*schema, error) {
+// schemaFromDataFile reads the schema from a Parquet file, as a last resort. A table with no
+// file has only the meta columns.
+func (s *Snapshot) schemaFromDataFile(ctx context.Context) (*schema, error) {
 	for _, commit := range slices.Backward(s.commits) {
 		for _, writes := range commit.Writes {
 			for _, write := range writes {

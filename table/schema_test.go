@@ -42,7 +42,7 @@ func withSchema(fields ...string) map[string]string {
 	return map[string]string{"schema": record(fields...)}
 }
 
-func spellSchema(schema *arrow.Schema) string {
+func formatSchema(schema *arrow.Schema) string {
 	var fields []string
 	for _, field := range schema.Fields() {
 		fields = append(fields, fmt.Sprint(field.Name, " ", field.Type))
@@ -54,16 +54,16 @@ const noMetaFields = "hoodie.populate.meta.fields=false"
 
 func TestSchemaIsTheNewestThatAWriterRecorded(t *testing.T) {
 	s := script(t, "6", noMetaFields, "hoodie.table.create.schema="+record("created int"))
-	require.Equal(t, "created int32", spellSchema(s.latest().Schema()))
+	require.Equal(t, "created int32", formatSchema(s.latest().Schema()))
 	s.commitWith("1", "UPSERT", withSchema("a int"))
 	s.commitWith("2", "UPSERT", withSchema("_hoodie_commit_time string", "a long", `at {"type":"long","logicalType":"timestamp-millis"}`))
 	s.commitWith("3", "COMPACT", withSchema("a int"))
 	s.commitWith("4", "DELETE", map[string]string{"schema": `"null"`})
-	require.Equal(t, "a int64, at timestamp[us, tz=UTC]", spellSchema(s.latest().Schema()))
+	require.Equal(t, "a int64, at timestamp[us, tz=UTC]", formatSchema(s.latest().Schema()))
 
 	past, err := s.latest().Timeline().AsOf(t.Context(), "1")
 	require.NoError(t, err)
-	require.Equal(t, "a int32", spellSchema(past.Schema()))
+	require.Equal(t, "a int32", formatSchema(past.Schema()))
 	require.NotEqual(t, s.latest().SchemaID(), past.SchemaID())
 	require.Equal(t, 5, script(t, "9").latest().Schema().NumFields(), "a new table has only meta columns")
 }
@@ -91,7 +91,7 @@ func TestStoredSchemaFollowsFieldIDs(t *testing.T) {
 	} {
 		stored, err := s.latest().StoredSchema(t.Context(), instant)
 		require.NoError(t, err)
-		require.Equal(t, want, spellSchema(stored), instant)
+		require.Equal(t, want, formatSchema(stored), instant)
 	}
 }
 
@@ -115,7 +115,7 @@ func TestPathOnlyColumnsAreTypedWithoutLoss(t *testing.T) {
 		s := script(t, "6", properties...)
 		s.write(path.Join(c.archived, ".hoodie_partition_metadata"), "")
 		s.commitWith("1", "INSERT", withSchema("a int"), strings.Fields(c.active)...)
-		require.Equal(t, "a int32, p "+c.want, spellSchema(s.latest().Schema()), c)
+		require.Equal(t, "a int32, p "+c.want, formatSchema(s.latest().Schema()), c)
 		require.Equal(t, []string{"p"}, s.latest().PathColumns(""))
 	}
 }
@@ -124,9 +124,9 @@ func TestPathOnlyTypesAreNotKeptFromAnUnfinishedCopy(t *testing.T) {
 	s := script(t, "6", noMetaFields, "hoodie.table.partition.fields=p", "hoodie.datasource.write.drop.partition.columns=true")
 	s.write(".hoodie/2.commit", `{"partitionToWriteStats": {"10": [{"path": "10/f_0_2.parquet", "totalWriteBytes": 1}]},
 		"extraMetadata": {"schema": `+strconv.Quote(record("a int"))+`}}`)
-	require.Equal(t, "a int32, p int32", spellSchema(s.latest().Schema()))
+	require.Equal(t, "a int32, p int32", formatSchema(s.latest().Schema()))
 	s.write("09/f_0_1.parquet", "")
 	s.write("10/f_0_2.parquet", "")
-	require.Equal(t, "a int32, p utf8", spellSchema(s.latest().Schema()))
+	require.Equal(t, "a int32, p utf8", formatSchema(s.latest().Schema()))
 	require.Same(t, s.latest(), s.latest())
 }

@@ -28,10 +28,10 @@ type File struct {
 	// named after its slice, not after the commits that wrote to it.
 	Instant string
 
-	version int    // of a log, from 1; 0 for a base file
-	token   string // tells apart the attempts of a task
-	// written holds the bytes that each active commit claims to have put in the file.
-	written map[string]int64
+	version    int    // of a log, from 1; 0 for a base file
+	writeToken string // tells apart the attempts of a task
+	// bytesByCommit holds how many bytes each active commit says that it wrote to the file.
+	bytesByCommit map[string]int64
 }
 
 // Files returns the base file, if there is one, and then the logs.
@@ -45,11 +45,11 @@ func (s Slice) Files() []File {
 // WrittenOnce reports whether all of a file is known to come from one commit.
 // Before table version 8, writers append to logs.
 func (s *Snapshot) WrittenOnce(file File) bool {
-	if !file.isLog() || s.Config().completionClock() {
+	if !file.isLog() || s.Config().hasCompletionTimes() {
 		return true
 	}
-	for _, bytes := range file.written {
-		return len(file.written) == 1 && bytes == file.Size
+	for _, bytes := range file.bytesByCommit {
+		return len(file.bytesByCommit) == 1 && bytes == file.Size
 	}
 	return false
 }
@@ -58,7 +58,7 @@ func (s *Snapshot) WrittenOnce(file File) bool {
 // Size and what the active commits wrote to it. For a base file that is only a hint.
 func (f *File) RecordedSize() int64 {
 	var appended int64
-	for _, bytes := range f.written {
+	for _, bytes := range f.bytesByCommit {
 		appended += bytes
 	}
 	return max(f.Size, appended)
@@ -66,8 +66,8 @@ func (f *File) RecordedSize() int64 {
 
 func (f *File) isLog() bool { return f.version > 0 }
 
-// A group is every file of a file group, by name.
-type group map[string]*File
+// A fileGroup holds every file of a file group, by name.
+type fileGroup map[string]*File
 
 // Slices groups the files that are listed in a partition into the snapshot's
 // slices, ordered by file ID. A file that an active commit names is part of its
@@ -76,13 +76,13 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 	if err := s.checkCommits(); err != nil {
 		return nil, err
 	}
-	groups := map[string]group{}
+	groups := map[string]fileGroup{}
 	add := func(name string) *File {
 		id, file := parseFile(partition, name)
 		if id == "" {
 			return &File{}
 		} else if groups[id] == nil {
-			groups[id] = group{}
+			groups[id] = fileGroup{}
 		}
 		if groups[id][name] == nil {
 			groups[id][name] = &file
@@ -97,7 +97,7 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 	for _, commit := range s.commits {
 		for _, write := range commit.Writes[partition] {
 			if write.Bytes > 0 {
-				add(path.Base(write.Path)).record(commit.Requested, write.Bytes)
+				add(path.Base(write.Path)).recordWrite(commit.Requested, write.Bytes)
 				add(path.Base(write.BaseFile))
 			}
 		}
@@ -124,58 +124,62 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 	return result, s.checkNotCleaned(partition, result, replaced)
 }
 
-func (f *File) record(commit string, bytes int64) {
-	if f.written == nil {
-		f.written = map[string]int64{}
+func (f *File) recordWrite(commit string, bytes int64) {
+	if f.bytesByCommit == nil {
+		f.bytesByCommit = map[string]int64{}
 	}
-	f.written[commit] = max(f.written[commit], bytes)
+	f.bytesByCommit[commit] = max(f.bytesByCommit[commit], bytes)
 	f.Size = max(f.Size, bytes)
 }
 
-// newestBase chooses, among the attempts of a retried task, the file that the
-// commit names, or else the largest.
-func (s *Snapshot) newestBase(files group) *File {
+// newestBase returns the newest base file that the snapshot includes, or nil. If a retried
+// task left several for one instant, it prefers the file that the commit names, and then the
+// largest.
+func (s *Snapshot) newestBase(files fileGroup) *File {
 	var newest *File
 	for _, file := range files {
 		if !file.isLog() && s.Sees(file.Instant) && (newest == nil || cmp.Or(
-			strings.Compare(file.Instant, newest.Instant), len(file.written)-len(newest.written),
-			cmp.Compare(file.Size, newest.Size), strings.Compare(file.token, newest.token)) > 0) {
+			strings.Compare(file.Instant, newest.Instant), len(file.bytesByCommit)-len(newest.bytesByCommit),
+			cmp.Compare(file.Size, newest.Size), strings.Compare(file.writeToken, newest.writeToken)) > 0) {
 			newest = file
 		}
 	}
 	return newest
 }
 
-// logsAfter returns the logs whose changes the base file lacks. A pending
-// compaction needs no rule: its base file is not seen, so both its sides count.
-func (s *Snapshot) logsAfter(ctx context.Context, base *File, files group) ([]File, error) {
+// logsAfter returns the logs whose changes the base file lacks, in the order that they apply.
+// A pending compaction needs no special case: its base file is not committed, so the logs from
+// before and after it all follow the previous base file.
+func (s *Snapshot) logsAfter(ctx context.Context, base *File, files fileGroup) ([]File, error) {
 	var logs []File
 	for _, file := range files {
 		if !file.isLog() {
 			continue
 		}
-		follows, err := s.follows(ctx, file, base, files)
+		applies, err := s.logApplies(ctx, file, base, files)
 		if err != nil {
 			return nil, err
-		} else if follows {
+		} else if applies {
 			logs = append(logs, *file)
 		}
 	}
 	slices.SortFunc(logs, func(a, b File) int {
-		return cmp.Or(strings.Compare(a.Instant, b.Instant), a.version-b.version, strings.Compare(a.token, b.token))
+		return cmp.Or(strings.Compare(a.Instant, b.Instant), a.version-b.version, strings.Compare(a.writeToken, b.writeToken))
 	})
 	return logs, nil
 }
 
-func (s *Snapshot) follows(ctx context.Context, log, base *File, files group) (bool, error) {
+// logApplies reports whether a log file belongs to the slice of a base file, which may be nil.
+func (s *Snapshot) logApplies(ctx context.Context, log, base *File, files fileGroup) (bool, error) {
 	sinceBase := base == nil || log.Instant >= base.Instant
-	if !s.Config().completionClock() {
-		// While buckets are resized, writers also fill the groups that will take their place.
+	if !s.Config().hasCompletionTimes() {
+		// While a clustering resizes buckets, writers also write to the file groups that will
+		// replace them. Those count only once it completes.
 		if opener := s.timeline.writes[log.Instant]; opener.Action == "replacecommit" && opener.State != Completed {
 			return false, nil
 		}
-		// The name tells the slice; the blocks tell what is committed.
-		return sinceBase && (!s.past || s.includes(log.Instant) || len(log.written) > 0), nil
+		// The file's name tells only its slice. Its blocks' headers tell which are committed.
+		return sinceBase && (!s.past || s.includes(log.Instant) || len(log.bytesByCommit) > 0), nil
 	}
 	if !s.Sees(log.Instant) || sinceBase || len(log.Instant) != len(base.Instant) {
 		return s.Sees(log.Instant) && sinceBase, nil
@@ -190,9 +194,9 @@ func (s *Snapshot) follows(ctx context.Context, log, base *File, files group) (b
 	return completed >= base.Instant, err
 }
 
-// checkNotCleaned fails if a later commit built on a slice of this
-// past state that is no longer there. The timeline's floor misses that case when
-// the cleaner counts versions or has not finished.
+// checkNotCleaned fails if a later commit updated a slice of this past state whose files are
+// no longer there. [Timeline.CleanedBefore] can miss that when the cleaner counts file
+// versions or has not finished.
 func (s *Snapshot) checkNotCleaned(partition string, found []Slice, replaced map[string]bool) error {
 	for _, commit := range s.later {
 		for _, write := range commit.Writes[partition] {
@@ -218,7 +222,7 @@ func (s *Snapshot) WrittenPartitions() []string {
 		for partition := range commit.Writes {
 			written[partition] = true
 		}
-		for _, name := range commit.strays {
+		for _, name := range commit.partitionAliases {
 			written[name] = true
 		}
 	}

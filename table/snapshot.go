@@ -13,12 +13,13 @@ import (
 type Snapshot struct {
 	timeline *Timeline
 	id       string
-	// includes narrows the committed writes, by requested time. It is nil for all of them.
+	// includes tells, given its requested time, whether a committed write is part of the
+	// snapshot. It is nil if all are.
 	includes func(requested string) bool
-	past     bool
+	past     bool // set for an earlier state of a data table, whose files may have been cleaned
 
-	commits      []*Commit // the active ones that are included, by checkpoint
-	later        []*Commit // the active ones that are not
+	commits      []*Commit // the active commits that are included, ordered by checkpoint
+	later        []*Commit // those that are not, if past is set
 	schema       *schema
 	partitioning partitioning
 }
@@ -49,7 +50,7 @@ func (t *Timeline) AtCheckpoint(ctx context.Context, checkpoint string) (*Snapsh
 		return nil, fault.Invalid("the write requested at %s has not finished, so the changes up to %s are not settled; end earlier, or wait for it", blocker, checkpoint)
 	}
 	old := &archive{}
-	if t.config.completionClock() {
+	if t.config.hasCompletionTimes() {
 		var err error
 		if old, err = t.readArchive(ctx); err != nil {
 			return nil, err
@@ -63,36 +64,40 @@ func (t *Timeline) AtCheckpoint(ctx context.Context, checkpoint string) (*Snapsh
 	})
 }
 
-// Only returns the state after the committed writes that include accepts, by
-// requested time. name must identify that choice. A metadata table is read so,
-// since its commits count only together with those of its data table. It has no schema.
+// Only returns a snapshot, without a schema, of the committed writes whose requested times
+// include accepts. name goes into the snapshot's ID, so it must differ for each choice of
+// writes. This is how a metadata table is read, since each of its commits counts only once the
+// data table's has completed too.
 func (t *Timeline) Only(name string, include func(requested string) bool) *Snapshot {
 	s := &Snapshot{id: name, includes: include, schema: &schema{}}
 	t.attach(s)
 	return s
 }
 
-// A clock tells what a time is compared with, in the words of a message.
-type clock string
+// A timeBasis says whether a time is compared with requested times or with checkpoints. Its
+// value is the wording for error messages.
+type timeBasis string
 
 const (
-	byRequest    clock = "as of"
-	byCompletion clock = "at checkpoint"
+	byRequest    timeBasis = "as of"
+	byCompletion timeBasis = "at checkpoint"
 )
 
-func (t *Timeline) pastSnapshot(ctx context.Context, on clock, time string, includes func(string) bool) (*Snapshot, error) {
+// pastSnapshot returns the state with the writes that includes accepts. It fails if the
+// cleaner has removed that state's files.
+func (t *Timeline) pastSnapshot(ctx context.Context, basis timeBasis, time string, includes func(string) bool) (*Snapshot, error) {
 	if len(t.commits) > 0 && !slices.ContainsFunc(t.commits, func(c *Commit) bool { return !includes(c.Requested) }) &&
 		time >= t.commits[len(t.commits)-1].Checkpoint() {
 		return t.Latest(ctx)
 	}
-	s, err := t.snapshot(ctx, &Snapshot{id: string(on) + " " + time, includes: includes, past: true})
+	s, err := t.snapshot(ctx, &Snapshot{id: string(basis) + " " + time, includes: includes, past: true})
 	if err != nil {
 		return nil, err
 	}
-	floor, err := t.CleanedBefore(ctx)
+	earliestRetained, err := t.CleanedBefore(ctx)
 	if err != nil {
 		return nil, err
-	} else if floor == "" || includes(floor) {
+	} else if earliestRetained == "" || includes(earliestRetained) {
 		return s, nil
 	}
 	if saved, err := s.isSavepoint(ctx); err != nil {
@@ -100,15 +105,17 @@ func (t *Timeline) pastSnapshot(ctx context.Context, on clock, time string, incl
 	} else if saved {
 		return s, nil
 	}
-	if on == byCompletion {
-		if floor, err = t.checkpointOf(ctx, floor); err != nil {
+	if basis == byCompletion {
+		if earliestRetained, err = t.checkpointOf(ctx, earliestRetained); err != nil {
 			return nil, err
 		}
 	}
-	return nil, fault.Gone("the cleaner has removed the files of the state %s %s; the earliest time that works is %s", on, time, floor)
+	return nil, fault.Gone("the cleaner has removed the files of the state %s %s; the earliest time that works is %s", basis, time, earliestRetained)
 }
 
-// isSavepoint reports whether the snapshot's last commit, archived ones counted, has a savepoint.
+// isSavepoint reports whether the snapshot is exactly a savepointed state, whose files the
+// cleaner keeps: its last active commit has a savepoint, and it includes no later, archived
+// commit.
 func (s *Snapshot) isSavepoint(ctx context.Context) (bool, error) {
 	if len(s.commits) == 0 {
 		return false, nil
@@ -124,6 +131,7 @@ func (s *Snapshot) isSavepoint(ctx context.Context) (bool, error) {
 	return !slices.ContainsFunc(old.instants, func(i Instant) bool { return i.IsWrite() && i.Requested > last && s.Sees(i.Requested) }), nil
 }
 
+// snapshot completes s with its commits, schema and partitioning.
 func (t *Timeline) snapshot(ctx context.Context, s *Snapshot) (*Snapshot, error) {
 	t.attach(s)
 	err := s.checkCommits()
@@ -136,6 +144,7 @@ func (t *Timeline) snapshot(ctx context.Context, s *Snapshot) (*Snapshot, error)
 	return s, nil
 }
 
+// attach ties s to the timeline, and gives it its ID and its commits.
 func (t *Timeline) attach(s *Snapshot) {
 	s.timeline, s.id = t, fmt.Sprint(t.id, " ", s.id)
 	for _, commit := range t.commits {
@@ -166,7 +175,7 @@ func (s *Snapshot) Table() *Table { return s.timeline.table }
 // Config returns the table's properties.
 func (s *Snapshot) Config() *Config { return s.timeline.config }
 
-// ID tells this state from all others in the process. It serves in cache keys.
+// ID is unique to this state within the process, for use in cache keys.
 func (s *Snapshot) ID() string { return s.id }
 
 // IsLatest reports whether the snapshot has every commit of its timeline.

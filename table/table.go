@@ -1,32 +1,24 @@
-// Package table understands what a Hudi table records about itself: its
-// properties, timeline and schema, and which files make up each file slice.
-// All that differs between table versions is decided here.
+// Package table reads what a Hudi table records about itself: its properties, timeline and
+// schema, and which files make up each file slice. All that differs between table versions is
+// decided here.
 //
-// A [Table] is a place. Its [Timeline] is what had been committed there at one
-// moment, and a [Snapshot] is one state on that timeline. Timelines and snapshots
-// never change, and all three are safe for concurrent use.
+// A [Table] is a location in a store. Its [Timeline] is what had been committed there at one
+// moment. A [Snapshot] is the table's state after some of those commits: it has a schema, and
+// groups a partition's files into [Slice] values, which package reader turns into rows.
+// Timelines and snapshots never change, and they and tables are safe for concurrent use.
+//
+// A write has two times. Its requested time identifies it. Its checkpoint
+// ([Instant.Checkpoint]) orders it among changes: that is its completion time from table
+// version 8 on, and its requested time before.
 package table
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"sync/atomic"
 	"time"
 
 	"hudiflight/internal/cache"
-	"hudiflight/internal/fault"
 	"hudiflight/storage"
-)
-
-// The classes of error that flightd's packages return. Test with [errors.Is].
-var (
-	ErrInvalid     = fault.ErrInvalid     // the request is wrong
-	ErrNotFound    = fault.ErrNotFound    // there is no such table
-	ErrUnsupported = fault.ErrUnsupported // the table uses a feature that flightd lacks
-	ErrCorrupt     = fault.ErrCorrupt     // a file is damaged or missing
-	ErrGone        = fault.ErrGone        // a past state can no longer be read
 )
 
 // A Cache holds footers, parsed commits, index blocks and merged logs.
@@ -39,13 +31,13 @@ func NewCache(limit int64) *Cache { return cache.New(limit) }
 type Options struct {
 	// Cache defaults to 256 MiB for this table alone.
 	Cache *Cache
-	// Zone is the writer's time zone, in which instants are spelled.
-	// When nil, instants are taken as UTC.
+	// Zone is the writer's time zone, in which Hudi formats instant times. When nil, they are
+	// taken as UTC.
 	Zone *time.Location
-	// MergeAs stands in for a custom merger: [CommitTime] or [EventTime].
+	// MergeAs is the mode to use in place of a custom merger: [CommitTime] or [EventTime].
 	MergeAs MergeMode
-	// OpaquePaths takes partition paths to say nothing about the columns that
-	// files hold, for a table whose properties name the wrong key generator.
+	// OpaquePaths ignores what partition paths imply about the columns stored in files. Set it
+	// for a table whose properties name the wrong key generator.
 	OpaquePaths bool
 }
 
@@ -53,7 +45,7 @@ type Options struct {
 type Table struct {
 	store   storage.Store
 	options Options
-	last    atomic.Pointer[sighting]
+	cached  atomic.Pointer[cachedTimeline]
 }
 
 // New returns the table at the root of store, without reading anything.
@@ -77,25 +69,4 @@ func (t *Table) Latest(ctx context.Context) (*Snapshot, error) {
 		return nil, err
 	}
 	return timeline.Latest(ctx)
-}
-
-// FileError names the file, relative to its table, that an error is about.
-func FileError(name string, err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, fs.ErrNotExist):
-		return missingFile{name}
-	case errors.Is(err, fault.ErrCorrupt):
-		return fmt.Errorf("%s is damaged: %w; restore the file from a backup", name, err)
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
-type missingFile struct{ name string }
-
-func (e missingFile) Unwrap() []error { return []error{fault.ErrCorrupt, fs.ErrNotExist} }
-
-func (e missingFile) Error() string {
-	return e.name + " is missing; if the cleaner removed it during the query, run the query again, or else restore the file from a backup"
 }

@@ -23,35 +23,36 @@ type Timeline struct {
 	files      []storage.Entry
 
 	instants []Instant
-	writes   map[string]Instant // by requested time, pending ones too
-	commits  []*Commit          // the completed writes, by checkpoint
-	// incomplete holds the commit files that are being waited for, by checkpoint.
+	writes   map[string]Instant // keyed by requested time; includes pending writes
+	commits  []*Commit          // the completed writes, ordered by checkpoint
+	// incomplete holds the commits whose files may still be being written, by checkpoint.
 	incomplete []incompleteCommit
 	// archivedBefore is the time before which every write counts as committed.
 	archivedBefore string
 
-	listings listings
+	listings listingValidity
 
-	latest   lazy[*Snapshot]
-	archive  lazy[*archive]
-	floor    lazy[string]
-	versions lazy[[]*idNode]
+	latest           lazy[*Snapshot]
+	archive          lazy[*archive]
+	earliestRetained lazy[string]
+	schemaHistory    lazy[[]*internalType]
 }
 
 const (
 	// parallelReads is enough to hide an object store's latency.
 	parallelReads = 16
-	// propertiesLife is how long an edit of hoodie.properties can go unnoticed
-	// if no instant comes with it. Hudi's own changes to how rows read always have one.
-	propertiesLife = time.Minute
+	// propertiesTTL is how long an edit of hoodie.properties can go unnoticed while the
+	// timeline stays the same. When Hudi itself changes a property that affects reads, it also
+	// adds an instant, so that change is noticed at once.
+	propertiesTTL = time.Minute
 )
 
-var timelinesRead atomic.Uint64
+var lastTimelineID atomic.Uint64
 
-// A sighting is a timeline, and when its properties were last read.
-type sighting struct {
+// A cachedTimeline is the last timeline that a [Table] read.
+type cachedTimeline struct {
 	*Timeline
-	at time.Time
+	propertiesReadAt time.Time
 }
 
 // Timeline reads the table's current timeline. If nothing has changed since the
@@ -67,12 +68,12 @@ func (t *Table) Timeline(ctx context.Context) (*Timeline, error) {
 }
 
 func (t *Table) readTimeline(ctx context.Context) (_ *Timeline, err error) {
-	last, next := t.last.Load(), &Timeline{table: t}
+	last, next := t.cached.Load(), &Timeline{table: t}
 	if last != nil {
 		if next.files, err = t.listTimeline(ctx, last.config); err != nil {
 			return nil, err
 		} else if len(last.instants) > 0 && len(last.incomplete) == 0 && slices.Equal(last.files, next.files) &&
-			time.Since(last.at) < propertiesLife && !last.listings.stale() {
+			time.Since(last.propertiesReadAt) < propertiesTTL && !last.listings.stale() {
 			return last.Timeline, nil
 		}
 	}
@@ -86,13 +87,13 @@ func (t *Table) readTimeline(ctx context.Context) (_ *Timeline, err error) {
 	} else if next.files, err = t.listTimeline(ctx, next.config); err != nil {
 		return nil, err
 	}
-	next.id = timelinesRead.Add(1)
-	next.startListings(last)
+	next.id = lastTimelineID.Add(1)
+	next.initListings(last)
 	next.index(parseInstants(next.files))
 	if err := next.readCommits(ctx); err != nil {
 		return nil, err
 	}
-	return t.adopt(next), nil
+	return t.reuseOrStore(next), nil
 }
 
 func (t *Table) listTimeline(ctx context.Context, config *Config) ([]storage.Entry, error) {
@@ -103,27 +104,30 @@ func (t *Table) listTimeline(ctx context.Context, config *Config) ([]storage.Ent
 	return files, FileError(config.timelineDir(), err)
 }
 
-// adopt prefers an equal timeline that is already in use, for all that is cached under it.
-func (t *Table) adopt(next *Timeline) *Timeline {
+// reuseOrStore makes next the table's cached timeline and returns it. If the cached one is
+// equal, it keeps and returns that instead, so that cache entries keyed by its ID stay useful.
+func (t *Table) reuseOrStore(next *Timeline) *Timeline {
 	for {
-		last, chosen := t.last.Load(), next
+		last, chosen := t.cached.Load(), next
 		if last != nil && bytes.Equal(last.properties, next.properties) && slices.Equal(last.files, next.files) &&
 			slices.Equal(last.incomplete, next.incomplete) && !last.listings.stale() {
 			chosen = last.Timeline
 		}
-		if t.last.CompareAndSwap(last, &sighting{chosen, time.Now()}) {
+		if t.cached.CompareAndSwap(last, &cachedTimeline{chosen, time.Now()}) {
 			return chosen
 		}
 	}
 }
 
+// index stores the instants, and works out where the archived ones end.
 func (t *Timeline) index(instants []Instant) {
 	t.instants, t.writes = instants, map[string]Instant{}
 	var first, firstUnsaved string
 	for _, instant := range slices.Backward(instants) {
 		if instant.IsWrite() {
 			t.writes[instant.Requested], first = instant, instant.Requested
-			// The archiver may pass over a savepoint, and leave a gap after it.
+			// The archiver can leave a savepointed write on the timeline and archive later
+			// ones, so such a write does not mark where the archive ends.
 			if !t.savepointed(instant.Requested) {
 				firstUnsaved = instant.Requested
 			}
@@ -150,14 +154,14 @@ func (t *Timeline) Table() *Table { return t.table }
 // Config returns the table's properties.
 func (t *Timeline) Config() *Config { return t.config }
 
-// Instants returns the active instants by requested time. Do not modify them.
+// Instants returns the active instants, ordered by requested time. Do not modify them.
 func (t *Timeline) Instants() []Instant { return t.instants }
 
-// Commits returns the active, completed writes by checkpoint. Do not modify them.
+// Commits returns the active, completed writes, ordered by checkpoint. Do not modify them.
 func (t *Timeline) Commits() []*Commit { return t.commits }
 
-// Committed reports whether the write requested at the given time is complete.
-// Like Hudi, it takes all that is older than the active timeline to be so.
+// Committed reports whether the write requested at the given time is complete. Like Hudi, it
+// assumes that every write older than the active timeline is.
 func (t *Timeline) Committed(requested string) bool {
 	if instant, active := t.writes[requested]; active {
 		return instant.State == Completed

@@ -15,21 +15,24 @@ const (
 	maxSegments, maxSlashes = 16, 6
 )
 
-// mayBeNull also knows the names that older releases of Spark's and Flink's writers used.
+// mayBeNull reports whether a path segment may stand for null. Older releases of Spark's and
+// Flink's writers used other names than nullPartition.
 func mayBeNull(text string) bool {
 	return text == nullPartition || text == "default" || text == "__DEFAULT_PARTITION__"
 }
 
-// split visits each way to deal a path's segments out to the fields, until visit
-// returns false. With below set, later fields may get none, and the last text
-// may be open: the start of a value that goes on in a subdirectory.
+// split calls visit with each way to divide a path's segments among the partition fields. It
+// returns false if visit does, which stops it, or if the path is empty or too long.
+//
+// With below set, the path may be only the start of a partition's. Later fields may then get
+// no text, and open tells visit that the last text continues in a subdirectory.
 func (p *partitioning) split(path string, below bool, visit func(texts []string, open bool) bool) bool {
-	var deal func(texts, rest []string) bool
-	deal = func(texts, rest []string) bool {
+	var assign func(texts, rest []string) bool
+	assign = func(texts, rest []string) bool {
 		at := len(texts)
 		if len(rest) == 0 {
 			whole := at < len(p.fields) && !below || visit(texts, false)
-			return whole && (!below || !p.mayGoOn(&p.fields[at-1], texts[at-1]) || visit(texts, true))
+			return whole && (!below || !p.mayContinue(&p.fields[at-1], texts[at-1]) || visit(texts, true))
 		}
 		if at == len(p.fields) || p.hive && !strings.HasPrefix(rest[0], p.fields[at].name+"=") {
 			return true
@@ -40,32 +43,33 @@ func (p *partitioning) split(path string, below bool, visit func(texts []string,
 		}
 		for n := 1; n <= most; n++ {
 			text := strings.Join(rest[:n], "/")
-			if !deal(append(slices.Clip(texts), text), rest[n:]) {
+			if !assign(append(slices.Clip(texts), text), rest[n:]) {
 				return false
-			} else if n < most && !p.mayGoOn(&p.fields[at], text) {
+			} else if n < most && !p.mayContinue(&p.fields[at], text) {
 				break
 			}
 		}
 		return true
 	}
 	segments := strings.Split(path, "/")
-	return path != "" && len(segments) <= maxSegments && deal(nil, segments)
+	return path != "" && len(segments) <= maxSegments && assign(nil, segments)
 }
 
-// mayGoOn reports whether a field's text can continue after a slash. A date
-// can after "2024" and "2024/01", but not once it is whole.
-func (p *partitioning) mayGoOn(field *partitionField, text string) bool {
-	if field.opaque || field.clock != nil || arrow.IsBaseBinary(field.column.Type.ID()) {
+// mayContinue reports whether a field's text can continue after a slash. A date can continue
+// after "2024" and "2024/01", but not after "2024/01/31".
+func (p *partitioning) mayContinue(field *partitionField, text string) bool {
+	if field.opaque || field.keyGen != nil || arrow.IsBaseBinary(field.column.Type.ID()) {
 		return true
 	}
 	const numeric = digits + "/.E" // 1.0E-5 has a dash too.
 	return strings.Trim(strings.TrimPrefix(text, field.name+"="), numeric) == "" && p.ranges(field, text, false) == nil
 }
 
-// spellings returns the values that a field's part of a path may stand for, the
-// likeliest first. Writers have been known to ignore
-// the properties, or not to record them. all is false if there are too many to list.
-func (p *partitioning) spellings(field *partitionField, text string) (texts []string, all bool) {
+// decodings returns the texts that a field's part of a path may have been encoded from, the
+// likeliest first. It undoes Hive-style prefixes, slash-separated dates and URL encoding even
+// where the table's properties do not ask for them, because some writers ignore those
+// properties or do not record them. all is false if there are too many texts to list.
+func (p *partitioning) decodings(field *partitionField, text string) (texts []string, all bool) {
 	texts = []string{text}
 	consider := func(likely bool, change func(string) string) {
 		for _, text := range slices.Backward(slices.Clone(texts)) {
@@ -83,7 +87,7 @@ func (p *partitioning) spellings(field *partitionField, text string) (texts []st
 	}
 	// Slash-separated dates turn every dash of any value into a slash: a/b/c may also be a-b/c, a/b-c or a-b-c.
 	slashes := strings.Count(text, "/")
-	if all = true; slashes > 0 && maySlashDashes(field, text) {
+	if all = true; slashes > 0 && dashesMayBeSlashes(field, text) {
 		consider(p.slashedDates || p.encoded, func(text string) string { return strings.ReplaceAll(text, "/", "-") })
 		if all = slashes <= maxSlashes; all {
 			texts = withEachSlashOrDash(texts)
@@ -98,9 +102,10 @@ func (p *partitioning) spellings(field *partitionField, text string) (texts []st
 	return texts, all
 }
 
-// maySlashDashes reports whether a text may be that of a writer that turns dashes into slashes.
-func maySlashDashes(field *partitionField, text string) bool {
-	return field.clock == nil && !strings.Contains(text, "-")
+// dashesMayBeSlashes reports whether a text may come from a writer that turns dashes into
+// slashes.
+func dashesMayBeSlashes(field *partitionField, text string) bool {
+	return field.keyGen == nil && !strings.Contains(text, "-")
 }
 
 // withEachSlashOrDash appends what the texts become when some of their slashes are dashes.

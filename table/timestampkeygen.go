@@ -13,15 +13,16 @@ import (
 	"hudiflight/filter"
 )
 
-// anyOffset is more than any time zone differs from UTC.
-const anyOffset = 18 * time.Hour
+// maxZoneOffset is more than any time zone differs from UTC.
+const maxZoneOffset = 18 * time.Hour
 
-// A timePath undoes a timestamp key generator, which formats a column's value
-// with a Joda pattern in some zone. It can only recover a span of time.
-type timePath struct {
-	output, input string
-	zone          *time.Location // nil if not recorded
-	units         []time.Duration
+// A timestampKeyGen holds the settings of Hudi's timestamp key generator, which formats a
+// column's value with a Joda pattern in some zone. A path therefore gives only a span of time:
+// 2024/01/31 stands for a whole day.
+type timestampKeyGen struct {
+	output, input string          // the Joda patterns of the path, and of a string column
+	zone          *time.Location  // nil if not recorded
+	units         []time.Duration // those that an integer column may count in
 }
 
 var (
@@ -32,13 +33,13 @@ var (
 	}
 )
 
-func newTimePath(c *Config) *timePath {
+func newTimestampKeyGen(c *Config) *timestampKeyGen {
 	get := func(key string) string {
 		return cmp.Or(c.Get("hoodie.keygen.timebased."+key), c.Get("hoodie.deltastreamer.keygen.timebased."+key))
 	}
-	p := &timePath{output: get("output.dateformat"), zone: javaZone(cmp.Or(get("timezone"), get("output.timezone")))}
+	g := &timestampKeyGen{output: get("output.dateformat"), zone: javaZone(cmp.Or(get("timezone"), get("output.timezone")))}
 	if input := get("input.dateformat"); !strings.Contains(input, cmp.Or(get("input.dateformat.list.delimiter.regex"), ",")) {
-		p.input = input
+		g.input = input
 	}
 	unit := map[string]string{
 		"EPOCHMILLISECONDS": "MILLISECONDS", "EPOCHMICROSECONDS": "MICROSECONDS", "UNIX_TIMESTAMP": "SECONDS",
@@ -46,10 +47,10 @@ func newTimePath(c *Config) *timePath {
 	}[get("timestamp.type")]
 	for name, length := range timeUnits {
 		if name == unit || timeUnits[unit] == 0 { // Before version 8 the unit is not recorded.
-			p.units = append(p.units, length)
+			g.units = append(g.units, length)
 		}
 	}
-	return p
+	return g
 }
 
 func javaZone(name string) *time.Location {
@@ -64,21 +65,22 @@ func javaZone(name string) *time.Location {
 	return nil
 }
 
-// ranges returns what a partition's text, or the first directories of it, says
-// about a column of the given type. It returns nil if that is nothing.
-func (p *timePath) ranges(text string, column arrow.DataType) []filter.Range {
-	start, end, ok := parseSpan(p.output, text)
-	// Nulls land at the epoch, and so do all rows if the unit is set wrongly.
+// ranges returns the values of a column of the given type that are written to a partition's
+// path, or to the paths that start with it. It returns nil if they may be any.
+func (g *timestampKeyGen) ranges(text string, column arrow.DataType) []filter.Range {
+	start, end, ok := parseSpan(g.output, text)
+	// The generator puts nulls in 1970, and all rows if its unit is set wrongly, so such a
+	// path proves nothing.
 	if !ok || start.Year() <= 1970 {
 		return nil
 	}
-	from, to := start.Add(-anyOffset), end.Add(anyOffset)
-	if p.zone != nil {
+	from, to := start.Add(-maxZoneOffset), end.Add(maxZoneOffset)
+	if g.zone != nil {
 		// Around a change of the clocks, either offset may have applied.
-		_, early := from.In(p.zone).Zone()
-		_, late := to.In(p.zone).Zone()
+		_, early := from.In(g.zone).Zone()
+		_, late := to.In(g.zone).Zone()
 		from, to = start.Add(-time.Duration(max(early, late))*time.Second), end.Add(-time.Duration(min(early, late))*time.Second)
-		if _, changes := start.Add(-anyOffset).In(p.zone).ZoneBounds(); !changes.IsZero() && changes.Before(end.Add(anyOffset)) {
+		if _, changes := start.Add(-maxZoneOffset).In(g.zone).ZoneBounds(); !changes.IsZero() && changes.Before(end.Add(maxZoneOffset)) {
 			from, to = from.Add(-time.Hour), to.Add(time.Hour)
 		}
 	}
@@ -88,19 +90,19 @@ func (p *timePath) ranges(text string, column arrow.DataType) []filter.Range {
 	switch column.ID() {
 	case arrow.INT32, arrow.INT64:
 		var ranges []filter.Range
-		for _, unit := range p.units {
+		for _, unit := range g.units {
 			ranges = append(ranges, between(from, to, unit))
 		}
 		return ranges
 	case arrow.TIMESTAMP:
 		if column.(*arrow.TimestampType).TimeZone == "" {
-			from, to = from.Add(-anyOffset), to.Add(anyOffset)
+			from, to = from.Add(-maxZoneOffset), to.Add(maxZoneOffset)
 		}
 		return []filter.Range{between(from, to, time.Microsecond)}
 	case arrow.DATE32:
-		return []filter.Range{between(from.Add(-anyOffset), to.Add(anyOffset), 24*time.Hour)}
+		return []filter.Range{between(from.Add(-maxZoneOffset), to.Add(maxZoneOffset), 24*time.Hour)}
 	case arrow.STRING:
-		return p.textRange(from.Add(-anyOffset), to.Add(anyOffset))
+		return g.textRange(from.Add(-maxZoneOffset), to.Add(maxZoneOffset))
 	}
 	return nil
 }
@@ -120,23 +122,23 @@ func countOf(t time.Time, unit time.Duration) int64 {
 
 // textRange bounds strings by their year alone: Joda accepts months and days
 // without padding, and those do not sort by time.
-func (p *timePath) textRange(from, to time.Time) []filter.Range {
-	if !strings.HasPrefix(p.input, "yyyy") || to.Year() >= 9999 {
+func (g *timestampKeyGen) textRange(from, to time.Time) []filter.Range {
+	if !strings.HasPrefix(g.input, "yyyy") || to.Year() >= 9999 {
 		return nil
 	}
 	return []filter.Range{{
 		Min: filter.Text(strconv.Itoa(from.Year())), Max: filter.Text(strconv.Itoa(to.Year() + 1)), NoNulls: true,
 		MayHold: func(v filter.Value) bool {
 			text, _ := v.Any().(string)
-			start, end, ok := parseSpan(p.input, text)
+			start, end, ok := parseSpan(g.input, text)
 			return !ok || start.Before(to) && end.After(from)
 		},
 	}}
 }
 
-// parseSpan reads text, or a start of it that ends with a field, by a Joda
-// pattern. It returns the span of wall-clock time that the year, month, day and
-// hour found so far pin down. It stops at the first field of another kind.
+// parseSpan parses text by a Joda pattern, and returns the span of wall-clock time that it
+// stands for. The text may end after any field: by yyyy/MM/dd, "2024/01" is all of January.
+// Only the year, month, day and hour count; parsing stops at the first field of another kind.
 func parseSpan(pattern, text string) (start, end time.Time, ok bool) {
 	const letters = "yMdH"
 	values := [len(letters)]int{-1, -1, -1, -1}
