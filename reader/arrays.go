@@ -7,8 +7,9 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// kept trades a reference to all rows for one to those in keep.
-func kept(mem memory.Allocator, all arrow.Array, keep []int32) (arrow.Array, error) {
+// takeRows returns the rows of all that are in keep, or all itself if keep is nil. It takes
+// over the caller's reference to all.
+func takeRows(mem memory.Allocator, all arrow.Array, keep []int32) (arrow.Array, error) {
 	if keep == nil {
 		return all, nil
 	}
@@ -16,7 +17,7 @@ func kept(mem memory.Allocator, all arrow.Array, keep []int32) (arrow.Array, err
 	return columnar.Take(mem, all, keep)
 }
 
-// eachColumn returns an array for every column or, on an error, for none.
+// eachColumn calls read for each column. On an error, it releases the arrays read so far.
 func eachColumn(columns []int, read func(column int) (arrow.Array, error)) (_ []arrow.Array, err error) {
 	arrays := make([]arrow.Array, len(columns))
 	for i, column := range columns {
@@ -28,5 +29,6 @@ func eachColumn(columns []int, read func(column int) (arrow.Array, error)) (_ []
 	return arrays, nil
 }
 
-// heap allocates what may be cached, and so must be left to the garbage collector.
+// heap allocates the arrays that may be cached. They are shared, so only the garbage collector
+// can free them.
 var heap = memory.NewGoAllocator()

@@ -10,28 +10,30 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// Batches start small, for the sake of LIMIT and of huge rows, and then take
-// as many rows as fit a processor's cache.
+// Batches start small, in case the query has a LIMIT or the rows are huge. After that they
+// take as many rows as fit in a processor's cache.
 const (
 	firstBatchRows = 2048
 	maxBatchRows   = 16 * firstBatchRows
 	batchBytes     = 2 << 20
-	// restBatches is how long an advisory filter that keeps most rows goes untested.
-	restBatches = 15
+	// filterPauseBatches is for how many batches an advisory filter is skipped after it has
+	// let most rows through.
+	filterPauseBatches = 15
 )
 
 // A batcher decodes spans into batches: the filter's columns first, and the
 // rest only for the rows that pass.
 type batcher struct {
-	reader  *Reader
-	rows    int // to read next time
-	resting int
+	reader      *Reader
+	rows        int // how many to read for the next batch
+	filterPause int // counts down the batches until the filter is applied again
 
-	visible, passed []int32
+	visible, passed []int32 // buffers that batches reuse
 }
 
-// read returns nil if no row is left.
-func (b *batcher) read(p *part, from decoder, rows span) (arrow.RecordBatch, error) {
+// read returns a span's rows that are not hidden and pass the filter, or nil if there are
+// none.
+func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch, error) {
 	r := b.reader
 	var keep []int32
 	count := int(rows.rows())
@@ -43,19 +45,19 @@ func (b *batcher) read(p *part, from decoder, rows span) (arrow.RecordBatch, err
 			keep, count = b.visible, len(b.visible)
 		}
 	}
-	columns, err := from.read(r.needed[:r.tested], rows, keep)
+	columns, err := from.read(r.needed[:r.filterColumns], rows, keep)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { columnar.Release(columns) }()
 
-	if passed := b.test(columns, count); passed != nil {
+	if passed := b.applyFilter(columns, count); passed != nil {
 		if len(passed) == 0 {
 			b.resize(columnar.ValueBytes(columns, 0, count), count)
 			return nil, nil
 		}
 		for i := range columns {
-			if columns[i], err = kept(r.options.Allocator, columns[i], passed); err != nil {
+			if columns[i], err = takeRows(r.options.Allocator, columns[i], passed); err != nil {
 				return nil, err
 			}
 		}
@@ -66,7 +68,7 @@ func (b *batcher) read(p *part, from decoder, rows span) (arrow.RecordBatch, err
 		}
 		keep, count = passed, len(passed)
 	}
-	rest, err := from.read(r.needed[r.tested:], rows, keep)
+	rest, err := from.read(r.needed[r.filterColumns:], rows, keep)
 	if err != nil {
 		return nil, err
 	}
@@ -80,16 +82,16 @@ func (b *batcher) read(p *part, from decoder, rows span) (arrow.RecordBatch, err
 	return array.NewRecordBatch(r.schema, output, int64(count)), nil
 }
 
-// test returns the rows that pass the filter, or nil to keep them all.
-func (b *batcher) test(columns []arrow.Array, count int) []int32 {
+// applyFilter returns the rows that pass the filter, or nil to keep them all.
+func (b *batcher) applyFilter(columns []arrow.Array, count int) []int32 {
 	r := b.reader
-	if b.resting = max(b.resting-1, 0); r.options.Filter == nil || b.resting > 0 {
+	if b.filterPause = max(b.filterPause-1, 0); r.options.Filter == nil || b.filterPause > 0 {
 		return nil
 	}
 	b.passed = rowSet(nil).appendAbsent(slices.Grow(b.passed[:0], count), span{0, int64(count)})
-	passed := filter.Select(r.options.Filter, func(name string) arrow.Array { return columns[r.testedAt(name)] }, b.passed)
+	passed := filter.Select(r.options.Filter, func(name string) arrow.Array { return columns[r.filterIndex(name)] }, b.passed)
 	if r.options.Advisory && len(passed) > count*3/4 {
-		b.resting = restBatches
+		b.filterPause = filterPauseBatches
 		return nil
 	} else if len(passed) == count {
 		return nil
@@ -97,11 +99,12 @@ func (b *batcher) test(columns []arrow.Array, count int) []int32 {
 	return passed
 }
 
-// testedAt returns the place in r.needed of a column that the filter names.
-func (r *Reader) testedAt(name string) int {
+// filterIndex returns the index in r.needed of a column that the filter names.
+func (r *Reader) filterIndex(name string) int {
 	return slices.Index(r.needed, columnar.Find(r.fields, name))
 }
 
+// resize sets the size of the next batch, given that some rows took so many bytes.
 func (b *batcher) resize(bytes, rows int) {
 	b.rows = min(max(batchBytes/(bytes/rows+1), 1), maxBatchRows)
 	if b.rows > firstBatchRows {

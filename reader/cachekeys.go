@@ -70,9 +70,9 @@ type patchKey struct {
 	rules    string
 }
 
-// A runColumnKey identifies one column of a run of merged rows. The run's address
+// A chunkColumnKey identifies one column of a chunk of merged rows. The chunk's address
 // also identifies its patch, without keeping an evicted patch in memory.
-type runColumnKey struct {
-	run    *run
+type chunkColumnKey struct {
+	chunk  *chunk
 	column int
 }

@@ -10,8 +10,8 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// visit decodes some rows, given in ascending order, or all if rows is nil. It
-// passes on the columns a step at a time, and with them the right to release them.
+// visit decodes the given rows, which must ascend, or all rows if that is nil. It calls use
+// with the columns of at most step rows at a time, and use must release them.
 func (s *source) visit(ctx context.Context, mem memory.Allocator, columns []int, rows []int32, step int64, use func([]arrow.Array) error) error {
 	all := rows == nil
 	visitGroup := func(from decoder, group span) error {
@@ -42,7 +42,7 @@ func (s *source) visit(ctx context.Context, mem memory.Allocator, columns []int,
 	}
 	for i, group := range s.format.groups() {
 		ahead := rows
-		wanted := func() (spans, error) { return runsIn(group, ahead, all), nil }
+		wanted := func() (spans, error) { return spansIn(group, ahead, all), nil }
 		if err := visitGroup(s.decoderFor(i, mem, columns, wanted), group); err != nil {
 			return err
 		}
@@ -50,23 +50,25 @@ func (s *source) visit(ctx context.Context, mem memory.Allocator, columns []int,
 	return nil
 }
 
-// runsIn returns those of some ascending rows, or of all, that lie in a group,
-// counted from its first. None may lie before it.
-func runsIn(group span, rows []int32, all bool) (runs spans) {
+// spansIn returns the given rows that lie in a row group, or all of the group's, as spans
+// counted from the group's first row. The rows must ascend, and none may lie before the group.
+func spansIn(group span, rows []int32, all bool) (found spans) {
 	if all {
-		return runs.add(span{0, group.rows()})
+		return found.add(span{0, group.rows()})
 	}
 	n, _ := slices.BinarySearch(rows, int32(group.end))
 	for _, row := range rows[:n] {
-		runs = runs.add(span{int64(row) - group.first, int64(row) - group.first + 1})
+		found = found.add(span{int64(row) - group.first, int64(row) - group.first + 1})
 	}
-	return runs
+	return found
 }
 
-// collectRows lets most files be collected in one piece, which needs no joining.
+// collectRows is large enough for most files to be decoded in one piece, which saves joining
+// arrays.
 const collectRows = 1 << 20
 
-// collect is visit into one array for each column. The arrays need no release.
+// collect decodes rows as visit does, into one array for each column. The arrays need no
+// release.
 func (s *source) collect(ctx context.Context, columns []int, rows []int32) ([]arrow.Array, error) {
 	pieces := map[int][]arrow.Array{}
 	err := s.visit(ctx, heap, columns, rows, collectRows, func(batch []arrow.Array) error {

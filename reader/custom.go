@@ -12,16 +12,18 @@ import (
 	"hudiflight/internal/format/logfile"
 )
 
-// A Merger does the work of a custom payload class or record merger. It gets
-// the versions of one row, oldest first, with all of the table's columns: the
-// base row and the log records, or those after the last delete block that names
-// the row. It returns one row of the same schema, or nil to delete it.
+// A Merger does the work of a custom payload class or record merger. It gets the versions of
+// one row, oldest first, with all of the table's columns. Those are the base row and the log
+// records or, if a delete block names the row, only the records after the last such block. It
+// returns one row of the same schema, or nil to delete the row.
 //
-// Results are cached, so a Merger must be a pure function. It must not release
-// versions, and its result must come from Go's heap, since nobody releases that.
+// Results are cached, so a Merger must be a pure function. It must not release versions. Its
+// result is never released, so it must be allocated on Go's heap.
 type Merger func(versions arrow.RecordBatch) (arrow.RecordBatch, error)
 
-func (m *merge) resolveCustom(ctx context.Context, matched *matching) (*patch, error) {
+// resolveCustom builds a patch by calling the table's [Merger] for each row that the logs
+// mention.
+func (m *merge) resolveCustom(ctx context.Context, matched *rowMatches) (*patch, error) {
 	schema := m.snapshot.Schema()
 	all := make([]int, schema.NumFields())
 	for i := range all {
@@ -30,8 +32,8 @@ func (m *merge) resolveCustom(ctx context.Context, matched *matching) (*patch, e
 	if err := m.decodeBlocks(ctx, m.blocks, all); err != nil {
 		return nil, err
 	}
-	merged := &run{}
-	p := &patch{dropped: m.noBaseRows(), runs: []*run{merged}}
+	merged := &chunk{}
+	p := &patch{superseded: m.newBaseRowSet(), chunks: []*chunk{merged}}
 	base := make([]arrow.Array, len(all))
 	if len(matched.baseRows) > 0 {
 		var err error
@@ -39,11 +41,11 @@ func (m *merge) resolveCustom(ctx context.Context, matched *matching) (*patch, e
 			return nil, err
 		}
 	}
-	histories := make([][]columnar.Ref, len(matched.baseRank))
-	for identity, rank := range matched.baseRank {
-		if rank != none {
-			p.dropped.add(int64(matched.baseRows[rank]))
-			histories[identity] = []columnar.Ref{{Source: m.baseSource(), Row: rank}}
+	histories := make([][]columnar.Ref, len(matched.baseIndex))
+	for rowID, baseAt := range matched.baseIndex {
+		if baseAt != none {
+			p.superseded.add(int64(matched.baseRows[baseAt]))
+			histories[rowID] = []columnar.Ref{{Source: m.baseSource(), Row: baseAt}}
 		}
 	}
 	sources := make([][]arrow.Array, len(all))
@@ -51,9 +53,9 @@ func (m *merge) resolveCustom(ctx context.Context, matched *matching) (*patch, e
 		if block.Partial {
 			return nil, fault.Unsupported("%s holds partial updates, which a custom merger cannot take; compact the table", block.File)
 		}
-		for row, identity := range matched.identities[source] {
-			if histories[identity] = append(histories[identity], columnar.Ref{Source: int32(source), Row: int32(row)}); block.Kind == logfile.Delete {
-				histories[identity] = nil
+		for row, rowID := range matched.rowIDs[source] {
+			if histories[rowID] = append(histories[rowID], columnar.Ref{Source: int32(source), Row: int32(row)}); block.Kind == logfile.Delete {
+				histories[rowID] = nil
 			}
 		}
 		for column := range all {

@@ -11,7 +11,7 @@ import (
 	"hudiflight/table"
 )
 
-// deleteMarks are the ways in which a record can say that it is a delete, by column.
+// deleteMarks holds, by column, a test for the values that mark a record as a delete.
 type deleteMarks map[int]func(text string) bool
 
 func (m *merge) deleteMarks() deleteMarks {
@@ -28,27 +28,30 @@ func (m *merge) deleteMarks() deleteMarks {
 	return marks
 }
 
-// deleteOperations returns the operations of a changelog that remove a row. To
-// Hudi 0.x, the image before an update (-U) is a version like any other.
+// deleteOperations returns the values of a changelog's operation column that remove a row: a
+// delete (D), and the image before an update (-U). Hudi 0.x treats -U as an ordinary version
+// instead.
 func (m *merge) deleteOperations() deleteMarks {
 	return deleteMarks{columnar.Find(m.fields, table.OperationColumn): func(text string) bool {
 		return text == "D" || text == "-U" && !m.rules.Legacy
 	}}
 }
 
-// overrules reports whether a delete beats a base row with a larger ordering value.
-// It comes from a delete block, or has a mark, or else has a delete operation.
-func (m *merge) overrules(byBlock, marked bool) bool {
-	if m.rules.Legacy && !byBlock && !marked {
-		// Payloads do not see the operation. It applies unless the base row comes through untouched.
+// alwaysBeatsBase reports whether a delete beats even a base row with a larger ordering value.
+// A delete that is neither from a delete block nor marked is a changelog operation.
+func (m *merge) alwaysBeatsBase(fromDeleteBlock, marked bool) bool {
+	if m.rules.Legacy && !fromDeleteBlock && !marked {
+		// Hudi 0.x's payload classes do not see the operation. It takes effect unless the
+		// payload returns the base row untouched, which a payload that fills in values never
+		// does.
 		return m.rules.MarkedDeletesWin && m.rules.AgainstBase.Fills
 	}
-	return m.rules.MarkedDeletesWin || byBlock && m.rules.Legacy
+	return m.rules.MarkedDeletesWin || fromDeleteBlock && m.rules.Legacy
 }
 
 func (d deleteMarks) columns() []int { return slices.Sorted(maps.Keys(d)) }
 
-// in returns the test for a block's records.
+// in returns a function that reports whether a record of a block is marked.
 func (d deleteMarks) in(block *logBlock) func(row int) bool {
 	var columns []arrow.Array
 	var meanings []func(string) bool

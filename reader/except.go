@@ -12,9 +12,10 @@ import (
 	"hudiflight/table"
 )
 
-// Except is [Reader.Read] without the rows that are known to be the same in
-// another state of the file group. Other equal rows remain, so a caller compares
-// what two opposite calls yield; the cost follows the change, not the slice.
+// Except is [Reader.Read] without the rows that are cheaply known to be the same in another
+// state of the file group, so its cost follows the size of the change rather than of the
+// slice. Some unchanged rows may remain. To find the exact difference, call it in both
+// directions and compare the results.
 func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Snapshot, otherSlice table.Slice) iter.Seq2[arrow.RecordBatch, error] {
 	return r.readOne(ctx, func() (*openSlice, error) {
 		otherReader, err := New(other, Options{Columns: []string{}, Mergers: r.options.Mergers, Allocator: r.options.Allocator})
@@ -32,10 +33,10 @@ func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Sna
 		}
 		switch {
 		case ours.base == nil && theirs.base == nil, ours.base != nil && theirs.base != nil && ours.base.key == theirs.base.key:
-			ours.hideShared(theirs)
+			ours.hideSharedWithPatch(theirs)
 		case ours.base != nil && theirs.base != nil && ours.patch == nil && theirs.patch == nil && r.snapshot.Config().MetaFields &&
 			!ours.base.lacksDefault() && !theirs.base.lacksDefault():
-			if err := ours.hideCopied(ctx, theirs); err != nil {
+			if err := ours.hideCopiedRows(ctx, theirs); err != nil {
 				ours.release()
 				return nil, err
 			}
@@ -44,8 +45,9 @@ func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Sna
 	})
 }
 
-// hideShared compares two patches of one base file.
-func (s *openSlice) hideShared(other *openSlice) {
+// hideSharedWithPatch hides the rows that s shares with other, which has the same base file:
+// the base rows that other shows too, and the merged rows that are made of the same versions.
+func (s *openSlice) hideSharedWithPatch(other *openSlice) {
 	if s.base != nil {
 		hidden := newRowSet(s.base.rows())
 		for i := range hidden {
@@ -57,13 +59,13 @@ func (s *openSlice) hideShared(other *openSlice) {
 		return
 	}
 	// A version of the other patch belongs to one chain at most.
-	leading := make([][]int32, len(other.logs.keys)+1) // by source and row, the merged row that it leads, plus one
+	rowOf := make([][]int32, len(other.logs.keys)+1) // by source and row, the merged row of which it is the winner, plus one
 	for row := range other.patch.rows() {
 		winner := other.patch.chain(row)[0]
-		if short := int(winner.Row) + 1 - len(leading[winner.Source]); short > 0 {
-			leading[winner.Source] = append(leading[winner.Source], make([]int32, short)...)
+		if short := int(winner.Row) + 1 - len(rowOf[winner.Source]); short > 0 {
+			rowOf[winner.Source] = append(rowOf[winner.Source], make([]int32, short)...)
 		}
-		leading[winner.Source][winner.Row] = int32(row) + 1
+		rowOf[winner.Source][winner.Row] = int32(row) + 1
 	}
 	theirs := make([]int32, len(s.logs.keys)+1) // by source, its number in the other patch, or none
 	for i, block := range s.logs.keys {
@@ -75,48 +77,51 @@ func (s *openSlice) hideShared(other *openSlice) {
 	s.hiddenMerged = newRowSet(s.patch.rows())
 	for row := range s.patch.rows() {
 		chain := s.patch.chain(row)
-		if source := theirs[chain[0].Source]; source != none && int(chain[0].Row) < len(leading[source]) {
-			if match := leading[source][chain[0].Row]; match > 0 && slices.EqualFunc(chain, other.patch.chain(int64(match-1)), same) {
+		if source := theirs[chain[0].Source]; source != none && int(chain[0].Row) < len(rowOf[source]) {
+			if match := rowOf[source][chain[0].Row]; match > 0 && slices.EqualFunc(chain, other.patch.chain(int64(match-1)), same) {
 				s.hiddenMerged.add(row)
 			}
 		}
 	}
 }
 
-// hideCopied compares two base files. A row that a writer carried over keeps its sequence number.
-func (s *openSlice) hideCopied(ctx context.Context, other *openSlice) error {
+// hideCopiedRows hides the rows of s's base file that are also in other's. A row that a writer
+// copied unchanged keeps its commit time, sequence number and key.
+func (s *openSlice) hideCopiedRows(ctx context.Context, other *openSlice) error {
 	unmatched := map[string]int{}
-	err := other.base.eachStamp(ctx, func(_ int64, stamp []byte) { unmatched[string(stamp)]++ })
+	err := other.base.eachRowVersion(ctx, func(_ int64, version []byte) { unmatched[string(version)]++ })
 	if err != nil {
 		return err
 	}
 	s.hiddenBase = newRowSet(s.base.rows())
-	return s.base.eachStamp(ctx, func(row int64, stamp []byte) {
-		if unmatched[string(stamp)] > 0 {
-			unmatched[string(stamp)]--
+	return s.base.eachRowVersion(ctx, func(row int64, version []byte) {
+		if unmatched[string(version)] > 0 {
+			unmatched[string(version)]--
 			s.hiddenBase.add(row)
 		}
 	})
 }
 
-func (s *source) eachStamp(ctx context.Context, use func(row int64, stamp []byte)) error {
+// eachRowVersion calls use with each row's commit time, sequence number and key, joined. The
+// bytes are valid only during the call.
+func (s *source) eachRowVersion(ctx context.Context, use func(row int64, version []byte)) error {
 	var columns []int
 	for _, name := range []string{table.CommitTimeColumn, table.SequenceColumn, table.RecordKeyColumn} {
 		columns = append(columns, columnar.Find(s.reader.fields, name))
 	}
 	var first int64
-	var stamp []byte
+	var version []byte
 	return s.visit(ctx, s.reader.options.Allocator, columns, nil, maxBatchRows, func(batch []arrow.Array) error {
 		defer columnar.Release(batch)
 		for row := range batch[0].Len() {
 			if batch[0].IsNull(row) || batch[0].(*array.String).ValueLen(row) == 0 {
 				continue // Without a commit time, an updated row would pass for a copy.
 			}
-			stamp = stamp[:0]
+			version = version[:0]
 			for _, values := range batch {
-				stamp = append(append(stamp, values.(*array.String).Value(row)...), 0)
+				version = append(append(version, values.(*array.String).Value(row)...), 0)
 			}
-			use(first+int64(row), stamp)
+			use(first+int64(row), version)
 		}
 		first += int64(batch[0].Len())
 		return nil

@@ -9,15 +9,15 @@ import (
 	"hudiflight/filter"
 )
 
-// A format is the immutable description of rows in a file or a log block.
-// Its columns go by their index in fields.
+// A format describes the rows of a base file or a log block, as its footer does. It is
+// immutable, and numbers columns by their index in fields.
 type format interface {
 	fields() []arrow.Field
-	// groups returns the runs of rows that can be decoded independently.
+	// groups returns the row groups: the spans of rows that can be decoded independently.
 	groups() []span
 	// values and pages return what statistics say about a column in a group.
 	values(group, column int) filter.Range
-	pages(r io.ReaderAt, group, column int) ([]zone, error)
+	pages(r io.ReaderAt, group, column int) ([]rangeStats, error)
 	decoder(r io.ReaderAt, group int, mem memory.Allocator) decoder
 	// size is the bytes that the description takes in memory.
 	size() int64
@@ -25,25 +25,27 @@ type format interface {
 
 // A decoder reads one group of rows.
 type decoder interface {
-	// read returns distinct columns for the rows whose offsets in a span are in
-	// keep, or for all if keep is nil. For each column, spans must ascend.
+	// read decodes some columns, which must be distinct, for a span of the row group. It
+	// returns only the rows whose offsets in the span are in keep, or all if keep is nil.
+	// Successive reads of a column must move forward.
 	read(columns []int, rows span, keep []int32) ([]arrow.Array, error)
 	close()
 }
 
 // A layout is the part of a format that is plain data.
 type layout struct {
-	columns []arrow.Field
-	runs    []span
+	columns   []arrow.Field
+	rowGroups []span
 }
 
 func (l *layout) fields() []arrow.Field { return l.columns }
-func (l *layout) groups() []span        { return l.runs }
+func (l *layout) groups() []span        { return l.rowGroups }
 
-func (*layout) values(_, _ int) filter.Range                  { return filter.Range{} }
-func (*layout) pages(_ io.ReaderAt, _, _ int) ([]zone, error) { return nil, nil }
+func (*layout) values(_, _ int) filter.Range                        { return filter.Range{} }
+func (*layout) pages(_ io.ReaderAt, _, _ int) ([]rangeStats, error) { return nil, nil }
 
-// bounds makes a range of statistics, which leave NaN out though SQL puts it above all.
+// bounds returns the range between a column's least and greatest statistics. Floats get no
+// upper bound: statistics ignore NaN, which SQL orders above all other values.
 func bounds(least, greatest any) filter.Range {
 	if _, float := greatest.(float64); float {
 		greatest = nil

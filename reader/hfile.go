@@ -23,7 +23,7 @@ type hfileFormat struct {
 	file   *hfile.File
 }
 
-// openHFile prefers the schema that a log block gives to the file's own.
+// openHFile uses schemaText, which a log block's header gives, or else the file's own schema.
 func openHFile(ctx context.Context, c *cache.Cache, r io.ReaderAt, size int64, schemaText string) (format, error) {
 	file, err := hfile.Open(r, size)
 	if err != nil {
@@ -47,7 +47,7 @@ type hfileDecoder struct {
 	cells *hfile.Cursor
 	mem   memory.Allocator
 
-	held         span
+	held         span // the rows that keys and datums hold
 	keys, datums [][]byte
 }
 
@@ -76,7 +76,8 @@ func (d *hfileDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Arr
 	return arrays, err
 }
 
-// restoreKeys undoes Hudi's blanking of any field named "key".
+// restoreKeys fills in the field named "key" from the cells' keys. Hudi blanks that field when
+// it writes an HFile.
 func (d *hfileDecoder) restoreKeys(stored *array.String, keys [][]byte) arrow.Array {
 	defer stored.Release()
 	restored := array.NewStringBuilder(d.mem)

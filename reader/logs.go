@@ -18,12 +18,12 @@ import (
 	"hudiflight/table"
 )
 
-// A logBlock is a block with as much of its content as has been asked for.
+// A logBlock is a log block and those of its contents that have been decoded so far.
 type logBlock struct {
 	*logfile.Block
 	key     blockKey
 	deletes []kryo.Delete
-	records int // known once any column is
+	records int // set once any column is decoded
 	// columns has a nil array where a partial block lacks the column.
 	columns map[int]arrow.Array
 }
@@ -34,7 +34,8 @@ type blockColumn struct {
 	records int
 }
 
-// A merge is one piece of work on a slice's logs. It holds what it has decoded.
+// A merge holds a slice's log blocks while one caller decodes and merges them. Unlike its
+// sliceLogs, it is not shared.
 type merge struct {
 	*sliceLogs
 	blocks []*logBlock
@@ -48,7 +49,8 @@ func (l *sliceLogs) newMerge() *merge {
 	return m
 }
 
-// decodeBlocks gives each delete block its records, and adds columns to each data block.
+// decodeBlocks decodes, in parallel, the given columns of each data block and the keys of each
+// delete block.
 func (m *merge) decodeBlocks(ctx context.Context, blocks []*logBlock, columns []int) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -81,7 +83,7 @@ func (m *merge) decodeColumns(ctx context.Context, b *logBlock, columns []int) (
 	}
 
 	s := &source{reader: m.Reader, name: b.File, partition: m.slice.Partition, fromPath: m.snapshot.PathColumns(m.slice.Partition)}
-	if s.names, err = m.snapshot.StoredSchema(ctx, b.Instant); err != nil {
+	if s.storedSchema, err = m.snapshot.StoredSchema(ctx, b.Instant); err != nil {
 		return err
 	} else if s.file, err = m.snapshot.Table().Store().Open(ctx, b.File); err != nil {
 		return table.FileError(b.File, err)

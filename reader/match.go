@@ -13,17 +13,18 @@ import (
 	"hudiflight/table"
 )
 
-// A matching says which log records are versions of the same row, and of which
-// base row. Rows are numbered in the order that the logs first mention them.
-type matching struct {
-	identities [][]int32 // for each block and record, its row's number
-	baseRows   []int32   // the base rows that the logs mention, ascending
-	baseRank   []int32   // for each number, its index in baseRows, or none
-	repeats    bool      // the base file has a logged key more than once; only keys tell
+// A rowMatches says which log records are versions of the same row, and which base row that
+// is. Each row that the logs mention gets an ID, counting from 0 in order of first mention.
+type rowMatches struct {
+	rowIDs          [][]int32 // by block and record, the row's ID
+	baseRows        []int32   // the positions of the base rows that the logs mention, ascending
+	baseIndex       []int32   // by row ID, the index in baseRows, or none
+	hasDuplicateKey bool      // the base file repeats a key that the logs mention; set only by matchKeys
 }
 
-// match goes by position if every block allows that, and otherwise by key.
-func (m *merge) match(ctx context.Context) (*matching, error) {
+// match matches records by their recorded positions in the base file if every block has them,
+// and otherwise by record key.
+func (m *merge) match(ctx context.Context) (*rowMatches, error) {
 	if matched, err := m.matchPositions(); matched != nil || err != nil {
 		return matched, err
 	}
@@ -44,83 +45,84 @@ func (m *merge) records() (total int) {
 	return total
 }
 
-func (m *merge) matchPositions() (*matching, error) {
+// matchPositions returns nil if some block has no positions that are valid for this base file.
+func (m *merge) matchPositions() (*rowMatches, error) {
 	if m.base == nil {
 		return nil, nil
 	}
-	matched := &matching{baseRank: make([]int32, 0, m.records())}
-	var numbers []int32 // for each base row, its number plus one
+	matched := &rowMatches{baseIndex: make([]int32, 0, m.records())}
+	var ids []int32 // by base row, its ID plus one
 	for _, block := range m.blocks {
 		positions := block.Positions(m.slice.Base.Instant, block.count())
 		if positions == nil {
 			return nil, nil
-		} else if numbers == nil {
-			numbers = make([]int32, m.base.rows())
+		} else if ids == nil {
+			ids = make([]int32, m.base.rows())
 		}
-		identities := make([]int32, len(positions))
+		rowIDs := make([]int32, len(positions))
 		for i, position := range positions {
-			if int(position) >= len(numbers) {
-				return nil, table.FileError(block.File, fault.Corrupt("it changes row %d of %s, which has %d", position, m.base.name, len(numbers)))
-			} else if numbers[position] == 0 {
-				matched.baseRank = append(matched.baseRank, none)
-				numbers[position] = int32(len(matched.baseRank))
+			if int(position) >= len(ids) {
+				return nil, table.FileError(block.File, fault.Corrupt("it changes row %d of %s, which has %d", position, m.base.name, len(ids)))
+			} else if ids[position] == 0 {
+				matched.baseIndex = append(matched.baseIndex, none)
+				ids[position] = int32(len(matched.baseIndex))
 			}
-			identities[i] = numbers[position] - 1
+			rowIDs[i] = ids[position] - 1
 		}
-		matched.identities = append(matched.identities, identities)
+		matched.rowIDs = append(matched.rowIDs, rowIDs)
 	}
-	matched.baseRows = make([]int32, 0, len(matched.baseRank))
-	for row, number := range numbers {
-		if number > 0 {
-			matched.pair(number-1, row)
+	matched.baseRows = make([]int32, 0, len(matched.baseIndex))
+	for row, id := range ids {
+		if id > 0 {
+			matched.pair(id-1, row)
 		}
 	}
 	return matched, nil
 }
 
-func (m *matching) pair(identity int32, baseRow int) {
-	m.baseRank[identity] = int32(len(m.baseRows))
+func (m *rowMatches) pair(rowID int32, baseRow int) {
+	m.baseIndex[rowID] = int32(len(m.baseRows))
 	m.baseRows = append(m.baseRows, int32(baseRow))
 }
 
-func (m *merge) matchKeys(ctx context.Context) (*matching, error) {
-	maker, err := recordkey.New(m.snapshot.Config(), m.fields)
+func (m *merge) matchKeys(ctx context.Context) (*rowMatches, error) {
+	keyGen, err := recordkey.New(m.snapshot.Config(), m.fields)
 	if err != nil {
 		return nil, err
-	} else if err := m.decodeBlocks(ctx, m.blocks, maker.Columns()); err != nil {
+	} else if err := m.decodeBlocks(ctx, m.blocks, keyGen.Columns()); err != nil {
 		return nil, err
 	}
-	matched, numbers := &matching{}, make(map[string]int32, m.records())
+	matched, ids := &rowMatches{}, make(map[string]int32, m.records())
 	for _, block := range m.blocks {
-		key, err := block.keys(maker)
+		key, err := block.keys(keyGen)
 		if err != nil {
 			return nil, table.FileError(block.File, err)
 		}
-		identities := make([]int32, block.count())
-		for row := range identities {
+		rowIDs := make([]int32, block.count())
+		for row := range rowIDs {
 			key := key(row)
-			number, known := numbers[key]
+			id, known := ids[key]
 			if !known {
-				number = int32(len(numbers))
-				numbers[key] = number
+				id = int32(len(ids))
+				ids[key] = id
 			}
-			identities[row] = number
+			rowIDs[row] = id
 		}
-		matched.identities = append(matched.identities, identities)
+		matched.rowIDs = append(matched.rowIDs, rowIDs)
 	}
-	matched.baseRank = slices.Repeat([]int32{none}, len(numbers))
+	matched.baseIndex = slices.Repeat([]int32{none}, len(ids))
 	if m.base == nil {
 		return matched, nil
 	}
 	first := 0
-	err = m.base.visit(ctx, m.options.Allocator, maker.Columns(), nil, maxBatchRows, func(batch []arrow.Array) error {
+	err = m.base.visit(ctx, m.options.Allocator, keyGen.Columns(), nil, maxBatchRows, func(batch []arrow.Array) error {
 		defer columnar.Release(batch)
-		key, err := maker.Keys(batch)
+		key, err := keyGen.Keys(batch)
 		for row := 0; err == nil && row < batch[0].Len(); row++ {
-			if number, logged := numbers[key(row)]; logged && matched.baseRank[number] == none {
-				matched.pair(number, first+row)
+			if id, logged := ids[key(row)]; logged && matched.baseIndex[id] == none {
+				matched.pair(id, first+row)
 			} else if logged {
-				matched.repeats = true // As in Hudi's readers, a key's duplicates after the first stay as they are.
+				matched.hasDuplicateKey = true // As in Hudi's readers, only the key's first row is merged.
 			}
 		}
 		first += batch[0].Len()
@@ -129,15 +131,15 @@ func (m *merge) matchKeys(ctx context.Context) (*matching, error) {
 	return matched, err
 }
 
-func (b *logBlock) keys(maker *recordkey.Maker) (func(row int) string, error) {
+func (b *logBlock) keys(keyGen *recordkey.Maker) (func(row int) string, error) {
 	if b.Kind == logfile.Delete {
-		return func(row int) string { return maker.Normal(b.deletes[row].Key) }, nil
+		return func(row int) string { return keyGen.Normal(b.deletes[row].Key) }, nil
 	}
-	columns := make([]arrow.Array, len(maker.Columns()))
-	for i, column := range maker.Columns() {
+	columns := make([]arrow.Array, len(keyGen.Columns()))
+	for i, column := range keyGen.Columns() {
 		if columns[i] = b.columns[column]; columns[i] == nil {
 			return nil, fault.Unsupported("its partial updates have no record keys; compact the table")
 		}
 	}
-	return maker.Keys(columns)
+	return keyGen.Keys(columns)
 }

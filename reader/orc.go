@@ -22,7 +22,7 @@ func openORC(r io.ReaderAt, size int64) (format, error) {
 	}
 	f := &orcFormat{layout{columns: footer.Schema().Fields()}, footer}
 	for _, stripe := range footer.Stripes() {
-		f.runs = append(f.runs, span{stripe.FirstRow, stripe.FirstRow + stripe.Rows})
+		f.rowGroups = append(f.rowGroups, span{stripe.FirstRow, stripe.FirstRow + stripe.Rows})
 	}
 	return f, nil
 }
@@ -43,7 +43,7 @@ func (f *orcFormat) decoder(r io.ReaderAt, stripe int, mem memory.Allocator) dec
 	}}
 }
 
-// An orcColumn skips rows by decoding them, as ORC's run lengths demand.
+// An orcColumn skips rows by decoding them, which ORC's run-length encoding requires.
 type orcColumn struct {
 	*orc.Column
 	mem     memory.Allocator
@@ -65,5 +65,5 @@ func (c *orcColumn) Read(n int, keep []int32) (arrow.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	return kept(c.mem, all, keep)
+	return takeRows(c.mem, all, keep)
 }

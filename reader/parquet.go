@@ -19,16 +19,17 @@ type parquetFormat struct {
 	footer *parquet.Footer
 }
 
-// openParquet takes the writer's zone, or nil, for files that do not name theirs.
-func openParquet(r io.ReaderAt, size int64, writer *time.Location) (format, error) {
+// openParquet reads a footer. writerZone is the time zone to assume if the file does not name
+// one; nil means UTC.
+func openParquet(r io.ReaderAt, size int64, writerZone *time.Location) (format, error) {
 	footer, err := parquet.ReadFooter(r, size)
 	if err != nil {
 		return nil, err
 	}
-	footer = footer.WithZone(javaZoneID(writer))
+	footer = footer.WithZone(javaZoneID(writerZone))
 	f := &parquetFormat{layout{columns: footer.Schema().Fields()}, footer}
 	for _, group := range footer.RowGroups() {
-		f.runs = append(f.runs, span{group.FirstRow, group.FirstRow + group.Rows})
+		f.rowGroups = append(f.rowGroups, span{group.FirstRow, group.FirstRow + group.Rows})
 	}
 	return f, nil
 }
@@ -43,33 +44,34 @@ func javaZoneID(zone *time.Location) string {
 func (f *parquetFormat) size() int64 { return f.footer.Size() + 128*int64(len(f.columns)) }
 
 func (f *parquetFormat) values(group, column int) filter.Range {
-	return f.zone(column, f.footer.Stats(group, column)).values
+	return f.rangeStats(column, f.footer.Stats(group, column)).values
 }
 
-func (f *parquetFormat) pages(r io.ReaderAt, group, column int) ([]zone, error) {
+func (f *parquetFormat) pages(r io.ReaderAt, group, column int) ([]rangeStats, error) {
 	pages, err := f.footer.PageStats(r, group, column)
-	zones := make([]zone, len(pages))
+	result := make([]rangeStats, len(pages))
 	for i, page := range pages {
-		zones[i] = f.zone(column, page)
+		result[i] = f.rangeStats(column, page)
 	}
-	return zones, err
+	return result, err
 }
 
-func (f *parquetFormat) zone(column int, stats parquet.Stats) zone {
+func (f *parquetFormat) rangeStats(column int, stats parquet.Stats) rangeStats {
 	values := bounds(stats.Min, stats.Max)
 	if f.footer.Rebased(column) {
 		values = calendar.Widen(values, f.columns[column].Type)
 	}
 	values.NoNulls, values.NoValues = stats.Nulls == 0, stats.Nulls == stats.Rows
-	return zone{span{stats.FirstRow, stats.FirstRow + stats.Rows}, values}
+	return rangeStats{span{stats.FirstRow, stats.FirstRow + stats.Rows}, values}
 }
 
 func (f *parquetFormat) decoder(r io.ReaderAt, group int, mem memory.Allocator) decoder {
 	return &columnDecoder{open: func(column int) (columnReader, error) { return f.footer.Column(r, group, column, mem) }}
 }
 
-// A remoteDecoder fetches ahead from its first read on, since a decoder that
-// shares a group with others may begin anywhere.
+// A remoteDecoder prefetches pages from a remote file. It starts doing so at its first read,
+// not when it is made, because a decoder that shares a row group with others may begin
+// anywhere in it.
 type remoteDecoder struct {
 	decoder
 	ahead  *readahead.Reader

@@ -14,38 +14,44 @@ import (
 	"hudiflight/table"
 )
 
-// A patch is the outcome of merging a slice's logs. It holds no values, only
-// where each merged row's come from; columns are gathered when a query asks.
+// A patch is the result of merging a slice's logs. It holds no values, only references to the
+// log records and base rows that each merged row is made of. A column's values are gathered
+// when a query first asks for them.
 type patch struct {
-	dropped rowSet // the base rows that are superseded or deleted
-	// Merged row i is the chain versions[starts[i]:starts[i+1]]: a winner, and the
-	// losers that fill its gaps. A version is a row of a log block, by the block's
-	// index, or of the base file, which comes after the blocks.
+	superseded rowSet // the base rows that are superseded or deleted
+	// Merged row i is made of the chain versions[starts[i]:starts[i+1]]. The first version is
+	// the one that won the merge. Any others lost, and supply the values that a partial update
+	// lacks. A version's Source is the index of a log block, or [sliceLogs.baseSource] for the
+	// base file.
 	starts   []int32
 	versions []columnar.Ref
-	// stamped holds the merged rows that take their meta columns from the first loser.
-	stamped rowSet
-	// runs divide the merged rows so that each is gathered from a bounded share of the logs.
-	runs []*run
-	// custom holds every column, and there are no chains, if a Merger made the rows.
+	// metaFromLog holds the merged rows whose _hoodie_* columns come from the second version
+	// of their chain. That happens under a payload class such as PartialUpdateAvroPayload when
+	// a late log record loses to the base row but fills in its nulls: Hudi gives the result
+	// the log record's commit time.
+	metaFromLog rowSet
+	// chunks divide the merged rows so that each chunk needs only a bounded share of the logs.
+	chunks []*chunk
+	// custom holds the values of every column if a [Merger] made the rows. There are then no
+	// chains.
 	custom []arrow.Array
 }
 
-// A run is some merged rows, whose columns are gathered and cached together.
-type run struct {
+// A chunk is consecutive merged rows whose columns are gathered and cached together.
+type chunk struct {
 	span
 	gathering sync.Mutex // keeps concurrent queries from doing the same work
 }
 
-func (p *patch) rows() int64 { return p.runs[len(p.runs)-1].end }
+func (p *patch) rows() int64 { return p.chunks[len(p.chunks)-1].end }
 
 func (p *patch) chain(row int64) []columnar.Ref { return p.versions[p.starts[row]:p.starts[row+1]] }
 
 func (p *patch) size() int64 {
-	return int64(8*(len(p.dropped)+len(p.stamped))+4*cap(p.starts)+8*cap(p.versions)+32*len(p.runs)) + columnar.Size(p.custom...)
+	return int64(8*(len(p.superseded)+len(p.metaFromLog))+4*cap(p.starts)+8*cap(p.versions)+32*len(p.chunks)) + columnar.Size(p.custom...)
 }
 
-// A sliceLogs is all that decides a slice's patch. It is immutable.
+// A sliceLogs holds the inputs of a slice's merge. It is immutable.
 type sliceLogs struct {
 	*Reader
 	slice   table.Slice
@@ -56,7 +62,8 @@ type sliceLogs struct {
 	key     patchKey
 }
 
-// visibleLogs returns nil if no block counts. Its result can decode blocks, but not yet merge them.
+// visibleLogs returns the slice's log blocks that are part of the snapshot, or nil if there
+// are none. The result can decode them; to merge them, use openLogs.
 func (r *Reader) visibleLogs(ctx context.Context, slice table.Slice) (*sliceLogs, error) {
 	if len(slice.Logs) == 0 {
 		return nil, nil
@@ -72,7 +79,7 @@ func (r *Reader) visibleLogs(ctx context.Context, slice table.Slice) (*sliceLogs
 	return l, nil
 }
 
-// openLogs returns nil if no block counts.
+// openLogs is visibleLogs plus the merge rules and the base file, which may be nil.
 func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) (*sliceLogs, error) {
 	l, err := r.visibleLogs(ctx, slice)
 	if l == nil {
@@ -100,9 +107,10 @@ func (l *sliceLogs) patch(ctx context.Context) (*patch, error) {
 	})
 }
 
-// baseSource is the base file's number among the sources of versions.
+// baseSource is the Source of a version that is in the base file: the number after the last
+// block's.
 func (l *sliceLogs) baseSource() int32 { return int32(len(l.visible)) }
 
-// runBytes is how much of the logs one run stands for. Logs of any size can
-// then be read with a cache of any size, a run at a time.
-func (l *sliceLogs) runBytes() int64 { return min(l.cache().Limit()/8, 256<<20) }
+// chunkBytes is how many bytes of log blocks one chunk covers. It is a fraction of the cache,
+// so that logs larger than the cache can still be read, a chunk at a time.
+func (l *sliceLogs) chunkBytes() int64 { return min(l.cache().Limit()/8, 256<<20) }

@@ -13,8 +13,9 @@ import (
 // column, and is not worth a look at the page index.
 const minPagedRows = 4096
 
-// A zone is what statistics say about one column in a run of rows.
-type zone struct {
+// A rangeStats is what statistics say about one column in a span of rows: a row group or a
+// page.
+type rangeStats struct {
 	span
 	values filter.Range
 }
@@ -25,34 +26,35 @@ func (r *Reader) candidates(ctx context.Context, s *source, group int) (spans, e
 	if r.options.Filter == nil {
 		return spans{}.add(whole), nil
 	}
-	zones := make([][]zone, r.tested)
+	stats := make([][]rangeStats, r.filterColumns)
 	mayMatch := func(row int64) bool {
 		return filter.MayMatch(r.options.Filter, func(term filter.Term) filter.Range {
 			if term.Call != "" {
 				return filter.Range{}
 			}
-			of := zones[r.testedAt(term.Column)]
-			return of[sort.Search(len(of)-1, func(i int) bool { return of[i].end > row })].values
+			column := stats[r.filterIndex(term.Column)]
+			return column[sort.Search(len(column)-1, func(i int) bool { return column[i].end > row })].values
 		})
 	}
-	stored := make([]int, r.tested) // each column's index in the file, if its statistics hold
-	for i, column := range r.needed[:r.tested] {
-		zones[i], stored[i] = []zone{{span: whole}}, -1
+	stored := make([]int, r.filterColumns) // each column's index in the file, if its statistics hold
+	for i, column := range r.needed[:r.filterColumns] {
+		stats[i], stored[i] = []rangeStats{{span: whole}}, -1
 		switch at := s.find(column); {
 		case s.inPath(column) || s.pathRule(group, column) != nil:
 		case at < 0:
 			if !s.defaults().Cover(r.fields[column]) {
-				zones[i][0].values = filter.Exactly(filter.Value{})
+				stats[i][0].values = filter.Exactly(filter.Value{})
 			}
 		case columnar.Unchanged(s.format.fields()[at].Type, s.stored(column)):
-			zones[i][0].values, stored[i] = s.format.values(group, at), at
+			stats[i][0].values, stored[i] = s.format.values(group, at), at
 		}
 	}
 	if !mayMatch(0) {
 		return nil, nil
 	}
 
-	cuts := []int64{0, whole.end}
+	// Columns break into pages at different rows, so test between every two page boundaries.
+	boundaries := []int64{0, whole.end}
 	for i, at := range stored {
 		if at < 0 || whole.end < minPagedRows {
 			continue
@@ -61,17 +63,17 @@ func (r *Reader) candidates(ctx context.Context, s *source, group int) (spans, e
 		if err != nil {
 			return nil, err
 		} else if len(pages) > 0 {
-			zones[i] = pages
+			stats[i] = pages
 		}
 		for _, page := range pages {
-			cuts = append(cuts, page.first)
+			boundaries = append(boundaries, page.first)
 		}
 	}
-	slices.Sort(cuts)
+	slices.Sort(boundaries)
 	var left spans
-	for i, end := range cuts[1:] {
-		if end > cuts[i] && mayMatch(cuts[i]) {
-			left = left.add(span{cuts[i], end})
+	for i, end := range boundaries[1:] {
+		if end > boundaries[i] && mayMatch(boundaries[i]) {
+			left = left.add(span{boundaries[i], end})
 		}
 	}
 	return left, nil

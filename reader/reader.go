@@ -1,9 +1,13 @@
 // Package reader turns file slices into merged Arrow batches.
 //
-// A slice's logs are resolved once into a patch: the set of base rows that are
-// superseded or deleted, and the merged rows that take their place. Patches are
-// cached, so reading a slice with logs costs little more than reading its base
-// file, and a filter can safely skip any part of that file.
+// A [Reader] reads chosen columns of one snapshot's slices, with a filter. [Reader.Read] reads
+// one slice. A [Scan] shares many slices among any number of [Cursor] values, to read them in
+// parallel.
+//
+// A slice's logs are merged once into a patch: the set of base rows that are superseded or
+// deleted, and the merged rows that take their place. Patches are cached, so reading a slice
+// with logs costs little more than reading its base file, and a filter can safely skip any
+// part of that file.
 package reader
 
 import (
@@ -22,16 +26,16 @@ import (
 
 // Options say what to read.
 type Options struct {
-	// Columns are the columns to return, in order. Nil means all, and empty
-	// none: the batches then only count rows.
+	// Columns are the columns to return, in order. Nil means all of them. An empty slice means
+	// none, and the batches then only count rows.
 	Columns []string
 	// Filter selects among the merged rows.
 	Filter filter.Expr
 	// Advisory lets rows that fail Filter through where that is cheaper, for
 	// a caller that applies the filter again.
 	Advisory bool
-	// Mergers stand in for custom mergers, by payload class or strategy ID.
-	// Readers of one table must give a name the same Merger, as they share results.
+	// Mergers implement custom mergers, by payload class or strategy ID. All readers of a
+	// table must use the same Merger for a name, because they share cached results.
 	Mergers map[string]Merger
 	// Allocator must return zeroed memory. The default recycles buffers.
 	Allocator memory.Allocator
@@ -43,24 +47,27 @@ type Reader struct {
 	options  Options
 	schema   *arrow.Schema
 
-	// Columns go by their index in fields: those of the table, and then
-	// [table.OperationColumn], which logs may have without the table's knowledge.
+	// fields holds the table's columns and then [table.OperationColumn], which logs may have
+	// even if the table's schema does not. Throughout the package, a column number is an index
+	// into fields.
 	fields []arrow.Field
-	output []int
-	// needed holds each column to read once, with the tested ones first.
-	needed []int
-	tested int
-	// likely holds the columns that are worth decoding in one pass over a log: all
-	// that are needed, unless the filter looks up values that few rows will have.
-	likely []int
+	output []int // for each output column, its index in needed
+	// needed lists each column to read, once. The first filterColumns of them are those that
+	// the filter uses.
+	needed        []int
+	filterColumns int
+	// eager lists the columns to decode in the first pass over a log. Those are all the needed
+	// ones, unless the filter looks up particular values: few rows will then pass, so it is
+	// only the filter's columns.
+	eager []int
 }
 
-var recycled columnar.Pool
+var bufferPool columnar.Pool
 
 // New returns a reader. It reads nothing yet.
 func New(snapshot *table.Snapshot, options Options) (*Reader, error) {
 	if options.Allocator == nil {
-		options.Allocator = &recycled
+		options.Allocator = &bufferPool
 	}
 	r := &Reader{snapshot: snapshot, options: options, fields: snapshot.Schema().Fields()}
 	for _, term := range filter.Terms(options.Filter) {
@@ -70,7 +77,7 @@ func New(snapshot *table.Snapshot, options Options) (*Reader, error) {
 			return nil, err
 		}
 	}
-	r.tested = len(r.needed)
+	r.filterColumns = len(r.needed)
 	if options.Columns == nil {
 		for _, field := range r.fields {
 			options.Columns = append(options.Columns, field.Name)
@@ -84,10 +91,10 @@ func New(snapshot *table.Snapshot, options Options) (*Reader, error) {
 		}
 		r.output, output[i] = append(r.output, at), r.fields[r.needed[at]]
 	}
-	r.schema, r.likely = arrow.NewSchema(output, nil), r.needed
+	r.schema, r.eager = arrow.NewSchema(output, nil), r.needed
 	for _, term := range filter.Terms(options.Filter) {
 		if _, looksUp := filter.Keys(options.Filter, term); looksUp {
-			r.likely = r.needed[:r.tested]
+			r.eager = r.needed[:r.filterColumns]
 		}
 	}
 	if columnar.Find(r.fields, table.OperationColumn) < 0 {
@@ -96,7 +103,7 @@ func New(snapshot *table.Snapshot, options Options) (*Reader, error) {
 	return r, nil
 }
 
-// need returns a column's place in r.needed, adding it if necessary.
+// need returns a column's index in r.needed, adding it if necessary.
 func (r *Reader) need(name string) (int, error) {
 	column := columnar.Find(r.fields, name)
 	if column < 0 {

@@ -13,27 +13,27 @@ import (
 	"hudiflight/storage"
 )
 
-// A distantStore passes its Parquet files off as remote, and counts their reads.
-type distantStore struct {
+// A remoteStore passes its Parquet files off as remote, and counts their reads.
+type remoteStore struct {
 	storage.Store
 	ahead, direct atomic.Int64
 }
 
-func (s *distantStore) OpenSized(ctx context.Context, name string, _ int64) (storage.File, error) {
+func (s *remoteStore) OpenSized(ctx context.Context, name string, _ int64) (storage.File, error) {
 	file, err := s.Open(ctx, name)
 	if err != nil || path.Ext(name) != ".parquet" {
 		return file, err
 	}
-	return distantFile{file, s, ctx}, nil
+	return remoteFile{file, s, ctx}, nil
 }
 
-type distantFile struct {
+type remoteFile struct {
 	storage.File
-	store  *distantStore
+	store  *remoteStore
 	opened context.Context
 }
 
-func (f distantFile) ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error) {
+func (f remoteFile) ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error) {
 	if ctx == f.opened {
 		f.store.direct.Add(1)
 	} else {
@@ -44,7 +44,7 @@ func (f distantFile) ReadAtContext(ctx context.Context, p []byte, offset int64) 
 
 func TestRemoteFilesAreFetchedAhead(t *testing.T) {
 	for _, name := range []string{"life_mor_h015", "positions_many_row_groups_h12", "evolve_on_read_mor_h12", "types_parquet_h12"} {
-		distant := &distantStore{Store: testlake.Store(t, name)}
+		distant := &remoteStore{Store: testlake.Store(t, name)}
 		near, far := latest(t, distant.Store), latest(t, distant)
 		const key = "_hoodie_record_key"
 		keys := valuesOf(t, near, key, nil)

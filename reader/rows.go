@@ -7,7 +7,7 @@ type span struct{ first, end int64 }
 
 func (s span) rows() int64 { return s.end - s.first }
 
-// spans ascend and are not empty.
+// spans is a list of spans in ascending order, none of them empty.
 type spans []span
 
 func (s spans) rows() (total int64) {

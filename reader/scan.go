@@ -11,8 +11,8 @@ import (
 	"hudiflight/table"
 )
 
-// minSplitRows is the least work worth sharing. The taker decodes each
-// column's dictionary and one of its pages for a second time.
+// minSplitRows is the fewest rows that are worth splitting between two cursors. A split is not
+// free: the second cursor decodes each column's dictionary, and one of its pages, again.
 const minSplitRows = 100_000
 
 // Slices is a sequence of slices that may be found lazily. At is called concurrently.
@@ -20,21 +20,21 @@ type Slices interface {
 	At(ctx context.Context, i int) (slice table.Slice, ok bool, err error)
 }
 
-// A Scan deals the rows of some slices out to any number of cursors, each row to
-// one, in no particular order. It has no goroutines: work happens in
-// [Cursor.Next], so a consumer that pauses holds no more than its open pages.
+// A Scan shares the rows of some slices among any number of cursors. Each row goes to one
+// cursor, in no particular order. A scan has no goroutines: all work happens in [Cursor.Next],
+// so a consumer that pauses holds no more than its open pages.
 type Scan struct {
 	ctx    context.Context
 	reader *Reader
-	open   func(i int) (*openSlice, error) // nil past the last one
+	open   func(i int) (*openSlice, error) // returns nil after the last slice
 
 	mu        sync.Mutex
 	opened    sync.Cond // signalled when opening falls
-	opening   int
+	opening   int       // how many slices are being opened
 	nextSlice int
 	exhausted bool
-	waiting   []*part
-	running   []*part
+	waiting   []*scanTask
+	running   []*scanTask
 	err       error
 }
 
@@ -57,22 +57,22 @@ func newScan(ctx context.Context, r *Reader, open func(int) (*openSlice, error))
 
 // Close gives up the rows that no cursor has taken.
 func (s *Scan) Close() {
-	for _, p := range s.waiting {
-		p.slice.release()
+	for _, task := range s.waiting {
+		task.slice.release()
 	}
 	s.waiting = nil
 }
 
-// take returns the next part for a cursor, or nil when none is left.
-func (s *Scan) take() (*part, error) {
+// take returns the next task for a cursor, or nil when none is left.
+func (s *Scan) take() (*scanTask, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for s.err == nil {
 		switch {
 		case len(s.waiting) > 0:
-			p := s.waiting[0]
-			s.waiting, s.running = s.waiting[1:], append(s.running, p)
-			return p, nil
+			task := s.waiting[0]
+			s.waiting, s.running = s.waiting[1:], append(s.running, task)
+			return task, nil
 		case !s.exhausted:
 			s.openNext()
 		case s.splitLargest():
@@ -85,32 +85,33 @@ func (s *Scan) take() (*part, error) {
 	return nil, s.err
 }
 
-// openNext unlocks the scan while it works.
+// openNext opens the next slice and queues its tasks. It is called with s.mu held, and
+// releases it meanwhile.
 func (s *Scan) openNext() {
 	i := s.nextSlice
 	s.nextSlice++
 	s.opening++
 	s.mu.Unlock()
-	parts, ok, err := s.partsOf(i)
+	tasks, ok, err := s.tasksOf(i)
 	s.mu.Lock()
 	s.opening--
 	s.opened.Broadcast()
-	s.waiting, s.exhausted = append(s.waiting, parts...), s.exhausted || !ok
+	s.waiting, s.exhausted = append(s.waiting, tasks...), s.exhausted || !ok
 	if s.err == nil {
 		s.err = err
 	}
 }
 
-func (s *Scan) partsOf(i int) (parts []*part, ok bool, err error) {
+func (s *Scan) tasksOf(i int) (tasks []*scanTask, ok bool, err error) {
 	defer fault.Recover(&err)
 	slice, err := s.open(i)
 	if slice == nil {
 		return nil, false, err
 	}
 	defer slice.release()
-	parts, err = s.reader.parts(s.ctx, slice)
-	slice.users.Add(int32(len(parts)))
-	return parts, true, err
+	tasks, err = s.reader.tasks(s.ctx, slice)
+	slice.users.Add(int32(len(tasks)))
+	return tasks, true, err
 }
 
 // splitLargest queues half of what the busiest cursor has left, so that all
@@ -119,41 +120,41 @@ func (s *Scan) splitLargest() bool {
 	if len(s.running) == 0 {
 		return false
 	}
-	largest := slices.MaxFunc(s.running, func(a, b *part) int { return int(a.left.rows() - b.left.rows()) })
-	rows := largest.left.rows()
+	largest := slices.MaxFunc(s.running, func(a, b *scanTask) int { return int(a.remaining.rows() - b.remaining.rows()) })
+	rows := largest.remaining.rows()
 	if rows < minSplitRows {
 		return false
 	}
 	half := *largest
-	largest.left, half.left = largest.left.cut(rows / 2)
+	largest.remaining, half.remaining = largest.remaining.cut(rows / 2)
 	half.slice.users.Add(1)
 	s.waiting = append(s.waiting, &half)
 	return true
 }
 
-// advance claims up to n consecutive rows of a running part.
-func (s *Scan) advance(p *part, n int) (span, bool) {
+// advance claims up to n consecutive rows of a running task.
+func (s *Scan) advance(task *scanTask, n int) (span, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(p.left) == 0 {
+	if len(task.remaining) == 0 {
 		return span{}, false
 	}
 	var claimed spans
-	claimed, p.left = p.left.cut(min(int64(n), p.left[0].rows()))
+	claimed, task.remaining = task.remaining.cut(min(int64(n), task.remaining[0].rows()))
 	return claimed[0], true
 }
 
-func (s *Scan) finish(p *part) {
+func (s *Scan) finish(task *scanTask) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.running = slices.DeleteFunc(s.running, func(other *part) bool { return other == p })
-	p.slice.release()
+	s.running = slices.DeleteFunc(s.running, func(other *scanTask) bool { return other == task })
+	task.slice.release()
 }
 
 // A Cursor reads its share of a scan. It is not safe for concurrent use.
 type Cursor struct {
 	scan    *Scan
-	part    *part
+	task    *scanTask
 	decoder decoder
 	batcher batcher
 }
@@ -170,14 +171,14 @@ func (c *Cursor) Next() (batch arrow.RecordBatch, err error) {
 		if err := c.scan.ctx.Err(); err != nil {
 			return nil, err
 		}
-		if c.part == nil {
-			if c.part, err = c.scan.take(); c.part == nil {
+		if c.task == nil {
+			if c.task, err = c.scan.take(); c.task == nil {
 				return nil, err
 			}
-			c.decoder = c.part.newDecoder()
+			c.decoder = c.task.newDecoder()
 		}
-		if rows, ok := c.scan.advance(c.part, c.batcher.rows); ok {
-			batch, err = c.batcher.read(c.part, c.decoder, rows)
+		if rows, ok := c.scan.advance(c.task, c.batcher.rows); ok {
+			batch, err = c.batcher.read(c.task, c.decoder, rows)
 		} else {
 			c.Close()
 		}
@@ -187,9 +188,9 @@ func (c *Cursor) Next() (batch arrow.RecordBatch, err error) {
 
 // Close gives up the rows that the cursor has taken.
 func (c *Cursor) Close() {
-	if c.part != nil {
+	if c.task != nil {
 		c.decoder.close()
-		c.scan.finish(c.part)
-		c.part = nil
+		c.scan.finish(c.task)
+		c.task = nil
 	}
 }

@@ -9,17 +9,17 @@ import (
 	"hudiflight/table"
 )
 
-// An openSlice is a slice whose logs are resolved. Its rows are those of the
-// base file and the merged ones, less the hidden of each.
+// An openSlice is a slice whose logs have been merged. Its rows are those of the base file
+// except hiddenBase, plus the patch's merged rows except hiddenMerged.
 type openSlice struct {
 	base       *source // nil if the group has only logs
 	hiddenBase rowSet
 
-	logs         *sliceLogs // nil if no log counts, as patch is
+	logs         *sliceLogs // logs and patch are nil if no log block is visible
 	patch        *patch
 	hiddenMerged rowSet
 
-	users atomic.Int32
+	users atomic.Int32 // a reference count; the last release closes the base file
 }
 
 func (r *Reader) open(ctx context.Context, slice table.Slice) (_ *openSlice, err error) {
@@ -32,7 +32,7 @@ func (r *Reader) open(ctx context.Context, slice table.Slice) (_ *openSlice, err
 	}
 	if s.logs, err = r.openLogs(ctx, slice, s.base); s.logs != nil {
 		if s.patch, err = s.logs.patch(ctx); err == nil {
-			s.hiddenBase = s.patch.dropped
+			s.hiddenBase = s.patch.superseded
 		}
 	}
 	if err != nil {
@@ -48,36 +48,38 @@ func (s *openSlice) release() {
 	}
 }
 
-// A part is rows that one decoder can read: some of a row group, or of a patch.
-type part struct {
+// A scanTask is rows that one decoder can read: some of a row group, or of a chunk of merged
+// rows.
+type scanTask struct {
 	slice      *openSlice
 	newDecoder func() decoder
-	left       spans // guarded by Scan.mu
-	// hidden holds the rows to leave out, numbered from firstRow.
+	remaining  spans // guarded by Scan.mu
+	// hidden holds the rows to leave out. It numbers the rows of the whole file or patch, in
+	// which the task's row group or chunk starts at firstRow.
 	hidden   rowSet
 	firstRow int64
 }
 
-// parts returns what remains of a slice once its statistics have been consulted.
-func (r *Reader) parts(ctx context.Context, s *openSlice) ([]*part, error) {
-	var parts []*part
+// tasks divides a slice into tasks, leaving out the base rows that statistics rule out.
+func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
+	var tasks []*scanTask
 	if s.base != nil {
 		for group, rows := range s.base.format.groups() {
-			left, err := r.candidates(ctx, s.base, group)
+			remaining, err := r.candidates(ctx, s.base, group)
 			if err != nil {
 				return nil, table.FileError(s.base.name, err)
-			} else if len(left) > 0 {
+			} else if len(remaining) > 0 {
 				newDecoder := func() decoder { return s.base.decoder(group, r.options.Allocator) }
-				parts = append(parts, &part{s, newDecoder, left, s.hiddenBase, rows.first})
+				tasks = append(tasks, &scanTask{s, newDecoder, remaining, s.hiddenBase, rows.first})
 			}
 		}
 	}
 	if s.patch == nil || s.patch.rows() == 0 {
-		return parts, nil
+		return tasks, nil
 	}
-	for _, run := range s.patch.runs {
-		newDecoder := func() decoder { return &runDecoder{ctx, s.logs, s.patch, run, map[int]arrow.Array{}} }
-		parts = append(parts, &part{s, newDecoder, spans{{0, run.rows()}}, s.hiddenMerged, run.first})
+	for _, chunk := range s.patch.chunks {
+		newDecoder := func() decoder { return &chunkDecoder{ctx, s.logs, s.patch, chunk, map[int]arrow.Array{}} }
+		tasks = append(tasks, &scanTask{s, newDecoder, spans{{0, chunk.rows()}}, s.hiddenMerged, chunk.first})
 	}
-	return parts, nil
+	return tasks, nil
 }

@@ -23,20 +23,21 @@ type source struct {
 	reader    *Reader
 	name      string
 	partition string
-	fromPath  []string // the columns that the partition's path gives
+	fromPath  []string // the columns whose values come from the partition path
 	format    format
-	// names is the table's schema, under the names that its fields had when the rows were written.
-	names *arrow.Schema
+	// storedSchema is the table's schema, under the names that its fields had when the rows were written.
+	storedSchema *arrow.Schema
 
-	content io.ReaderAt
-	file    storage.File    // of a base file
-	ctx     context.Context // that governs the reads from file
-	ahead   *readahead.File // if file is remote
-	key     fileKey
+	content   io.ReaderAt
+	file      storage.File    // the base file or log file
+	ctx       context.Context // governs the reads from file
+	readAhead *readahead.File // nil unless file is remote
+	key       fileKey
 }
 
-// openBase takes the recorded size, which saves an object store a request, as a hint:
-// Flink records the sum of the sizes of a file that it wrote several times.
+// openBase opens a slice's base file. It first trusts the recorded size, which saves a request
+// to an object store, and asks for the real size if the file then seems corrupt. The recorded
+// size can be wrong: for a file that Flink wrote several times, it is the sum of the sizes.
 func (r *Reader) openBase(ctx context.Context, slice table.Slice) (*source, error) {
 	store, name := r.snapshot.Table().Store(), slice.Base.Path
 	key := trueSizeKey{store.Location(name), slice.Base.Size}
@@ -57,13 +58,13 @@ func (r *Reader) openBase(ctx context.Context, slice table.Slice) (*source, erro
 func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int64) (_ *source, err error) {
 	store, name := r.snapshot.Table().Store(), slice.Base.Path
 	s := &source{reader: r, name: name, partition: slice.Partition, fromPath: r.snapshot.PathColumns(slice.Partition), ctx: ctx}
-	if s.names, err = r.snapshot.StoredSchema(ctx, slice.Base.Instant); err != nil {
+	if s.storedSchema, err = r.snapshot.StoredSchema(ctx, slice.Base.Instant); err != nil {
 		return nil, err
 	} else if s.file, err = storage.OpenSized(ctx, store, name, size); err != nil {
 		return nil, table.FileError(name, err)
 	}
 	if remote, ok := s.file.(storage.RemoteFile); ok {
-		s.ahead = readahead.New(ctx, remote)
+		s.readAhead = readahead.New(ctx, remote)
 	}
 	s.content, s.key = s.file, fileKey{store.Location(name), s.file.Size()}
 	s.format, err = cache.Load(ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {
@@ -91,20 +92,22 @@ func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int6
 
 func (s *source) rows() int64 { return spans(s.format.groups()).rows() }
 
-// stored returns a column of the table under the names that the source uses.
+// stored returns a column of the table under the names that it had when the source was
+// written.
 func (s *source) stored(column int) arrow.Field {
-	if column < s.names.NumFields() {
-		return s.names.Field(column)
+	if column < s.storedSchema.NumFields() {
+		return s.storedSchema.Field(column)
 	}
 	return s.reader.fields[column]
 }
 
 // find returns the source's own index for a column of the table, or -1.
 func (s *source) find(column int) int {
-	return columnar.FindStored(s.format.fields(), s.stored(column).Name, s.names.HasField)
+	return columnar.FindStored(s.format.fields(), s.stored(column).Name, s.storedSchema.HasField)
 }
 
-// defaults returns which of the fields that the source lacks take their default.
+// defaults says which fields take their default value, rather than null, when the source lacks
+// them.
 func (s *source) defaults() columnar.Defaults {
 	switch s.format.(type) {
 	case *avroFormat, *hfileFormat:
@@ -113,10 +116,10 @@ func (s *source) defaults() columnar.Defaults {
 	return columnar.RequiredDefaults
 }
 
-// lacksDefault reports whether the source's rows show a null that a writer may
-// replace with the field's default as it copies them. Hudi 0.15 does.
+// lacksDefault reports whether the source lacks a field that reads as null although it has a
+// default. A writer that copies these rows may fill in the default, as Hudi 0.15 does.
 func (s *source) lacksDefault() bool {
-	return s.defaults() != columnar.AllDefaults && columnar.LacksDefault(s.format.fields(), s.names.Fields())
+	return s.defaults() != columnar.AllDefaults && columnar.LacksDefault(s.format.fields(), s.storedSchema.Fields())
 }
 
 // inPath reports whether a column's value comes from the partition's path.
@@ -124,8 +127,8 @@ func (s *source) inPath(column int) bool {
 	return slices.Contains(s.fromPath, s.reader.fields[column].Name)
 }
 
-// pathRule returns the rule that a column has to follow in a row group, or nil
-// if there is none, or the group's statistics show that it does.
+// pathRule returns the rule that makes a column agree with the partition path. It returns nil
+// if there is none, or if the row group's statistics show that the column already agrees.
 func (s *source) pathRule(group, column int) *table.PathRule {
 	rule := s.reader.snapshot.PathRule(s.partition, s.reader.fields[column].Name)
 	if rule == nil {
@@ -136,8 +139,8 @@ func (s *source) pathRule(group, column int) *table.PathRule {
 	return rule
 }
 
-func (s *source) pages(ctx context.Context, group, column int) ([]zone, error) {
-	return cache.Load(ctx, s.reader.cache(), pagesKey{s.formatKey(), group, column}, func() ([]zone, int64, error) {
+func (s *source) pages(ctx context.Context, group, column int) ([]rangeStats, error) {
+	return cache.Load(ctx, s.reader.cache(), pagesKey{s.formatKey(), group, column}, func() ([]rangeStats, int64, error) {
 		pages, err := s.format.pages(s.content, group, column)
 		return pages, 256 * int64(len(pages)), err
 	})

@@ -6,8 +6,9 @@ import (
 	"hudiflight/table"
 )
 
-// Verify reads a slice's base file as far as its footer, and decodes the reader's
-// columns of every log block. It merges nothing, so it serves under any merger.
+// Verify checks that a slice can be read: it reads the base file's footer, and decodes the
+// reader's columns of every log block. It merges nothing, so it works whatever the table's
+// merger.
 func (r *Reader) Verify(ctx context.Context, slice table.Slice) error {
 	if slice.Base != nil {
 		base, err := r.openBaseSized(ctx, slice, 0)

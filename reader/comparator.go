@@ -16,39 +16,41 @@ import (
 	"hudiflight/table"
 )
 
-// A judge compares versions by their ordering values.
-type judge struct {
+// A comparator compares versions by their ordering values.
+type comparator struct {
 	table.Contest
 	merge *merge
 	paths []columnar.Path
-	// values holds, for each block and then the base rows, an array for each
-	// path. It is nil for a source that does not have them all.
+	// values holds an array for each ordering field, by source: each block, and then the
+	// matched base rows. It is nil for a source that lacks any of the fields.
 	values [][]arrow.Array
-	// integers holds a source's values again if they are the usual: one long or timestamp, never null.
+	// integers is a fast path for the usual case. It holds a source's values again if there is
+	// one ordering field, a long or a timestamp, and it has no nulls.
 	integers [][]int64
 }
 
-func (m *merge) newJudge(contest table.Contest) (*judge, error) {
-	j := &judge{Contest: contest, merge: m}
+func (m *merge) newComparator(contest table.Contest) (*comparator, error) {
+	c := &comparator{Contest: contest, merge: m}
 	for _, name := range contest.Ordering {
-		// Writers of version 6 record a default name even if there is no such field. They then do not order.
+		// Writers of version 6 record a default field name even if there is no such field.
+		// Rows then have no ordering value.
 		path, ok := columnar.Resolve(m.fields, name)
 		if _, nested := path.Field.Type.(arrow.NestedType); nested {
 			return nil, fault.Unsupported("rows cannot be ordered by %q, which is a %s; a read-optimized query still works", name, path.Field.Type)
 		} else if ok {
-			j.paths = append(j.paths, path)
+			c.paths = append(c.paths, path)
 		}
 	}
-	return j, nil
+	return c, nil
 }
 
-func (j *judge) columns() []int { return columnar.Roots(j.paths) }
+func (c *comparator) columns() []int { return columnar.Roots(c.paths) }
 
 // load gathers the values from the decoded blocks, and reads those of some base rows.
-func (j *judge) load(ctx context.Context, baseRows []int32) (err error) {
-	m, roots := j.merge, j.columns()
-	j.values, j.integers = make([][]arrow.Array, len(m.blocks)+1), make([][]int64, len(m.blocks)+1)
-	for source := range j.values {
+func (c *comparator) load(ctx context.Context, baseRows []int32) (err error) {
+	m, roots := c.merge, c.columns()
+	c.values, c.integers = make([][]arrow.Array, len(m.blocks)+1), make([][]int64, len(m.blocks)+1)
+	for source := range c.values {
 		var arrays []arrow.Array
 		if source < len(m.blocks) {
 			for _, root := range roots {
@@ -64,48 +66,49 @@ func (j *judge) load(ctx context.Context, baseRows []int32) (err error) {
 		if len(arrays) < len(roots) {
 			continue
 		}
-		for _, path := range j.paths {
+		for _, path := range c.paths {
 			values, err := path.In(heap, roots, arrays)
 			if err != nil {
 				return err
 			}
-			j.values[source] = append(j.values[source], values)
-			if kind := values.DataType().ID(); len(j.paths) == 1 && values.NullN() == 0 && (kind == arrow.INT64 || kind == arrow.TIMESTAMP) {
-				j.integers[source] = arrow.GetValues[int64](values.Data(), 1)
+			c.values[source] = append(c.values[source], values)
+			if kind := values.DataType().ID(); len(c.paths) == 1 && values.NullN() == 0 && (kind == arrow.INT64 || kind == arrow.TIMESTAMP) {
+				c.integers[source] = arrow.GetValues[int64](values.Data(), 1)
 			}
 		}
 	}
 	return nil
 }
 
-// value returns false if the version has no value of the field's type.
-func (j *judge) value(ref columnar.Ref, field int) (filter.Value, bool) {
-	if values := j.values[ref.Source]; values != nil {
+// value returns a version's value of one ordering field, or false if it has none of that
+// field's type.
+func (c *comparator) value(ref columnar.Ref, field int) (filter.Value, bool) {
+	if values := c.values[ref.Source]; values != nil {
 		return filter.ValueAt(values[field], int(ref.Row)), true
-	} else if block := j.merge.blocks[ref.Source]; block.Kind == logfile.Delete {
+	} else if block := c.merge.blocks[ref.Source]; block.Kind == logfile.Delete {
 		recorded := block.deletes[ref.Row].Ordering
-		if several, ok := recorded.([]any); ok && len(several) == len(j.paths) {
+		if several, ok := recorded.([]any); ok && len(several) == len(c.paths) {
 			recorded = several[field]
-		} else if len(j.paths) > 1 {
+		} else if len(c.paths) > 1 {
 			return filter.Value{}, false
 		}
-		value := asValueOf(j.paths[field].Field, recorded)
+		value := asValueOf(c.paths[field].Field, recorded)
 		return value, !value.IsNull() || recorded == nil
 	}
 	return filter.Value{}, false
 }
 
-// prefersOlder reports whether the older version outranks the newer.
-func (j *judge) prefersOlder(older, newer columnar.Ref) bool {
-	if a, b := j.integers[older.Source], j.integers[newer.Source]; a != nil && b != nil {
+// olderWins reports whether the older version beats the newer by their ordering values.
+func (c *comparator) olderWins(older, newer columnar.Ref) bool {
+	if a, b := c.integers[older.Source], c.integers[newer.Source]; a != nil && b != nil {
 		return a[older.Row] > b[newer.Row]
 	}
-	for field := range j.paths {
-		a, hasA := j.value(older, field)
-		b, hasB := j.value(newer, field)
+	for field := range c.paths {
+		a, hasA := c.value(older, field)
+		b, hasB := c.value(newer, field)
 		if !hasA || !hasB {
 			return false
-		} else if j.BinlogOrder && !a.IsNull() && !b.IsNull() {
+		} else if c.BinlogOrder && !a.IsNull() && !b.IsNull() {
 			return compareBinlog(a, b) >= 0
 		} else if order := filter.Compare(a, b); order != 0 {
 			return order > 0
@@ -114,18 +117,18 @@ func (j *judge) prefersOlder(older, newer columnar.Ref) bool {
 	return false
 }
 
-// unordered reports whether a delete has Hudi's stand-in for no ordering value,
-// which is null or a 32-bit zero.
-func (j *judge) unordered(ref columnar.Ref) bool {
-	if len(j.paths) == 0 {
+// unordered reports whether a delete has no ordering value, which Hudi writes as null or as a
+// 32-bit zero.
+func (c *comparator) unordered(ref columnar.Ref) bool {
+	if len(c.paths) == 0 {
 		return true
-	} else if block := j.merge.blocks[ref.Source]; block.Kind == logfile.Delete {
+	} else if block := c.merge.blocks[ref.Source]; block.Kind == logfile.Delete {
 		recorded := block.deletes[ref.Row].Ordering
 		zero, isInt := recorded.(int32)
 		return recorded == nil || isInt && zero == 0
 	}
-	value, _ := j.value(ref, 0)
-	return len(j.paths) == 1 && (value.IsNull() || value == filter.Int(0) && j.paths[0].Field.Type.ID() == arrow.INT32)
+	value, _ := c.value(ref, 0)
+	return len(c.paths) == 1 && (value.IsNull() || value == filter.Int(0) && c.paths[0].Field.Type.ID() == arrow.INT32)
 }
 
 // compareBinlog orders MySQL's "file.position", which is two numbers.
@@ -142,7 +145,8 @@ func compareBinlog(a, b filter.Value) int {
 	return cmp.Or(cmp.Compare(fileA, fileB), cmp.Compare(positionA, positionB))
 }
 
-// asValueOf converts a delete's ordering value to a field's terms, or else to null.
+// asValueOf converts the ordering value in a delete block to a field's type. It returns null
+// if the types do not fit.
 func asValueOf(field arrow.Field, recorded any) filter.Value {
 	kind := field.Type.ID()
 	switch v := recorded.(type) {

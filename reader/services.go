@@ -23,8 +23,9 @@ func (r *Reader) LacksDefault(ctx context.Context, slice table.Slice) (bool, err
 	return base.lacksDefault(), nil
 }
 
-// LogsRepeatedKey reports whether a slice's logs name a key that its base file has
-// more than once. A read then changes one of those rows, and a compaction may change all.
+// LogsRepeatedKey reports whether a slice's logs mention a key that its base file has more
+// than once. A read then applies the logs to the first of those rows, while a compaction may
+// apply them to all.
 func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, error) {
 	if slice.Base == nil {
 		return false, nil
@@ -38,7 +39,7 @@ func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, 
 	defer logs.base.file.Close()
 	matched, err := logs.newMerge().matchKeys(ctx)
 	if errors.Is(err, fault.ErrUnsupported) {
-		return false, nil // Its records go by position alone.
+		return false, nil // The records have no keys, only positions.
 	}
-	return err == nil && matched.repeats, err
+	return err == nil && matched.hasDuplicateKey, err
 }
