@@ -15,14 +15,17 @@ import (
 	"hudiflight/table"
 )
 
-// hasEquality reports whether ruling out values of a term could decide e.
+// hasEquality reports whether e needs the term to equal one of a few values. Only then can a bloom
+// filter rule e out.
 func hasEquality(e filter.Expr, term filter.Term) bool {
 	return !filter.MayMatch(e, func(t filter.Term) filter.Range {
 		return filter.Range{MayHold: func(filter.Value) bool { return t != term }}
 	})
 }
 
-func (s *search) blooms(index string, e spark.Expression) evidence {
+// bloomRanges returns the bloom filters of an expression index, as ranges that can test for a
+// value.
+func (s *search) bloomRanges(index string, e spark.Expression) rangeSource {
 	return func(ctx context.Context, p *partition) (func(string) (filter.Range, error), error) {
 		return func(name string) (filter.Range, error) {
 			bloom, err := s.meta.Bloom(ctx, index, p.path, name)
@@ -31,7 +34,9 @@ func (s *search) blooms(index string, e spark.Expression) evidence {
 	}
 }
 
-// bloomMayHold tests a value of an expression, whose text writers encode in their machine's character set.
+// bloomMayHold reports whether a file may have a value of an expression. Writers hash the value's
+// text in their machine's character set. If that is ASCII, "Malmö" is hashed as "Malm?", so both
+// are tried.
 func bloomMayHold(bloom mdt.Bloom, of arrow.DataType, value filter.Value) bool {
 	switch v := value.Any().(type) {
 	case int64:
@@ -48,15 +53,16 @@ func bloomMayHold(bloom mdt.Bloom, of arrow.DataType, value filter.Value) bool {
 	return true
 }
 
-// useKeyBlooms drops the slices whose base files hold none of the keys. Logs have no filters.
+// useKeyBlooms adds the pruner that drops a slice if its base file's bloom filter has none of the
+// filter's record keys. Log files have no bloom filters, so a slice with logs is always kept.
 func (s *search) useKeyBlooms(ctx context.Context) {
-	keys, err := cover(s.query.Filter, func(e filter.Expr) ([]string, error) { return s.statedKeys(ctx, e) })
+	keys, err := collectKeys(s.query.Filter, func(e filter.Expr) ([]string, error) { return s.keysInFilter(ctx, e) })
 	if keys == nil {
 		s.skip(ctx, mdt.BloomFilters, err)
 		return
 	}
 	done := stage{name: mdt.BloomFilters, detail: "looked up " + counted(len(keys), "key")}
-	s.sieves = append(s.sieves, sieve{done, func(ctx context.Context, p *partition, all []table.Slice) (kept []table.Slice, err error) {
+	s.pruners = append(s.pruners, pruner{done, func(ctx context.Context, p *partition, all []table.Slice) (kept []table.Slice, err error) {
 		for _, slice := range all {
 			var bloom mdt.Bloom
 			if len(slice.Logs) == 0 {

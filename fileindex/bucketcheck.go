@@ -12,12 +12,14 @@ import (
 	"hudiflight/table"
 )
 
-// sampledRows is enough to expose wrong settings, which misplace about half of all rows or more.
+// sampledRows is how many rows are hashed to check the bucket settings. Wrong settings put about
+// half of all rows or more in the wrong bucket, so a few rows expose them.
 const sampledRows = 32
 
 type (
-	// Only a commit that replaces file groups can change a table's buckets.
-	bucketVerdictKey struct {
+	// bucketCheckKey caches the outcome of the check for the whole table. It holds the latest
+	// replace commit, because only such a commit can change a table's buckets.
+	bucketCheckKey struct {
 		index    *Index
 		replaced string
 	}
@@ -27,23 +29,23 @@ type (
 	}
 )
 
-// A bucketSample is what the keys of some rows showed.
+// A bucketSample is the outcome of hashing the keys of some rows.
 type bucketSample struct {
 	rows      int
-	misplaced error
+	misplaced error // set if a row is not in the bucket that its key hashes to
 }
 
-// checkBuckets fails if the configured buckets would not lead to rows that the table has. Nothing
-// records the writer's settings, so it tries the keys of a few rows: those of each partition that
-// is pruned, until one has enough to speak for the table.
+// checkBuckets fails if the configured bucket settings disagree with where the table's rows are.
+// Hudi does not record the writer's settings, so it hashes the keys of a few rows. It samples each
+// partition that is pruned, until one has enough rows to stand for the whole table.
 func (s *search) checkBuckets(ctx context.Context, p *partition) error {
-	verdict := bucketVerdictKey{index: s.Index}
+	tableKey := bucketCheckKey{index: s.Index}
 	for _, commit := range s.snapshot.Timeline().Commits() {
 		if len(commit.Replaced) > 0 && s.snapshot.Sees(commit.Requested) {
-			verdict.replaced = commit.Requested
+			tableKey.replaced = commit.Requested
 		}
 	}
-	if sample, ok := cache.Get[bucketSample](s.cache, verdict); ok {
+	if sample, ok := cache.Get[bucketSample](s.cache, tableKey); ok {
 		return sample.misplaced
 	}
 	sample, err := cache.Load(ctx, s.cache, bucketSampleKey{s.Index, s.snapshot.ID(), p.path}, func() (bucketSample, int64, error) {
@@ -51,7 +53,7 @@ func (s *search) checkBuckets(ctx context.Context, p *partition) error {
 		return sample, 0, err
 	})
 	if sample.rows >= sampledRows || sample.misplaced != nil {
-		s.cache.Put(verdict, sample, 0)
+		s.cache.Put(tableKey, sample, 0)
 	}
 	return cmp.Or(err, sample.misplaced)
 }
@@ -66,8 +68,8 @@ func (s *search) sampleBuckets(ctx context.Context, p *partition) (sample bucket
 		return sample, err
 	}
 	for _, slice := range listed.slices {
-		for _, key := range firstRows(ctx, r, slice, sampledRows-sample.rows) {
-			hashed, _ := s.hashedTexts(ctx, key)
+		for _, key := range firstRowFilters(ctx, r, slice, sampledRows-sample.rows) {
+			hashed, _ := s.hashInputs(ctx, key)
 			if hashed == nil {
 				continue
 			}
@@ -86,9 +88,9 @@ func (s *search) sampleBuckets(ctx context.Context, p *partition) (sample bucket
 	return sample, ctx.Err()
 }
 
-// firstRows returns a filter for each of up to limit rows of a slice, which matches its values.
-// A slice that cannot be read gives none, and fails only the queries that need it.
-func firstRows(ctx context.Context, r *reader.Reader, slice table.Slice, limit int) (rows []filter.Expr) {
+// firstRowFilters reads up to limit rows of a slice, and returns for each a filter that matches its
+// values. An unreadable slice gives none: it should fail only the queries that need its rows.
+func firstRowFilters(ctx context.Context, r *reader.Reader, slice table.Slice, limit int) (rows []filter.Expr) {
 	if slice.Base != nil {
 		slice.Logs = nil
 	}

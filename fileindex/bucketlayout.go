@@ -20,7 +20,8 @@ import (
 	"hudiflight/table"
 )
 
-// Where tables record their buckets, if they do.
+// The directories in which Hudi records buckets, under consistent hashing and with counts for each
+// partition. The simple bucket index records nothing.
 const (
 	ringsDir  = ".hoodie/.bucket_index/consistent_hashing_metadata"
 	countsDir = ".hoodie/.bucket_index/partition_bucket_index_meta/configs"
@@ -28,11 +29,12 @@ const (
 
 // A bucketLayout is what a table records about its buckets as a whole.
 type bucketLayout struct {
-	consistent bool
-	rules      []countRule
-	otherwise  int
+	consistent   bool // the table uses consistent hashing
+	rules        []countRule
+	defaultCount int // for partitions that no rule matches; 0 if the table records no counts
 }
 
+// A countRule sets the number of buckets in the partitions whose paths match.
 type countRule struct {
 	partitions *regexp.Regexp
 	count      int
@@ -44,7 +46,7 @@ func (l *bucketLayout) count(partition string, configured int) int {
 			return rule.count
 		}
 	}
-	return cmp.Or(l.otherwise, configured)
+	return cmp.Or(l.defaultCount, configured)
 }
 
 type (
@@ -62,10 +64,10 @@ func (s *search) bucketLayout(ctx context.Context) (*bucketLayout, error) {
 			Expressions, Rule   string // "pattern,count;pattern,count"
 			DefaultBucketNumber int
 		}
-		if found, err := s.readSettled(ctx, countsDir, ".hashing_config", &config); !found {
+		if found, err := s.readNewestCommitted(ctx, countsDir, ".hashing_config", &config); !found {
 			return &bucketLayout{}, 0, err
 		}
-		layout := &bucketLayout{otherwise: config.DefaultBucketNumber}
+		layout := &bucketLayout{defaultCount: config.DefaultBucketNumber}
 		for rule := range strings.SplitSeq(strings.Trim(config.Expressions, "; "), ";") {
 			pattern, number, _ := strings.Cut(rule, ",")
 			partitions, badPattern := regexp.Compile(strings.TrimSpace(pattern))
@@ -79,9 +81,9 @@ func (s *search) bucketLayout(ctx context.Context) (*bucketLayout, error) {
 	})
 }
 
-// readSettled decodes the newest of the JSON files in a directory, which are named
-// after instants. It fails unless that instant is the first or part of the snapshot.
-func (s *search) readSettled(ctx context.Context, dir, suffix string, content any) (found bool, err error) {
+// readNewestCommitted decodes the newest JSON file of a directory whose files are named after
+// instants. It fails unless that instant is the initial one (all zeros) or is part of the snapshot.
+func (s *search) readNewestCommitted(ctx context.Context, dir, suffix string, content any) (found bool, err error) {
 	store := s.snapshot.Table().Store()
 	entries, err := store.List(ctx, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -92,7 +94,7 @@ func (s *search) readSettled(ctx context.Context, dir, suffix string, content an
 		if !ok {
 			continue
 		} else if strings.Trim(instant, "0") != "" && !s.snapshot.Sees(instant) {
-			return false, needless("the buckets are being resized, or have been since")
+			return false, skipReason("the buckets are being resized, or have been since")
 		}
 		name := path.Join(dir, entry.Name)
 		data, err := storage.ReadFile(ctx, store, name)
@@ -104,28 +106,29 @@ func (s *search) readSettled(ctx context.Context, dir, suffix string, content an
 	return false, nil
 }
 
-// A node is a bucket under consistent hashing. It takes the hashes up to its value.
-type node struct {
+// A ringNode is a bucket under consistent hashing. It holds the hashes above the previous node's
+// value, up to its own.
+type ringNode struct {
 	Value        uint32
 	FileIDPrefix string
 }
 
-// onRing applies the consistent-hashing bucket index.
-func (s *search) onRing(ctx context.Context, p *partition, all []table.Slice, hashed [][]string) ([]table.Slice, error) {
-	ring, err := cache.Load(ctx, s.cache, ringKey{s.snapshot.ID(), p.path}, func() ([]node, int64, error) {
-		var metadata struct{ Nodes []node }
-		if _, err := s.readSettled(ctx, path.Join(ringsDir, p.path), ".hashing_meta", &metadata); err != nil {
+// pruneByRing keeps the slices that the inputs hash to under the consistent-hashing bucket index.
+func (s *search) pruneByRing(ctx context.Context, p *partition, all []table.Slice, hashed [][]string) ([]table.Slice, error) {
+	ring, err := cache.Load(ctx, s.cache, ringKey{s.snapshot.ID(), p.path}, func() ([]ringNode, int64, error) {
+		var metadata struct{ Nodes []ringNode }
+		if _, err := s.readNewestCommitted(ctx, path.Join(ringsDir, p.path), ".hashing_meta", &metadata); err != nil {
 			return nil, 0, err
 		}
-		slices.SortFunc(metadata.Nodes, func(a, b node) int { return cmp.Compare(a.Value, b.Value) })
+		slices.SortFunc(metadata.Nodes, func(a, b ringNode) int { return cmp.Compare(a.Value, b.Value) })
 		return metadata.Nodes, 80 * int64(len(metadata.Nodes)), nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	ids := make([]string, len(ring))
-	for i, node := range ring {
-		ids[i] = node.FileIDPrefix + "-0"
+	for i, bucket := range ring {
+		ids[i] = bucket.FileIDPrefix + "-0"
 	}
 	if len(inGroups(all, ids)) < len(all) {
 		return nil, fault.Corrupt("the hashing metadata of partition %q lacks some of its file groups", p.path)
@@ -133,7 +136,7 @@ func (s *search) onRing(ctx context.Context, p *partition, all []table.Slice, ha
 	wanted := make([]string, len(hashed))
 	for i, texts := range hashed {
 		hash := xxHash32.Checksum([]byte(strings.Join(texts, "")), 0) & 0x7fffffff
-		at, _ := slices.BinarySearchFunc(ring, hash, func(n node, hash uint32) int { return cmp.Compare(n.Value, hash) })
+		at, _ := slices.BinarySearchFunc(ring, hash, func(n ringNode, hash uint32) int { return cmp.Compare(n.Value, hash) })
 		wanted[i] = ids[at%len(ids)]
 	}
 	return inGroups(all, wanted), nil

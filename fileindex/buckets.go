@@ -24,35 +24,35 @@ func (s *search) bucketFields() []string {
 	return s.snapshot.Config().KeyFields
 }
 
-// hashedFields returns the place of each hashed field in the record key.
+// hashedFields returns the position of each hashed field among the record key's fields.
 func (s *search) hashedFields() ([]int, error) {
 	key := s.snapshot.Config().KeyFields
-	var places []int
+	var positions []int
 	for _, field := range s.bucketFields() {
 		at := slices.IndexFunc(key, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(field)) })
 		if at < 0 {
 			return nil, fault.Invalid("the configured bucket field %q is not among the record key's fields, %q", field, key)
 		}
-		places = append(places, at)
+		positions = append(positions, at)
 	}
-	if len(places) == 0 {
+	if len(positions) == 0 {
 		return nil, fault.Invalid("buckets are configured, but the table has no record key fields")
 	}
-	return places, nil
+	return positions, nil
 }
 
-// useBuckets keeps the buckets that the filter's values hash to.
+// useBuckets adds the pruner that keeps only the buckets that the filter's values hash to.
 func (s *search) useBuckets(ctx context.Context) {
 	if _, ok := s.usable(bucketIndex); !ok {
 		return
 	}
-	hashed, err := s.hashedTexts(ctx, s.query.Filter)
+	hashed, err := s.hashInputs(ctx, s.query.Filter)
 	if hashed == nil {
 		s.skip(ctx, bucketIndex, err)
 		return
 	}
 	done := stage{name: bucketIndex, detail: "on " + strings.Join(s.bucketFields(), ", ")}
-	s.sieves = append(s.sieves, sieve{done, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
+	s.pruners = append(s.pruners, pruner{done, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
 		kept, err := s.keepBuckets(ctx, p, all, hashed)
 		if err == nil && len(kept) < len(all) {
 			err = s.checkBuckets(ctx, p)
@@ -61,22 +61,24 @@ func (s *search) useBuckets(ctx context.Context) {
 	}})
 }
 
-// keepBuckets returns those of a partition's slices that some lists of texts hash to.
+// keepBuckets returns the slices of a partition that any of the hash inputs belongs in.
 func (s *search) keepBuckets(ctx context.Context, p *partition, all []table.Slice, hashed [][]string) ([]table.Slice, error) {
 	layout, err := s.bucketLayout(ctx)
 	if err != nil {
 		return nil, err
 	} else if layout.consistent {
-		return s.onRing(ctx, p, all, hashed)
-	} else if layout.otherwise == 0 && !s.snapshot.IsLatest() {
-		return nil, needless("the configured count describes only the latest state")
+		return s.pruneByRing(ctx, p, all, hashed)
+	} else if layout.defaultCount == 0 && !s.snapshot.IsLatest() {
+		return nil, skipReason("the configured count describes only the latest state")
 	}
-	return inBuckets(all, layout.count(p.path, s.options.Buckets.Count), hashed)
+	return pruneByBucketNumber(all, layout.count(p.path, s.options.Buckets.Count), hashed)
 }
 
-// hashedTexts returns the lists of texts that writers may have hashed for the rows that match a filter, or nil.
-func (s *search) hashedTexts(ctx context.Context, where filter.Expr) ([][]string, error) {
-	places, err := s.hashedFields()
+// hashInputs returns what writers may have hashed for the rows that match a filter. Each input is
+// the values of the hashed fields, as text. It returns nil unless the filter limits all of those
+// fields.
+func (s *search) hashInputs(ctx context.Context, where filter.Expr) ([][]string, error) {
+	positions, err := s.hashedFields()
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +87,15 @@ func (s *search) hashedTexts(ctx context.Context, where filter.Expr) ([][]string
 	if err != nil {
 		return nil, err
 	}
-	// Hudi hashes in the order of the record key. Before 0.13 it went by that of the setting.
-	orders := [][]int{slices.Sorted(slices.Values(places))}
-	if !slices.IsSorted(places) {
-		orders = append(orders, places)
+	// Hudi hashes the fields in the record key's order. Before 0.13 it used the order of
+	// hoodie.bucket.index.hash.field, so both orders are tried.
+	orders := [][]int{slices.Sorted(slices.Values(positions))}
+	if !slices.IsSorted(positions) {
+		orders = append(orders, positions)
 	}
-	hashed, err := cover(where, func(e filter.Expr) ([][]string, error) {
+	hashed, err := collectKeys(where, func(e filter.Expr) ([][]string, error) {
 		if len(columns) == 1 {
-			if keys, _ := tuples(e, []arrow.Field{{Name: table.RecordKeyColumn, Type: arrow.BinaryTypes.String}}); keys != nil {
+			if keys, _ := keyTuples(e, []arrow.Field{{Name: table.RecordKeyColumn, Type: arrow.BinaryTypes.String}}); keys != nil {
 				return keys, nil
 			}
 		}
@@ -102,7 +105,7 @@ func (s *search) hashedTexts(ctx context.Context, where filter.Expr) ([][]string
 			for i, at := range order {
 				ordered[i] = columns[at]
 			}
-			some, err := tuples(e, ordered)
+			some, err := keyTuples(e, ordered)
 			if some == nil {
 				return nil, err
 			}
@@ -112,9 +115,9 @@ func (s *search) hashedTexts(ctx context.Context, where filter.Expr) ([][]string
 	})
 	for _, texts := range hashed {
 		if joined := strings.Join(texts, ""); strings.ContainsAny(joined, ":,") || strings.Contains(joined, "__null__") || strings.Contains(joined, "__empty__") {
-			return nil, needless("releases differ in how they hash a value with a colon, a comma or a placeholder")
+			return nil, skipReason("releases differ in how they hash a value with a colon, a comma or a placeholder")
 		} else if len(columns) == 1 {
-			for _, key := range keysOf(config, texts)[1:] { // Some hash a complex key of one field whole.
+			for _, key := range keysOf(config, texts)[1:] { // Some releases hash "id:7" rather than "7".
 				hashed = append(hashed, []string{key})
 			}
 		}
@@ -122,8 +125,9 @@ func (s *search) hashedTexts(ctx context.Context, where filter.Expr) ([][]string
 	return hashed, err
 }
 
-// inBuckets applies the simple bucket index, whose file IDs start with their bucket in eight digits.
-func inBuckets(all []table.Slice, count int, hashed [][]string) ([]table.Slice, error) {
+// pruneByBucketNumber applies the simple bucket index, whose file IDs start with their bucket's
+// number in eight digits.
+func pruneByBucketNumber(all []table.Slice, count int, hashed [][]string) ([]table.Slice, error) {
 	if count <= 0 {
 		return nil, fault.Invalid("the count of buckets is not configured")
 	}

@@ -41,7 +41,7 @@ func TestRecordedCountsOutrankTheConfiguredOne(t *testing.T) {
 	requireOneBucketForEachKey(l)
 }
 
-func TestDoubtfulBucketsPruneNothing(t *testing.T) {
+func TestUnreliableBucketsPruneNothing(t *testing.T) {
 	const rings = ".hoodie/.bucket_index/consistent_hashing_metadata/"
 	four := fileindex.Buckets{Count: 4}
 	for _, c := range []struct {

@@ -16,8 +16,9 @@ import (
 type PathValues struct {
 	// Path is a partition, or a directory whose partitions all have these values.
 	Path string
-	// Rows has one row for each way to read the path. The first Likely are what a common writer
-	// would mean by it. The others are merely possible, as 2024-01/05 is for 2024/01/05.
+	// Rows has one row for each way to interpret the path. The first Likely rows are what a common
+	// writer means by it. The others are only possible: the path 2024/01/05 could also be the value
+	// 2024-01/05.
 	Rows   [][]filter.Value
 	Likely int
 }
@@ -34,7 +35,8 @@ func (x *Index) PathValues(ctx context.Context, snapshot *table.Snapshot, query 
 	return listing.collector.found, err
 }
 
-// A pathCollector takes paths out of a search, so that their files are not listed.
+// A pathCollector gathers the result of [Index.PathValues]. The search drops each path that is
+// collected, so that its files are not listed.
 type pathCollector struct {
 	columns []string
 	found   []PathValues
@@ -55,24 +57,26 @@ func (s *search) exclude(ctx context.Context, partitions []*partition) ([]*parti
 		}), nil
 	}
 	if s.query.Sift != nil {
-		return s.sift(ctx, partitions)
+		return s.applySift(ctx, partitions)
 	}
 	return partitions, nil
 }
 
+// pathValues returns the values that a path gives the columns. exact is false if the path gives
+// only a range for one of them.
 func (s *search) pathValues(p *partition, columns []string) (values PathValues, exact bool) {
-	values = PathValues{Path: p.path, Likely: len(p.readings)}
+	values = PathValues{Path: p.path, Likely: len(p.interpretations)}
 	if p.slashesInValues(len(s.snapshot.PartitionColumns())) > 0 {
 		values.Likely = min(values.Likely, 1)
 	}
-	for _, reading := range p.readings {
+	for _, interpretation := range p.interpretations {
 		row := make([]filter.Value, len(columns))
 		for i, column := range columns {
 			at := slices.Index(s.pathColumns, column)
 			if at < 0 {
 				return values, false
 			}
-			r := reading[at]
+			r := interpretation[at]
 			if row[i] = r.Min; !r.NoValues && (!r.NoNulls || r.Min.IsNull() || r.Min != r.Max) {
 				return values, false
 			}
@@ -82,8 +86,8 @@ func (s *search) pathValues(p *partition, columns []string) (values PathValues, 
 	return values, true
 }
 
-// sift serves the deprecated [Query.Sift].
-func (s *search) sift(ctx context.Context, partitions []*partition) ([]*partition, error) {
+// applySift runs the callback of the deprecated [Query.Sift].
+func (s *search) applySift(ctx context.Context, partitions []*partition) ([]*partition, error) {
 	var rows [][]filter.Value
 	spans := map[*partition][2]int{}
 	for _, p := range partitions {

@@ -21,12 +21,12 @@ func (s *search) expression(ctx context.Context, d mdt.Definition) (arrow.Field,
 	if err != nil {
 		return column, spark.Expression{}, err
 	} else if s.snapshot.PathDecides(column.Name) {
-		return column, spark.Expression{}, errPathDecides
+		return column, spark.Expression{}, errValuesFromPath
 	}
 	e, err := cache.Load(ctx, s.cache, expressionKey{s.snapshot.ID(), d.Name}, func() (spark.Expression, int64, error) {
 		e, ok := spark.Indexed(d.Function, d.Options, column.Type, s.snapshot.Table().Options().Zone)
 		if !ok || d.Holds != mdt.ColumnStats && d.Holds != mdt.BloomFilters {
-			return e, 0, needless("no function in a query means the same as Spark's " + d.Expression())
+			return e, 0, skipReason("no function in a query means the same as Spark's " + d.Expression())
 		}
 		return e, 0, nil
 	})
@@ -44,19 +44,19 @@ func (s *search) useExpression(ctx context.Context, d mdt.Definition) {
 	}
 	call, source := filter.Term{Column: column.Name, Call: e.Call}, filter.Term{Column: column.Name}
 	column.Name, column.Type = d.Columns[0], e.Result
-	known := map[filter.Term]evidence{}
+	indexes := map[filter.Term]rangeSource{}
 	switch {
 	case d.Holds == mdt.BloomFilters && hasEquality(s.query.Filter, call):
-		known[call] = s.blooms(d.Name, e)
+		indexes[call] = s.bloomRanges(d.Name, e)
 	case d.Holds == mdt.ColumnStats:
 		if slices.Contains(s.terms, call) {
-			known[call] = s.statistics(d.Name, column, e.Translate)
+			indexes[call] = s.statsRanges(d.Name, column, e.Translate)
 		}
 		if e.Source != nil && slices.Contains(s.terms, source) {
-			known[source] = s.statistics(d.Name, column, func(r filter.Range) filter.Range { return e.Source(e.Translate(r)) })
+			indexes[source] = s.statsRanges(d.Name, column, func(r filter.Range) filter.Range { return e.Source(e.Translate(r)) })
 		}
 	}
-	if len(known) > 0 {
-		s.sieves = append(s.sieves, sieve{stage{name: d.Name, detail: "on " + d.Expression()}, s.byEvidence(known)})
+	if len(indexes) > 0 {
+		s.pruners = append(s.pruners, pruner{stage{name: d.Name, detail: "on " + d.Expression()}, s.pruneByRanges(indexes)})
 	}
 }

@@ -1,12 +1,13 @@
 // Package fileindex finds the file slices that a query has to read.
 //
-// It narrows partitions first, by their paths, by the record and secondary
-// indexes and by partition statistics. It lists only what is left, as slices are
-// asked for, and narrows those by buckets, column statistics and bloom filters.
+// An [Index] belongs to one table. Given a snapshot and a [Query], it returns a [Listing] of
+// slices. Partitions are pruned first: by their paths, by the record and secondary indexes, and by
+// partition statistics. Those that are left are listed as slices are asked for, and their slices
+// are pruned by buckets, column statistics and bloom filters.
 //
-// A slice is dropped only on proof. An index that is missing, stale or damaged
-// changes no answer; [Listing.Steps] and the log say why it went unused. What is
-// learned about a snapshot stays in its table's cache.
+// A slice is dropped only when an index proves that none of its rows can match. An index that is
+// missing, stale or damaged changes no answer; [Listing.Steps] and the log say why it was not used.
+// Whatever is read for a snapshot stays in its table's cache.
 package fileindex
 
 import (
@@ -23,11 +24,12 @@ type Options struct {
 	Buckets Buckets
 	// NoIndexes lists directories, and prunes by nothing but their paths.
 	NoIndexes bool
-	// Disabled names indexes that are not to be used, in any letter case: by their own
-	// names, by their kinds, or "partition_path" for paths. Any other name fails queries.
+	// Disabled names the indexes that must not be used, in any letter case. A name is that of one
+	// index, that of a kind of index, or "partition_path" for pruning by path. Any other name makes
+	// queries fail.
 	Disabled []string
-	// Log is told once for each snapshot of an index that cannot be trusted.
-	// It defaults to [slog.Default].
+	// Log gets a warning, once for each snapshot, about each index that cannot be trusted. It
+	// defaults to [slog.Default].
 	Log *slog.Logger
 }
 
@@ -35,8 +37,8 @@ type Options struct {
 type Buckets struct {
 	// Fields are the hashed fields, by default those of the record key.
 	Fields []string
-	// Count is not needed where the table records it: under consistent hashing,
-	// and with counts for each partition.
+	// Count is the number of buckets. It is not needed where the table records it: under consistent
+	// hashing, and with counts for each partition.
 	Count int
 }
 
@@ -73,7 +75,7 @@ type Query struct {
 
 // Locate returns the slices that a query has to read. It does no I/O.
 func (x *Index) Locate(snapshot *table.Snapshot, query Query) *Listing {
-	return &Listing{request: request{Index: x, snapshot: snapshot, query: query}, turn: make(chan struct{}, 1)}
+	return &Listing{request: request{Index: x, snapshot: snapshot, query: query}, searchLock: make(chan struct{}, 1)}
 }
 
 // Warm lists the table ahead of the first query.

@@ -18,7 +18,8 @@ import (
 // listedFileBytes estimates the bytes that a listed file takes in memory.
 const listedFileBytes = 512
 
-// What is listed holds for as long as the snapshot's ID does: see [table.Snapshot.List].
+// Listings are cached under the snapshot's ID, which changes when they go stale: see
+// [table.Snapshot.List].
 type (
 	slicesKey struct {
 		snapshot, dir string
@@ -27,19 +28,19 @@ type (
 	directoryKey struct{ snapshot, dir string }
 )
 
-// listed is the slices of a partition.
-type listed struct {
-	slices []table.Slice
-	doubt  error // why the files index did not serve
+// partitionSlices are all the slices of a partition, before any pruning.
+type partitionSlices struct {
+	slices   []table.Slice
+	indexErr error // why the directory was listed in place of the files index
 }
 
 // list returns the slices of a partition, from the files index or else from its directory.
-func (s *search) list(ctx context.Context, p *partition) (listed, error) {
-	indexed := s.sieves[0].name == mdt.Files && !p.stray
-	return cache.Load(ctx, s.cache, slicesKey{s.snapshot.ID(), p.path, indexed}, func() (l listed, size int64, err error) {
+func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error) {
+	indexed := s.pruners[0].name == mdt.Files && !p.straySlashes
+	return cache.Load(ctx, s.cache, slicesKey{s.snapshot.ID(), p.path, indexed}, func() (l partitionSlices, size int64, err error) {
 		var files []storage.Entry
 		if indexed {
-			files, l.doubt = s.meta.Files(ctx, p.path)
+			files, l.indexErr = s.meta.Files(ctx, p.path)
 		}
 		for _, file := range files {
 			if err := table.CheckFileName(p.path, file.Name); err != nil {
@@ -61,10 +62,11 @@ func (s *search) list(ctx context.Context, p *partition) (listed, error) {
 	})
 }
 
+// A directory is the listing of one directory of a table.
 type directory struct {
 	files       []storage.Entry
 	isPartition bool
-	children    *level
+	children    *partitionSet
 }
 
 func (s *search) directory(ctx context.Context, name string) (*directory, error) {
@@ -89,29 +91,29 @@ func (s *search) directory(ctx context.Context, name string) (*directory, error)
 		if isTable && name != "" { // Another table lies inside this one.
 			dir.isPartition, children = false, nil
 		}
-		dir.children = newLevel(s.snapshot, children, true)
+		dir.children = newPartitionSet(s.snapshot, children, true)
 		if !dir.isPartition && !isTable && (len(entries) == 0 || slices.ContainsFunc(entries, isDataFile)) {
-			err = errUnfilled
+			err = errMaybeCopying
 		}
 		return dir, listedFileBytes/2*int64(len(dir.files)) + dir.children.size(s.snapshot), err
 	})
-	if errors.Is(err, errUnfilled) {
+	if errors.Is(err, errMaybeCopying) {
 		err = nil
 	}
 	return dir, err
 }
 
-// errUnfilled keeps a directory out of the cache if it is empty, or has data
-// files but no marker of a partition: a copy may still be filling it.
-var errUnfilled = errors.New("the directory may not be whole yet")
+// errMaybeCopying keeps a directory out of the cache if it is empty, or has data files but no
+// .hoodie_partition_metadata: a copy may still be filling it.
+var errMaybeCopying = errors.New("the directory may not be whole yet")
 
 func isDataFile(entry storage.Entry) bool {
 	_, _, ok := table.ParseFileName(entry.Name)
 	return ok
 }
 
-// walk lists up to count more directories, and queues the partitions among them.
-// It goes deep first, to reach the first files soon.
+// walk lists up to count more directories, and queues the partitions among them. It goes depth
+// first, to reach the first data files soon.
 func (s *search) walk(ctx context.Context, count int) error {
 	rest := max(len(s.dirs)-count, 0)
 	batch := s.dirs[rest:]
@@ -122,7 +124,7 @@ func (s *search) walk(ctx context.Context, count int) error {
 	var names []string
 	var children []*partition
 	for i, dir := range dirs {
-		if dir.isPartition && find(s.known.partitions, batch[i].path) == nil {
+		if dir.isPartition && findPartition(s.known.partitions, batch[i].path) == nil {
 			names = append(names, batch[i].path)
 		}
 		children = append(children, s.matchPaths(dir.children)...)
@@ -130,7 +132,7 @@ func (s *search) walk(ctx context.Context, count int) error {
 	if children, err = s.exclude(ctx, children); err != nil {
 		return err
 	}
-	found, err := s.exclude(ctx, s.matchPaths(newLevel(s.snapshot, names, false)))
+	found, err := s.exclude(ctx, s.matchPaths(newPartitionSet(s.snapshot, names, false)))
 	if err != nil {
 		return err
 	}

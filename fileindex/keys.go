@@ -16,21 +16,22 @@ import (
 )
 
 const (
-	errOneSlice      = needless("one slice is left, which costs less to read")
-	errNoFilesIndex  = needless("it needs the files index")
-	errNoRecordIndex = needless("it needs the record index")
-	errPathDecides   = needless("partition paths give the values of its column")
+	errOneSlice       = skipReason("one slice is left, which costs less to read")
+	errNoFilesIndex   = skipReason("it needs the files index")
+	errNoRecordIndex  = skipReason("it needs the record index")
+	errValuesFromPath = skipReason("partition paths give the values of its column")
 )
 
-// useKeys narrows the search by record keys. It returns true if that found the
-// very slices of the rows, so that no other index has anything to add.
+// useKeys prunes by the indexes of record keys: buckets, the record index and secondary indexes. It
+// returns true if no other index could prune more, because the rows' own slices were found or one
+// slice is left.
 func (s *search) useKeys(ctx context.Context) bool {
 	if len(s.terms) == 0 {
 		return false
 	}
 	s.useBuckets(ctx)
 	if s.oneSliceLeft(ctx) {
-		s.passRest(ctx, errOneSlice)
+		s.skipRemaining(ctx, errOneSlice)
 		return true
 	}
 	if _, ok := s.usable(mdt.RecordIndex); ok && len(s.dirs) > 0 {
@@ -39,7 +40,7 @@ func (s *search) useKeys(ctx context.Context) bool {
 		if located, err := s.useRecordIndex(ctx); err != nil {
 			s.skip(ctx, mdt.RecordIndex, err)
 		} else if located {
-			s.passRest(ctx, needless("the record index has found the rows"))
+			s.skipRemaining(ctx, skipReason("the record index has found the rows"))
 			return true
 		}
 	}
@@ -51,8 +52,8 @@ func (s *search) useKeys(ctx context.Context) bool {
 	return false
 }
 
-// passRest gives a reason for every index that has none yet.
-func (s *search) passRest(ctx context.Context, reason needless) {
+// skipRemaining marks as unused every index that is not marked yet, except the files index.
+func (s *search) skipRemaining(ctx context.Context, reason skipReason) {
 	for _, d := range s.indexes {
 		if s.unused[d.Name] == nil && d.Kind != mdt.Files {
 			s.skip(ctx, d.Name, reason)
@@ -68,18 +69,21 @@ func (s *search) oneSliceLeft(ctx context.Context) bool {
 	return err == nil && len(only.slices) <= 1
 }
 
-// A lookup is the record keys that a filter allows.
-type lookup struct {
-	keys    []string
-	indexed []string // those of them that came from secondary indexes
-	through []string // the names of those indexes
+// A keyLookup holds the record keys of the rows that a filter can match.
+type keyLookup struct {
+	keys             []string
+	secondaryKeys    []string // those of them that came from secondary indexes
+	secondaryIndexes []string // the names of those indexes
 }
 
+// useRecordIndex looks up the record keys that the filter names, directly or through secondary
+// indexes. A global index prunes partitions at once; a partitioned one becomes a pruner. located is
+// true if exactly the file groups of those keys are left.
 func (s *search) useRecordIndex(ctx context.Context) (located bool, err error) {
-	var l lookup
-	if l.keys, err = cover(s.query.Filter, func(e filter.Expr) ([]string, error) { return s.statedKeys(ctx, e) }); l.keys == nil {
-		l.keys, _ = cover(s.query.Filter, func(e filter.Expr) ([]string, error) {
-			if keys, _ := s.statedKeys(ctx, e); keys != nil {
+	var l keyLookup
+	if l.keys, err = collectKeys(s.query.Filter, func(e filter.Expr) ([]string, error) { return s.keysInFilter(ctx, e) }); l.keys == nil {
+		l.keys, _ = collectKeys(s.query.Filter, func(e filter.Expr) ([]string, error) {
+			if keys, _ := s.keysInFilter(ctx, e); keys != nil {
 				return keys, nil
 			}
 			return s.secondaryKeys(ctx, e, &l), nil
@@ -99,8 +103,8 @@ func (s *search) useRecordIndex(ctx context.Context) (located bool, err error) {
 			return false, err
 		}
 	}
-	for _, name := range l.through {
-		s.stages = append(s.stages, stage{name: name, detail: "gave " + counted(len(l.indexed), "key"), partitions: len(s.queue)})
+	for _, name := range l.secondaryIndexes {
+		s.stages = append(s.stages, stage{name: name, detail: "gave " + counted(len(l.secondaryKeys), "key"), partitions: len(s.queue)})
 	}
 	done := stage{name: mdt.RecordIndex, detail: "looked up " + counted(len(l.keys), "key")}
 	if global {
@@ -108,7 +112,7 @@ func (s *search) useRecordIndex(ctx context.Context) (located bool, err error) {
 		done.partitions = len(s.queue)
 		s.stages = append(s.stages, done)
 	} else {
-		s.sieves = append(s.sieves, sieve{done, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
+		s.pruners = append(s.pruners, pruner{done, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
 			return s.locateIn(ctx, p, all, l.keys)
 		}})
 	}
@@ -126,23 +130,24 @@ func (s *search) checkSecondary(ctx context.Context, d mdt.Definition) error {
 func (s *search) secondaryColumn(ctx context.Context, d mdt.Definition) (arrow.Field, error) {
 	column, err := s.column(ctx, d.Columns[0])
 	if err == nil && s.snapshot.PathDecides(column.Name) {
-		err = errPathDecides
+		err = errValuesFromPath
 	}
 	return column, err
 }
 
-// secondaryKeys returns the keys of the rows that may satisfy e, from the first secondary index that can tell, or nil.
-func (s *search) secondaryKeys(ctx context.Context, e filter.Expr, l *lookup) []string {
+// secondaryKeys returns the keys of the rows that may satisfy e, from the first secondary index
+// that covers e. It returns nil if none does.
+func (s *search) secondaryKeys(ctx context.Context, e filter.Expr, l *keyLookup) []string {
 	for _, d := range s.indexes {
-		if d.Kind != mdt.SecondaryIndex || s.unused[d.Name] != nil || !s.tests(d.Columns) {
+		if d.Kind != mdt.SecondaryIndex || s.unused[d.Name] != nil || !s.filtersOn(d.Columns) {
 			continue
 		}
-		keys, err := s.askSecondary(ctx, d, e)
+		keys, err := s.lookUpSecondary(ctx, d, e)
 		if err != nil {
 			s.skip(ctx, d.Name, err)
 		} else if keys != nil {
-			if l.indexed = append(l.indexed, keys...); !slices.Contains(l.through, d.Name) {
-				l.through = append(l.through, d.Name)
+			if l.secondaryKeys = append(l.secondaryKeys, keys...); !slices.Contains(l.secondaryIndexes, d.Name) {
+				l.secondaryIndexes = append(l.secondaryIndexes, d.Name)
 			}
 			return keys
 		}
@@ -150,12 +155,12 @@ func (s *search) secondaryKeys(ctx context.Context, e filter.Expr, l *lookup) []
 	return nil
 }
 
-func (s *search) askSecondary(ctx context.Context, d mdt.Definition, e filter.Expr) ([]string, error) {
+func (s *search) lookUpSecondary(ctx context.Context, d mdt.Definition, e filter.Expr) ([]string, error) {
 	column, err := s.secondaryColumn(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	values, err := tuples(e, []arrow.Field{column})
+	values, err := keyTuples(e, []arrow.Field{column})
 	if values == nil {
 		return nil, err
 	}
@@ -166,63 +171,67 @@ func (s *search) askSecondary(ctx context.Context, d mdt.Definition, e filter.Ex
 	return append([]string{}, keys...), err
 }
 
-// locate returns the file groups of some keys, by partition, from a global
-// record index. It fails where the index contradicts the table or another index.
-// exact is false if some groups are there only because the index may have forgotten a key.
-func (s *search) locate(ctx context.Context, l lookup) (_ map[string][]string, exact bool, _ error) {
-	locations, err := s.meta.Locate(ctx, slices.Concat(l.keys, l.indexed))
+// locate returns the file groups of some keys, by partition, from a global record index. It fails
+// if the index contradicts the table or a secondary index. exact is false if it had to add groups
+// whose rows the index may lack.
+func (s *search) locate(ctx context.Context, l keyLookup) (_ map[string][]string, exact bool, _ error) {
+	locations, err := s.meta.Locate(ctx, slices.Concat(l.keys, l.secondaryKeys))
 	if err != nil {
 		return nil, false, err
 	}
-	groups, placed, byPartition := map[string][]string{}, map[string]bool{}, map[string][]mdt.Location{}
+	groups, isLocated, byPartition := map[string][]string{}, map[string]bool{}, map[string][]mdt.Location{}
 	for _, location := range locations {
 		dir := table.PartitionDir(location.Partition)
-		groups[dir], placed[location.Key] = append(groups[dir], location.FileID), true
+		groups[dir], isLocated[location.Key] = append(groups[dir], location.FileID), true
 		byPartition[dir] = append(byPartition[dir], location)
 	}
-	if at := slices.IndexFunc(l.indexed, func(key string) bool { return !placed[key] }); at >= 0 {
-		return nil, false, fault.Corrupt("it lacks a key that %s has", l.through[0])
+	if at := slices.IndexFunc(l.secondaryKeys, func(key string) bool { return !isLocated[key] }); at >= 0 {
+		return nil, false, fault.Corrupt("it lacks a key that %s has", l.secondaryIndexes[0])
 	}
 	_, err = parallel.Map(partitionsOf(s.queue, groups), func(p *partition) (struct{}, error) {
 		listed, err := s.list(ctx, p)
 		if err == nil {
-			err = checkPlaced(byPartition[p.path], listed.slices)
+			err = checkGroupsExist(byPartition[p.path], listed.slices)
 		}
 		return struct{}{}, err
 	})
 	if err != nil {
 		return nil, false, err
 	}
-	forgetful, err := s.forgetful(ctx, l.keys, locations)
+	extra, err := s.groupsForMissingKeys(ctx, l.keys, locations)
 	if err != nil {
 		return nil, false, err
 	}
-	for dir, ids := range forgetful {
+	for dir, ids := range extra {
 		groups[dir] = append(groups[dir], ids...)
 	}
-	return groups, len(forgetful) == 0, nil
+	return groups, len(extra) == 0, nil
 }
 
-// forgetful returns, by partition, the file groups in which a key that got no location may have outlived its delete.
-func (s *search) forgetful(ctx context.Context, keys []string, found []mdt.Location) (map[string][]string, error) {
+// groupsForMissingKeys returns, by partition, the file groups that must also be read if the record
+// index lacks one of the keys. Such a key may have been removed from the index by a delete that
+// then lost the merge, so that its row still exists.
+func (s *search) groupsForMissingKeys(ctx context.Context, keys []string, found []mdt.Location) (map[string][]string, error) {
 	if !s.deletesCanLose() {
 		return nil, nil
 	}
-	// A key of one field is looked up both as 7 and as id:7, and either will do.
-	var named string
+	// A key of one field is looked up both as 7 and as id:7. Finding either is enough.
+	var prefix string
 	if fields := s.snapshot.Config().KeyFields; len(fields) == 1 {
-		named = fields[0] + ":"
+		prefix = fields[0] + ":"
 	}
-	placed := map[string]bool{}
+	isLocated := map[string]bool{}
 	for _, location := range found {
-		placed[strings.TrimPrefix(location.Key, named)] = true
+		isLocated[strings.TrimPrefix(location.Key, prefix)] = true
 	}
-	if !slices.ContainsFunc(keys, func(key string) bool { return !placed[strings.TrimPrefix(key, named)] }) {
+	if !slices.ContainsFunc(keys, func(key string) bool { return !isLocated[strings.TrimPrefix(key, prefix)] }) {
 		return nil, nil
 	}
-	return s.meta.Forgetful(ctx)
+	return s.meta.GroupsWithCompactedDeletes(ctx)
 }
 
+// deletesCanLose reports whether a delete in a log can leave its row in place, as it does when the
+// row has a larger ordering value.
 func (s *search) deletesCanLose() bool {
 	if !s.snapshot.Config().MergeOnRead {
 		return false
@@ -231,10 +240,10 @@ func (s *search) deletesCanLose() bool {
 	return err != nil || rules.Custom != "" || len(rules.AmongLogs.Ordering)+len(rules.AgainstBase.Ordering) > 0
 }
 
-// locateIn narrows a partition by its own record index.
+// locateIn prunes the slices of a partition by that partition's own record index.
 func (s *search) locateIn(ctx context.Context, p *partition, all []table.Slice, keys []string) ([]table.Slice, error) {
-	if p.stray {
-		return nil, needless("the partition has several names")
+	if p.straySlashes {
+		return nil, skipReason("the partition has several names")
 	}
 	locations, err := s.meta.LocateIn(ctx, p.path, keys)
 	if err != nil {
@@ -244,19 +253,20 @@ func (s *search) locateIn(ctx context.Context, p *partition, all []table.Slice, 
 	if err != nil {
 		return nil, err
 	}
-	forgetful, err := s.forgetful(ctx, keys, locations)
+	extra, err := s.groupsForMissingKeys(ctx, keys, locations)
 	if err != nil {
 		return nil, err
 	}
-	ids := slices.Clone(forgetful[p.path])
+	ids := slices.Clone(extra[p.path])
 	for _, location := range locations {
 		ids = append(ids, location.FileID)
 	}
-	return inGroups(all, ids), checkPlaced(locations, listed.slices)
+	return inGroups(all, ids), checkGroupsExist(locations, listed.slices)
 }
 
-// checkPlaced fails if a key is said to be in a file group that is gone. Its row may have moved.
-func checkPlaced(locations []mdt.Location, all []table.Slice) error {
+// checkGroupsExist fails if the record index puts a key in a file group that no longer exists. The
+// index is then stale, and the row may be anywhere.
+func checkGroupsExist(locations []mdt.Location, all []table.Slice) error {
 	for _, location := range locations {
 		if !location.Former && !slices.ContainsFunc(all, func(slice table.Slice) bool { return slice.FileID == location.FileID }) {
 			return fault.Corrupt("it is stale: it names the file group %s, which the table no longer has", location.FileID)
@@ -265,11 +275,11 @@ func checkPlaced(locations []mdt.Location, all []table.Slice) error {
 	return nil
 }
 
-// partitionsOf returns those of some sorted partitions that have groups, in order.
+// partitionsOf returns the partitions that are keys of groups, in order. all must be sorted.
 func partitionsOf(all []*partition, groups map[string][]string) []*partition {
 	var found []*partition
 	for dir := range groups {
-		if p := find(all, dir); p != nil {
+		if p := findPartition(all, dir); p != nil {
 			found = append(found, p)
 		}
 	}

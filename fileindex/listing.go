@@ -12,22 +12,22 @@ import (
 // largestBatch is the most partitions that are listed at a time.
 const largestBatch = 256
 
-// A Listing is the slices that a query has to read, each once, found as they are
-// asked for. It is safe for concurrent use, and a call that failed can be repeated.
+// A Listing holds the slices that a query has to read, each once, and finds them as they are asked
+// for. It is safe for concurrent use, and a call that failed can be repeated.
 type Listing struct {
 	request
 
-	turn   chan struct{} // held while searching, and guards the next two
-	search *search
-	batch  int
+	searchLock chan struct{} // a lock that can be cancelled; it guards search and batch
+	search     *search
+	batch      int
 
 	mu       sync.Mutex
 	found    []table.Slice
 	complete bool
 }
 
-// At returns the i'th slice, or false if there are no more. It lists at most
-// about twice the partitions that it has to. Do not modify a slice's files.
+// At returns the i'th slice, or false if there are no more. It lists at most about twice as many
+// partitions as it needs to. Do not modify a slice's files.
 func (l *Listing) At(ctx context.Context, i int) (table.Slice, bool, error) {
 	found, err := l.atLeast(ctx, i+1)
 	if err != nil || i >= len(found) {
@@ -56,7 +56,7 @@ func (l *Listing) atLeast(ctx context.Context, count int) ([]table.Slice, error)
 			return found, nil
 		}
 		select {
-		case l.turn <- struct{}{}:
+		case l.searchLock <- struct{}{}:
 			if err := l.advance(ctx, count); err != nil {
 				return nil, err
 			}
@@ -72,9 +72,9 @@ func (l *Listing) have(count int) (found []table.Slice, enough bool) {
 	return slices.Clip(l.found), l.complete || len(l.found) >= count
 }
 
-// advance lists one more batch of partitions, and gives up the turn.
+// advance lists one more batch of partitions. The caller holds searchLock, which advance releases.
 func (l *Listing) advance(ctx context.Context, count int) (err error) {
-	defer func() { <-l.turn }()
+	defer func() { <-l.searchLock }()
 	found, enough := l.have(count)
 	if enough {
 		return nil

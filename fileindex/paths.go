@@ -15,7 +15,8 @@ type knownKey struct {
 	indexed  bool
 }
 
-// findPartitions queues the known partitions whose paths match, and the root if others have to be walked to.
+// findPartitions queues the known partitions whose paths match the filter. Without the files index
+// not all partitions are known, so it also starts a walk at the table's root.
 func (s *search) findPartitions(ctx context.Context) (err error) {
 	columns := pathColumnsOf(s.snapshot)
 	disabled := s.options.DisablesPaths()
@@ -33,7 +34,7 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 	}
 	switch {
 	case s.query.Groups != nil:
-		s.known = newLevel(s.snapshot, slices.Collect(maps.Keys(s.query.Groups)), false)
+		s.known = newPartitionSet(s.snapshot, slices.Collect(maps.Keys(s.query.Groups)), false)
 	case !indexed:
 		if s.known, err = s.knownPartitions(ctx, false); err != nil {
 			return err
@@ -44,8 +45,8 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 		return err
 	}
 	s.stages = []stage{{name: pathStep, partitions: len(s.queue)}}
-	if s.sieves = []sieve{{stage: stage{name: listingStep}}}; indexed {
-		s.stages[0].detail, s.sieves[0].name = "of "+counted(len(s.known.partitions), "partition"), mdt.Files
+	if s.pruners = []pruner{{stage: stage{name: listingStep}}}; indexed {
+		s.stages[0].detail, s.pruners[0].name = "of "+counted(len(s.known.partitions), "partition"), mdt.Files
 	}
 	if disabled {
 		s.stages[0].detail = "not used: " + errDisabled.Error()
@@ -53,10 +54,11 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 	return nil
 }
 
-// knownPartitions always has those that active commits wrote to, so that the
-// loss of a whole directory is an error and not a short answer.
-func (s *search) knownPartitions(ctx context.Context, indexed bool) (*level, error) {
-	return cache.Load(ctx, s.cache, knownKey{s.snapshot.ID(), indexed}, func() (*level, int64, error) {
+// knownPartitions returns the partitions that active commits wrote to and, if indexed, those in the
+// files index. The former are always included, so that the loss of a whole directory is an error
+// and not a short answer.
+func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionSet, error) {
+	return cache.Load(ctx, s.cache, knownKey{s.snapshot.ID(), indexed}, func() (*partitionSet, int64, error) {
 		var names []string
 		if indexed {
 			var err error
@@ -64,18 +66,18 @@ func (s *search) knownPartitions(ctx context.Context, indexed bool) (*level, err
 				return nil, 0, err
 			}
 		}
-		known := newLevel(s.snapshot, append(names, s.snapshot.WrittenPartitions()...), false)
+		known := newPartitionSet(s.snapshot, append(names, s.snapshot.WrittenPartitions()...), false)
 		return known, known.size(s.snapshot), nil
 	})
 }
 
 // matchPaths returns the partitions whose paths the filter admits. Do not modify the result.
-func (s *search) matchPaths(l *level) []*partition {
+func (s *search) matchPaths(l *partitionSet) []*partition {
 	if s.pathColumns == nil {
 		return slices.Clip(l.partitions)
 	}
-	columns := l.zones()
-	return s.narrow(l.partitions, func(term filter.Term) zones {
+	columns := l.zoneMaps()
+	return s.prunePartitions(l.partitions, func(term filter.Term) zoneMap {
 		if at := s.pathColumn(term); at >= 0 {
 			return columns[at]
 		}

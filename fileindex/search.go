@@ -16,6 +16,7 @@ import (
 	"hudiflight/table"
 )
 
+// A request is the arguments of [Index.Locate].
 type request struct {
 	*Index
 	snapshot *table.Snapshot
@@ -24,31 +25,33 @@ type request struct {
 	collector *pathCollector
 }
 
-// A search is the state of a listing.
+// A search is the state of a [Listing]. Its plan prunes partitions and chooses the pruners of
+// slices. Each call of next then lists some partitions and runs the pruners on them.
 type search struct {
 	request
 	cache *cache.Cache
 	terms []filter.Term
-	// pathColumns are the columns that paths speak of, or nil if the query tests none.
+	// pathColumns are the columns whose values come from paths, or nil if the query tests none.
 	pathColumns []string
 
 	meta    *mdt.Table // nil if directories have to be listed
 	indexes []mdt.Definition
-	unused  map[string]error // why, by index
+	unused  map[string]error // the reason why each unused index is not used
 
-	known *level       // the partitions that are known without walking
-	queue []*partition // those of them that are still to be listed
-	dirs  []*partition // the directories that are still to be walked
+	known *partitionSet // the partitions that are known without walking
+	queue []*partition  // those of them that are still to be listed
+	dirs  []*partition  // the directories that are still to be walked
 
-	stages []stage // those that narrow partitions
-	sieves []sieve // those that narrow slices; the first lists them
+	stages  []stage  // the steps that pruned partitions
+	pruners []pruner // the steps that prune slices; the first stands for listing them
 	// located, unless nil, holds the file groups that a global record index gave, by partition.
 	located map[string][]string
-	listed  int // slices so far, before any index narrowed them
+	listed  int // the slices listed so far, before any pruning
 }
 
-// A sieve narrows the slices of a partition. It must not modify its input.
-type sieve struct {
+// A pruner is a step that drops some of a partition's slices. keep must not modify its input. If it
+// fails, every slice is kept.
+type pruner struct {
 	stage
 	keep func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error)
 }
@@ -60,40 +63,40 @@ func (r request) open(ctx context.Context) (*search, error) {
 	if err != nil {
 		return nil, err
 	}
-	var broken error
+	var openErr error
 	if s.indexes = slices.Clip(defined); len(defined) > 0 && !r.options.NoIndexes {
 		if meta, err := mdt.Open(ctx, r.snapshot.Timeline()); err == nil {
 			s.meta = meta
 		} else {
-			broken = err
+			openErr = err
 		}
 	}
 	if buckets := r.options.Buckets; buckets.Count > 0 || len(buckets.Fields) > 0 {
 		s.indexes = append(s.indexes, mdt.Definition{Name: bucketIndex, Kind: bucketIndex, Columns: s.bucketFields()})
 	}
 	for _, d := range s.indexes {
-		ofRows := d.Kind == mdt.RecordIndex || d.Kind == mdt.SecondaryIndex
+		indexesRows := d.Kind == mdt.RecordIndex || d.Kind == mdt.SecondaryIndex
 		switch {
 		case r.options.NoIndexes:
-			s.skip(ctx, d.Name, needless("indexes are turned off"))
+			s.skip(ctx, d.Name, skipReason("indexes are turned off"))
 		case r.options.disables(d.Name) || r.options.disables(d.Kind):
 			s.skip(ctx, d.Name, errDisabled)
 		case d.Kind == bucketIndex:
-		case d.Err != nil || broken != nil:
-			s.skip(ctx, d.Name, cmp.Or(d.Err, broken))
-		case (ofRows || d.Kind == mdt.PartitionStats) && !r.snapshot.IsLatest():
-			s.skip(ctx, d.Name, needless("it describes only the latest state"))
-		case ofRows && r.query.BaseOnly && r.snapshot.Config().MergeOnRead:
-			s.skip(ctx, d.Name, needless("it describes merged rows, not base files"))
+		case d.Err != nil || openErr != nil:
+			s.skip(ctx, d.Name, cmp.Or(d.Err, openErr))
+		case (indexesRows || d.Kind == mdt.PartitionStats) && !r.snapshot.IsLatest():
+			s.skip(ctx, d.Name, skipReason("it describes only the latest state"))
+		case indexesRows && r.query.BaseOnly && r.snapshot.Config().MergeOnRead:
+			s.skip(ctx, d.Name, skipReason("it describes merged rows, not base files"))
 		}
 	}
 	return s, cmp.Or(ctx.Err(), s.checkDisabled())
 }
 
-// plan narrows the partitions and chooses the sieves, the cheap ones first.
+// plan prunes the partitions and chooses the pruners of slices, the cheap ones first.
 func (r request) plan(ctx context.Context) (*search, error) {
 	if !filter.MayMatch(r.query.Filter, func(filter.Term) filter.Range { return filter.Range{} }) {
-		return &search{request: r, stages: []stage{{name: pathStep}}, sieves: []sieve{{stage: stage{name: listingStep, detail: "the filter matches no row"}}}}, nil
+		return &search{request: r, stages: []stage{{name: pathStep}}, pruners: []pruner{{stage: stage{name: listingStep, detail: "the filter matches no row"}}}}, nil
 	}
 	s, err := r.open(ctx)
 	if err != nil {
@@ -102,17 +105,17 @@ func (r request) plan(ctx context.Context) (*search, error) {
 		return nil, err
 	}
 	if !s.useKeys(ctx) {
-		summarized := s.usePartitionStats(ctx)
-		s.useFileIndexes(ctx, summarized)
+		partitionStats := s.usePartitionStats(ctx)
+		s.useFileIndexes(ctx, partitionStats)
 	}
-	// A cancelled look-up looks like a broken index, which must not stick to the listing.
+	// A cancelled look-up looks like a broken index. Fail, so that a retry uses the index.
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// usable returns the index of a name, if the table has it and nothing speaks against it so far.
+// usable returns the named index, if the table has it and it has not been marked as unused.
 func (s *search) usable(name string) (mdt.Definition, bool) {
 	at := slices.IndexFunc(s.indexes, func(d mdt.Definition) bool { return d.Name == name })
 	if at < 0 || s.unused[name] != nil {
@@ -121,29 +124,31 @@ func (s *search) usable(name string) (mdt.Definition, bool) {
 	return s.indexes[at], true
 }
 
-// column returns the column of a name that an index recorded, if that name has always meant it.
+// column returns the column that an index names. It fails if the column was renamed, retyped, or
+// dropped and added again, since older entries then describe something else.
 func (s *search) column(ctx context.Context, name string) (arrow.Field, error) {
 	schema := s.snapshot.Schema()
 	at := columnar.Find(schema.Fields(), name)
 	if at < 0 {
-		return arrow.Field{}, needless("the table has no top-level column " + name)
+		return arrow.Field{}, skipReason("the table has no top-level column " + name)
 	}
 	evolved, err := s.snapshot.Evolved(ctx, schema.Field(at))
 	if evolved {
-		err = needless("the column " + name + " has been renamed, retyped or added anew")
+		err = skipReason("the column " + name + " has been renamed, retyped or added anew")
 	}
 	return schema.Field(at), err
 }
 
-// A visit is what became of one partition.
-type visit struct {
-	slices []table.Slice
-	listed int
-	left   []int   // after each sieve
-	doubts []error // of each sieve
+// A partitionResult is the outcome of listing and pruning one partition.
+type partitionResult struct {
+	slices   []table.Slice
+	listed   int
+	left     []int   // how many slices each pruner left
+	skipErrs []error // why each pruner could not be used, if so
 }
 
-// next returns the slices of up to count more partitions. If it fails, it changes nothing that would lose any.
+// next returns the slices of up to count more partitions. If it fails, it can be called again and
+// no slice is lost.
 func (s *search) next(ctx context.Context, count int) (found []table.Slice, complete bool, err error) {
 	if len(s.queue) == 0 && len(s.dirs) > 0 {
 		if err := s.walk(ctx, count); err != nil {
@@ -151,41 +156,41 @@ func (s *search) next(ctx context.Context, count int) (found []table.Slice, comp
 		}
 	}
 	batch := s.queue[:min(count, len(s.queue))]
-	visits, err := parallel.Map(batch, func(p *partition) (visit, error) { return s.visit(ctx, p) })
+	results, err := parallel.Map(batch, func(p *partition) (partitionResult, error) { return s.listAndPrune(ctx, p) })
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, false, err
 	}
-	for _, v := range visits {
-		found, s.listed = append(found, v.slices...), s.listed+v.listed
-		for i := range s.sieves {
-			s.sieves[i].count(v.left[i], v.doubts[i])
-			s.warn(ctx, s.sieves[i].name, v.doubts[i])
+	for _, result := range results {
+		found, s.listed = append(found, result.slices...), s.listed+result.listed
+		for i := range s.pruners {
+			s.pruners[i].count(result.left[i], result.skipErrs[i])
+			s.warn(ctx, s.pruners[i].name, result.skipErrs[i])
 		}
 	}
 	s.queue = s.queue[len(batch):]
 	return found, len(s.queue) == 0 && len(s.dirs) == 0, nil
 }
 
-func (s *search) visit(ctx context.Context, p *partition) (visit, error) {
+func (s *search) listAndPrune(ctx context.Context, p *partition) (partitionResult, error) {
 	listed, err := s.list(ctx, p)
 	if err != nil {
-		return visit{}, err
+		return partitionResult{}, err
 	}
-	v := visit{slices: s.wanted(p, listed.slices), left: make([]int, len(s.sieves)), doubts: make([]error, len(s.sieves))}
-	v.listed, v.doubts[0] = len(v.slices), listed.doubt
+	result := partitionResult{slices: s.wanted(p, listed.slices), left: make([]int, len(s.pruners)), skipErrs: make([]error, len(s.pruners))}
+	result.listed, result.skipErrs[0] = len(result.slices), listed.indexErr
 	if s.located != nil {
-		v.slices = inGroups(v.slices, s.located[p.path])
+		result.slices = inGroups(result.slices, s.located[p.path])
 	}
-	for i := range s.sieves {
-		if i > 0 && len(v.slices) > 0 {
-			kept, err := s.sieves[i].keep(ctx, p, v.slices)
-			if v.doubts[i] = err; err == nil {
-				v.slices = kept
+	for i := range s.pruners {
+		if i > 0 && len(result.slices) > 0 {
+			kept, err := s.pruners[i].keep(ctx, p, result.slices)
+			if result.skipErrs[i] = err; err == nil {
+				result.slices = kept
 			}
 		}
-		v.left[i] = len(v.slices)
+		result.left[i] = len(result.slices)
 	}
-	return v, nil
+	return result, nil
 }
 
 // wanted applies [Query.Groups] and [Query.BaseOnly].
@@ -202,7 +207,8 @@ func (s *search) wanted(p *partition, all []table.Slice) []table.Slice {
 	return all
 }
 
-// keepIf returns a new slice, since most are shared through the cache.
+// keepIf returns the elements that pass a test. It copies them, since most inputs are shared
+// through the cache.
 func keepIf[T any](all []T, test func(T) bool) []T {
 	var kept []T
 	for _, element := range all {
@@ -213,10 +219,11 @@ func keepIf[T any](all []T, test func(T) bool) []T {
 	return kept
 }
 
-// needless is a reason to do without an index that is no fault of the index.
-type needless string
+// A skipReason is an ordinary reason not to use an index, such as a filter that it does not serve.
+// Unlike other errors, it is not logged.
+type skipReason string
 
-func (n needless) Error() string { return string(n) }
+func (n skipReason) Error() string { return string(n) }
 
 // skip records why an index goes unused.
 func (s *search) skip(ctx context.Context, index string, reason error) {
@@ -229,8 +236,9 @@ type warningKey struct {
 	snapshot, name string
 }
 
+// warn logs that an index is stale or damaged, once for each snapshot.
 func (s *search) warn(ctx context.Context, index string, reason error) {
-	if _, expected := errors.AsType[needless](reason); reason == nil || expected || ctx.Err() != nil {
+	if _, expected := errors.AsType[skipReason](reason); reason == nil || expected || ctx.Err() != nil {
 		return
 	}
 	key := warningKey{s.Index, s.snapshot.ID(), index}

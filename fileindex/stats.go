@@ -13,11 +13,11 @@ import (
 	"hudiflight/table"
 )
 
-// fewPartitions is the share of a table's partitions, as one in so many, whose
-// files' statistics cost less to read than the statistics of all partitions.
+// When at most one in fewPartitions of a table's partitions is left, their column statistics cost
+// less to read than the partition statistics of the whole table.
 const fewPartitions = 32
 
-const errCustomMerger = needless("a custom merger can make values that no file has")
+const errCustomMerger = skipReason("a custom merger can make values that no file has")
 
 // statsColumns returns the columns that the filter tests and an index has statistics of.
 func (s *search) statsColumns(ctx context.Context, d mdt.Definition) []arrow.Field {
@@ -39,8 +39,9 @@ func (s *search) statsColumns(ctx context.Context, d mdt.Definition) []arrow.Fie
 	return columns
 }
 
-// mergesPlainly reports whether each value of a merged row is one that a file holds.
-func (s *search) mergesPlainly() bool {
+// mergeKeepsValues reports whether every value of a merged row comes from one of the slice's files.
+// A custom merger may compute new values, which statistics do not cover.
+func (s *search) mergeKeepsValues() bool {
 	if !s.snapshot.Config().MergeOnRead || s.query.BaseOnly {
 		return true
 	}
@@ -51,12 +52,12 @@ func (s *search) mergesPlainly() bool {
 // partitionRanges are the statistics of one column in the known partitions.
 type partitionRanges struct {
 	each   []filter.Range
-	blocks zones
+	blocks zoneMap
 }
 
 type partitionRangesKey struct{ snapshot, column string }
 
-// usePartitionStats narrows the queue. It returns the statistics that it went by.
+// usePartitionStats prunes the queued partitions. It returns the statistics that it used, or nil.
 func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partitionRanges {
 	d, ok := s.usable(mdt.PartitionStats)
 	if !ok {
@@ -67,13 +68,13 @@ func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partiti
 	switch {
 	case len(columns) == 0:
 		return nil
-	case s.sieves[0].name != mdt.Files:
+	case s.pruners[0].name != mdt.Files:
 		s.skip(ctx, d.Name, errNoFilesIndex)
 		return nil
 	case s.query.Groups != nil || len(s.queue) == 0 || byFile && (len(s.queue) == 1 || len(s.queue)*fewPartitions <= len(s.known.partitions)):
-		s.skip(ctx, d.Name, needless("few partitions are left"))
+		s.skip(ctx, d.Name, skipReason("few partitions are left"))
 		return nil
-	case !s.mergesPlainly():
+	case !s.mergeKeepsValues():
 		s.skip(ctx, d.Name, errCustomMerger)
 		return nil
 	}
@@ -86,7 +87,7 @@ func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partiti
 		}
 		stats[filter.Term{Column: column.Name}] = ranges
 	}
-	s.queue = s.narrow(s.queue, func(term filter.Term) zones {
+	s.queue = s.prunePartitions(s.queue, func(term filter.Term) zoneMap {
 		if ranges := stats[term]; ranges != nil {
 			return ranges.blocks
 		}
@@ -99,7 +100,7 @@ func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partiti
 			return filter.Range{}, false
 		})
 	})
-	s.stages = append(s.stages, stage{name: d.Name, detail: on(columns), partitions: len(s.queue)})
+	s.stages = append(s.stages, stage{name: d.Name, detail: onColumns(columns), partitions: len(s.queue)})
 	return stats
 }
 
@@ -112,7 +113,7 @@ func (s *search) partitionRanges(ctx context.Context, column arrow.Field) (*part
 		each, size, err := s.meta.PartitionRanges(ctx, column, paths)
 		ranges := &partitionRanges{each: each}
 		for i := range each {
-			if s.known.partitions[i].stray {
+			if s.known.partitions[i].straySlashes {
 				each[i] = filter.Range{}
 			}
 			ranges.blocks.add(i, each[i])
@@ -121,7 +122,7 @@ func (s *search) partitionRanges(ctx context.Context, column arrow.Field) (*part
 	})
 }
 
-func on(columns []arrow.Field) string {
+func onColumns(columns []arrow.Field) string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = column.Name
@@ -129,23 +130,24 @@ func on(columns []arrow.Field) string {
 	return "on " + strings.Join(names, ", ")
 }
 
-func (s *search) useColumnStats(ctx context.Context, d mdt.Definition, summarized map[filter.Term]*partitionRanges) {
+func (s *search) useColumnStats(ctx context.Context, d mdt.Definition, partitionStats map[filter.Term]*partitionRanges) {
 	columns := s.statsColumns(ctx, d)
 	if len(columns) == 0 {
 		return
 	}
-	known := map[filter.Term]evidence{}
+	indexes := map[filter.Term]rangeSource{}
 	for _, column := range columns {
-		known[filter.Term{Column: column.Name}] = s.statistics(d.Name, column, func(r filter.Range) filter.Range { return r })
+		indexes[filter.Term{Column: column.Name}] = s.statsRanges(d.Name, column, func(r filter.Range) filter.Range { return r })
 	}
-	keep := s.byEvidence(known)
-	s.sieves = append(s.sieves, sieve{stage{name: d.Name, detail: on(columns)}, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
-		repeats := len(all) == 1 && summarized != nil
-		for _, ranges := range summarized {
-			repeats = repeats && !ranges.each[p.at].Max.IsNull()
+	keep := s.pruneByRanges(indexes)
+	s.pruners = append(s.pruners, pruner{stage{name: d.Name, detail: onColumns(columns)}, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {
+		// The column statistics of a partition's only slice repeat the partition's statistics.
+		redundant := len(all) == 1 && partitionStats != nil
+		for _, ranges := range partitionStats {
+			redundant = redundant && !ranges.each[p.at].Max.IsNull()
 		}
-		if repeats {
-			return nil, needless("its one slice has passed the partition statistics")
+		if redundant {
+			return nil, skipReason("its one slice has passed the partition statistics")
 		}
 		return keep(ctx, p, all)
 	}})

@@ -2,9 +2,9 @@
 // ([Select]), against a range of values ([MayMatch]), or asked for the set of
 // keys that it admits ([Keys]).
 //
-// The tree has no NOT: [Not] pushes negation into the leaves. So a leaf that
-// cannot be decided may be taken as true, and the result is still a superset
-// of the matching rows. As in SQL, null fails every comparison.
+// The tree has no NOT: [Not] pushes negation into the leaves. A leaf that cannot be decided may
+// therefore be taken as true, and the result is still a superset of the matching rows. As in SQL,
+// null fails every comparison.
 package filter
 
 import (
@@ -34,7 +34,8 @@ type Term struct {
 	Call string
 }
 
-// Call spells a function of a column and of further, constant arguments.
+// Call returns the [Term.Call] for a function whose arguments are a column and then the given
+// constants.
 func Call(function string, arguments ...string) string {
 	return fmt.Sprintf("%s%q", function, arguments)
 }
@@ -46,7 +47,7 @@ type Comparison struct {
 	Value Value
 }
 
-// An Op is the set of outcomes for which a comparison holds.
+// An Op is a comparison operator, as the set of outcomes for which it holds: <= is Less | Equal.
 type Op uint8
 
 // The comparison operators.
@@ -94,7 +95,8 @@ func HasPrefix(term Term, prefix string) Expr {
 	return both
 }
 
-// Not returns SQL's negation of e: where e is unknown through a null, so is the result.
+// Not returns SQL's negation of e. A row for which e is unknown, because of a null, matches neither
+// e nor its negation.
 func Not(e Expr) Expr {
 	if e == nil {
 		return Or{}

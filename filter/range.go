@@ -44,12 +44,12 @@ func eitherHolds(a, b func(Value) bool) func(Value) bool {
 	return func(v Value) bool { return a(v) || b(v) }
 }
 
-// outcomes returns the results that comparing a row's value with v could have.
+// outcomes returns the possible results of comparing a row's value with v.
 func (r *Range) outcomes(v Value) Op {
 	if r.NoValues {
 		return 0
 	}
-	// A bound of another kind than v proves nothing, just as a null one.
+	// A bound of a different kind from v proves nothing, so it counts as open.
 	low, high := -1, +1
 	if r.Min.kind == v.kind {
 		low = Compare(r.Min, v)
@@ -111,8 +111,8 @@ func (e In) contains(v Value) bool {
 	return found
 }
 
-// Keys returns a set of values, such that every row that satisfies e has one of
-// them for the term. It returns false if e sets no such limit.
+// Keys returns the values that a term can have in the rows that satisfy e: for id IN (1, 2) AND x >
+// 0, the term id gives 1 and 2. It returns false if e does not limit the term to a list of values.
 func Keys(e Expr, term Term) ([]Value, bool) {
 	switch e := e.(type) {
 	case And:

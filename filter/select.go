@@ -76,7 +76,7 @@ func (e Comparison) selectFrom(column arrow.Array, rows []int32) []int32 {
 	return keep(rows, func(row int32) bool { return e.Op.holds(Compare(ValueAt(column, int(row)), e.Value)) })
 }
 
-// fewValues is how many texts are quicker to compare one by one than to search.
+// fewValues is the longest list of strings for which a linear search beats a binary one.
 const fewValues = 8
 
 func (e In) selectFrom(column arrow.Array, rows []int32) []int32 {

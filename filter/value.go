@@ -11,9 +11,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
-// A Value is one value of a column, as Arrow stores it: a date counts days, a
-// timestamp microseconds, and a decimal is unscaled. The zero Value is null.
-// Values that SQL calls equal are ==.
+// A Value is one value of a column, as Arrow stores it: a date counts days, a timestamp
+// microseconds, and a decimal is unscaled. The zero Value is null. Two Values that are equal in SQL
+// are also equal under ==.
 type Value struct {
 	kind      kind
 	high, low int64

@@ -27,7 +27,7 @@ type bloomKey struct {
 
 // Bloom returns a file's filter from the bloom_filters index or an expression index, or nil if it has none.
 func (t *Table) Bloom(ctx context.Context, index, partition, file string) (Bloom, error) {
-	return remember(ctx, t.cache, bloomKey{t, index, partition, file}, func() (Bloom, int64, error) {
+	return loadCached(ctx, t.cache, bloomKey{t, index, partition, file}, func() (Bloom, int64, error) {
 		fileID := md5.Sum([]byte(file))
 		versions, err := t.get(ctx, index, partitionID(partition)+base64.StdEncoding.EncodeToString(fileID[:]))
 		if len(versions) == 0 {
@@ -36,7 +36,8 @@ func (t *Table) Bloom(ctx context.Context, index, partition, file string) (Bloom
 		var text []byte
 		newest, deleted := versions[len(versions)-1], true
 		_, err = newest.decode(bloomPayload, func(c *avro.Cursor) {
-			c.Bytes() // The type, which writers take from their settings and not from the filter.
+			// The filter's type is not reliable: writers copy it from their settings.
+			c.Bytes()
 			c.Bytes() // When it was written.
 			text, deleted = c.Bytes(), c.Bool()
 		})
@@ -44,7 +45,7 @@ func (t *Table) Bloom(ctx context.Context, index, partition, file string) (Bloom
 			return nil, 0, err
 		}
 		bloom, err := parseBloom(text)
-		return bloom, int64(len(text)), newest.layer.blame(err)
+		return bloom, int64(len(text)), newest.layer.withPath(err)
 	})
 }
 
@@ -102,7 +103,8 @@ func (b Bloom) MayHold(key string) bool {
 	})
 }
 
-// murmur is Hadoop's MurmurHash2, which takes the last bytes as signed and in the opposite order.
+// murmur is Hadoop's variant of MurmurHash2, which reads the trailing bytes as signed and in
+// reverse order.
 func murmur(key string, seed uint32) uint32 {
 	const m = 0x5bd1e995
 	h := seed ^ uint32(len(key))

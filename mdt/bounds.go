@@ -15,19 +15,24 @@ import (
 )
 
 const (
-	// wrapperScale is the scale of every decimal in the first layout.
+	// wrapperScale is the scale of every decimal in version 1 of the statistics.
 	wrapperScale = 15
-	// fewestRowsInGroup is how many rows Parquet's writer takes before it considers a new row group.
-	fewestRowsInGroup = 100
-	// longText is the size from which a value can make Parquet omit a row group's statistics.
+	// minRowGroupRows is how many rows Parquet's writer takes before it considers a new row group.
+	// A file with no more rows has only one.
+	minRowGroupRows = 100
+	// longText is the size in bytes from which a value can make Parquet omit a row group's
+	// statistics.
 	longText = 2048
-	// Nulls alone take at most nullPageBytes for each nullPageRows, with the page's header.
+	// A column that really is all null takes at most nullPageBytes for each nullPageRows, page
+	// headers included.
 	nullPageBytes, nullPageRows = 48, 1000
-	// earliestMicros is in 1973. A count of milliseconds stays below it for three thousand years.
+	// earliestMicros tells the units of a timestamp apart. As microseconds it is in 1973, and as
+	// milliseconds three thousand years away.
 	earliestMicros = 1e14
 )
 
-// A wrapper is a branch of the union that holds a bound.
+// A wrapper is a branch of the Avro union that holds a minimum or maximum, such as Hudi's
+// IntWrapper.
 type wrapper int
 
 const (
@@ -60,6 +65,7 @@ const (
 	localMicrosType valueType = 19
 )
 
+// A bound is a stored minimum or maximum. Its wrapper says which field is set.
 type bound struct {
 	wrapper wrapper
 	integer int64
@@ -87,10 +93,14 @@ func readBound(c *avro.Cursor) bound {
 	return b
 }
 
-// proof returns what the statistics show about a column, given how writers get them wrong.
-func (s *stats) proof(column arrow.Field) filter.Range {
+// safeRange returns a range that is sure to hold the column's values. It allows for the known ways
+// in which writers get statistics wrong, and returns the zero Range if they cannot be trusted.
+func (s *stats) safeRange(column arrow.Field) filter.Range {
 	id := column.Type.ID()
-	// Hudi counts every row of a row group that has no statistics as null, and takes the bounds from the others.
+	// When Parquet omits a row group's statistics, Hudi counts all of its rows as null, and takes
+	// the bounds from the other row groups. That may have happened to long text with nulls, and to
+	// an all-null column that is a timestamp (INT96 has no statistics) or too large to hold only
+	// nulls.
 	omitted := id == arrow.STRING && (s.bytes >= longText || s.bytes < 0) && s.nulls > 0 ||
 		s.nulls == s.values && (id == arrow.TIMESTAMP || s.bytes < 0 || s.bytes > nullPageBytes*(1+s.values/nullPageRows))
 	// Meta columns are never null, but a writer may have counted before it filled them in.
@@ -102,8 +112,9 @@ func (s *stats) proof(column arrow.Field) filter.Range {
 		return filter.Range{NoValues: arrow.IsPrimitive(id) || id == arrow.STRING || id == arrow.DECIMAL128}
 	}
 	r := filter.Range{Min: s.value(s.min, column.Type, -1), Max: s.value(s.max, column.Type, +1), NoNulls: s.nulls == 0}
-	// A row group with a NaN gives 0 for both bounds. Parquet turns a true minimum of 0 into -0.
-	fromNaN := s.zeroed() && (s.max.float == 0 || s.min.float == 0 && !math.Signbit(s.min.float))
+	// Hudi records 0 as both bounds of a row group with a NaN. A real minimum of 0 can be told from
+	// that, because Parquet stores it as -0.
+	fromNaN := s.mayHideNaN() && (s.max.float == 0 || s.min.float == 0 && !math.Signbit(s.min.float))
 	if fromNaN || r.Min.IsNull() || r.Max.IsNull() || filter.Compare(r.Min, r.Max) > 0 {
 		r.Min, r.Max = filter.Value{}, filter.Value{}
 	}
@@ -111,15 +122,17 @@ func (s *stats) proof(column arrow.Field) filter.Range {
 	return calendar.Widen(r, column.Type)
 }
 
-// zeroed reports whether the bounds are floats with 0 between them. Unless they
-// come from a single row group, they may hide one that has a NaN and any other values.
-func (s *stats) zeroed() bool {
+// mayHideNaN reports whether the bounds are floats with 0 between them. A row group with a NaN adds
+// only 0 to the bounds, whatever else it holds. So such bounds are safe only if they come from a
+// single row group.
+func (s *stats) mayHideNaN() bool {
 	return !s.computed && (s.min.wrapper == floatWrapper || s.min.wrapper == doubleWrapper) && s.min.float <= 0 && s.max.float >= 0
 }
 
-// value returns a lower (side -1) or upper (+1) bound on a column of the given
-// type. It is null if the bound was taken when the column had another type.
-// Compaction in Hudi 0.x moves a bound to the first wrapper that fits, as from decimal to bytes.
+// value converts a lower (side -1) or upper (+1) bound to a value of the column's type. It returns
+// null if the bound was recorded when the column had another type. Some types accept several
+// wrappers, because compaction in Hudi 0.x moves a bound to the first that fits, as from decimal to
+// bytes.
 func (s *stats) value(b bound, column arrow.DataType, side int64) filter.Value {
 	is := func(types ...valueType) bool { return slices.Contains(types, s.valueType) }
 	switch id, w := column.ID(), b.wrapper; {
@@ -129,7 +142,8 @@ func (s *stats) value(b bound, column arrow.DataType, side int64) filter.Value {
 		id == arrow.DATE32 && (w == dateWrapper || w == localDateWrapper || w == intWrapper && is(untyped, dateType)):
 		return filter.Int(b.integer)
 	case id == arrow.TIMESTAMP && (w == longWrapper || w == timestampWrapper) && is(untyped, microsType, localMicrosType):
-		// The first layout does not tell milliseconds from microseconds, and cuts java.sql.Timestamp to the former.
+		// Version 1 does not say whether a timestamp is in milliseconds or microseconds. It also
+		// truncates a java.sql.Timestamp to milliseconds, so the bound is widened by one.
 		if !is(untyped) {
 			return filter.Int(b.integer)
 		} else if b.integer >= earliestMicros {
@@ -145,7 +159,8 @@ func (s *stats) value(b bound, column arrow.DataType, side int64) filter.Value {
 	return filter.Value{} // Binary columns end here too: Java orders their bytes as signed.
 }
 
-// textBound loosens a bound that Java chose by UTF-16 units, whose order differs from that of bytes from U+E000 on.
+// textBound widens a string bound so that it holds in byte order. Java compares UTF-16 units, which
+// order the characters from U+E000 on differently, so the bound is cut at the first of those.
 func textBound(text []byte, side int64) filter.Value {
 	at := slices.IndexFunc(text, func(b byte) bool { return b >= 0xee })
 	switch {

@@ -12,7 +12,7 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-func TestProofAllowsForWhatWritersGetWrong(t *testing.T) {
+func TestSafeRangeAllowsForWhatWritersGetWrong(t *testing.T) {
 	doubles := func(low, high float64) stats {
 		return stats{min: bound{wrapper: doubleWrapper, float: low}, max: bound{wrapper: doubleWrapper, float: high}, values: 9}
 	}
@@ -54,7 +54,7 @@ func TestProofAllowsForWhatWritersGetWrong(t *testing.T) {
 		"a date in either calendar": {counts(dateWrapper, -719164, 9), arrow.Field{Type: arrow.FixedWidthTypes.Date32}, between(filter.Value{}, filter.Int(9))},
 		"no values":                 {stats{}, double, filter.Range{}},
 	} {
-		assert.Equal(t, c.want, c.stats.proof(c.column), name)
+		assert.Equal(t, c.want, c.stats.safeRange(c.column), name)
 	}
 }
 

@@ -16,7 +16,8 @@ import (
 	"hudiflight/table"
 )
 
-// The kinds of index. A table has at most one of each but the last two, under the kind's name.
+// The kinds of index. A table can have many secondary and expression indexes. Of each other kind it
+// has at most one, which is named after the kind.
 const (
 	Files           = "files"
 	PartitionStats  = "partition_stats"
@@ -42,7 +43,8 @@ type Definition struct {
 	Version  string            `json:"version"`
 }
 
-// Expression spells what an expression index covers, and is empty for any other.
+// Expression returns the function call that an expression index covers, as text. It is empty for
+// other kinds.
 func (d Definition) Expression() string {
 	if d.Kind != ExpressionIndex {
 		return ""
@@ -65,7 +67,8 @@ func Definitions(ctx context.Context, data *table.Snapshot) ([]Definition, error
 	if len(names) == 0 {
 		return nil, nil
 	}
-	// A failure to read the definitions is recorded in them. Only damage is worth caching.
+	// A failure to read the definitions goes in the Err of those that need them. The result is
+	// cached if the file is damaged, but not after a failure that may pass.
 	definitions, _ := cache.Load(ctx, data.Table().Options().Cache, definitionsKey{data.ID()}, func() ([]Definition, int64, error) {
 		recorded, unreadable := readDefinitions(ctx, data)
 		slices.Sort(names)

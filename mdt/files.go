@@ -45,7 +45,8 @@ func (t *Table) Files(ctx context.Context, partition string) ([]storage.Entry, e
 	return files, nil
 }
 
-// listing merges the versions of a key, each a map from names to a size and a deletion mark.
+// listing merges the versions of a key of the files index. Each maps file names to a size and a
+// deletion flag.
 func (t *Table) listing(ctx context.Context, key string) (map[string]int64, error) {
 	versions, err := t.get(ctx, Files, key)
 	if len(versions) == 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// rootPartition is how keys spell the partition of a table that has only one.
+// rootPartition stands in keys for the partition of an unpartitioned table.
 const rootPartition = "."
 
 // HashCode is Java's String.hashCode, which picks a key's shard and a row's bucket.
@@ -28,7 +28,7 @@ func shardNumber(key string, count int) int {
 	return int(max(hash, -hash) % int64(count))
 }
 
-// nameID is how keys spell a column.
+// nameID returns the hash that stands for a column or a partition in keys.
 func nameID(name string) string {
 	var digest xxhash.Digest
 	digest.ResetWithSeed(0xffffffffdabadaba)

@@ -45,9 +45,9 @@ type blockKey struct {
 	offset int64
 }
 
-// layers returns a shard's layers, oldest first.
+// layers returns a shard's layers, oldest first. A nil block stands for the base file.
 func (t *Table) layers(ctx context.Context, s *shard) ([]*layer, error) {
-	return remember(ctx, t.cache, s, func() ([]*layer, int64, error) {
+	return loadCached(ctx, t.cache, s, func() ([]*layer, int64, error) {
 		blocks, err := t.snapshot.LogBlocks(ctx, s.slice)
 		if err != nil {
 			return nil, 0, err
@@ -66,7 +66,7 @@ func (t *Table) layers(ctx context.Context, s *shard) ([]*layer, error) {
 			return cache.Load(ctx, t.cache, key, func() (*layer, int64, error) {
 				l := &layer{source: key.source}
 				size, err := t.load(ctx, l, block)
-				return l, size, l.blame(err)
+				return l, size, l.withPath(err)
 			})
 		})
 		return layers, 1024 * int64(len(layers)), err
@@ -103,22 +103,23 @@ func (t *Table) load(ctx context.Context, l *layer, block *logfile.Block) (int64
 	return l.file.Size(), err
 }
 
-func (l *layer) blame(err error) error {
+// withPath adds the layer's file to an error, which may be nil.
+func (l *layer) withPath(err error) error {
 	if err == nil {
 		return nil
 	}
 	return table.FileError(path.Join(directory, l.name), err)
 }
 
-// A search selects the keys that equal a text, or with prefix set, that start with it.
-type search struct {
+// A keyQuery selects the keys that equal text or, with prefix set, that start with it.
+type keyQuery struct {
 	text   string
 	prefix bool
-	limit  int // of records, if not 0; find stops once it has more
+	limit  int // unless 0, find stops once it has more records than this
 }
 
 // find returns every version of the selected keys in a shard, oldest first.
-func (t *Table) find(ctx context.Context, s *shard, want search) ([]record, error) {
+func (t *Table) find(ctx context.Context, s *shard, want keyQuery) ([]record, error) {
 	layers, err := t.layers(ctx, s)
 	if err != nil {
 		return nil, err
@@ -144,7 +145,7 @@ func (t *Table) find(ctx context.Context, s *shard, want search) ([]record, erro
 			found = append(found, record{l, cursor.Key(), cursor.Value()})
 		}
 		if err := cursor.Err(); err != nil {
-			return nil, l.blame(err)
+			return nil, l.withPath(err)
 		}
 	}
 	return found, nil
@@ -152,16 +153,16 @@ func (t *Table) find(ctx context.Context, s *shard, want search) ([]record, erro
 
 // get returns the versions of one key, from the shard that it hashes to.
 func (t *Table) get(ctx context.Context, index, key string) ([]record, error) {
-	shards, err := t.only(ctx, index)
+	shards, err := t.globalShards(ctx, index)
 	if err != nil {
 		return nil, err
 	}
-	return t.find(ctx, shardOf(shards, key), search{text: key})
+	return t.find(ctx, shardOf(shards, key), keyQuery{text: key})
 }
 
 // scan searches every shard of an index.
-func (t *Table) scan(ctx context.Context, index string, want search) ([]record, error) {
-	shards, err := t.only(ctx, index)
+func (t *Table) scan(ctx context.Context, index string, want keyQuery) ([]record, error) {
+	shards, err := t.globalShards(ctx, index)
 	if err != nil {
 		return nil, err
 	}

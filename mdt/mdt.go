@@ -1,9 +1,12 @@
-// Package mdt looks things up in a table's metadata table, the merge-on-read
-// table of HFiles under .hoodie/metadata. Each of its partitions is an index,
-// whose file groups are the shards that its keys are hashed to.
+// Package mdt looks things up in a table's metadata table, the merge-on-read table of HFiles under
+// .hoodie/metadata. Each of its partitions is an index. An index's keys are hashed to its file
+// groups, which are called shards here.
 //
-// An answer is never short: when an index may be incomplete, a look-up fails,
-// and the caller does without the index.
+// [Definitions] lists a table's indexes. [Open] returns a [Table], which has look-ups for each
+// kind.
+//
+// A look-up never returns a partial answer. If an index may be incomplete, the look-up fails, and
+// the caller does without the index.
 package mdt
 
 import (
@@ -21,8 +24,8 @@ import (
 
 const directory = ".hoodie/metadata"
 
-// A Table is a metadata table, with the commits that one timeline of its data
-// table has completed and no others. It is safe for concurrent use.
+// A Table is a metadata table, pinned to one timeline of its data table: it sees only the commits
+// that are complete on that timeline. It is safe for concurrent use.
 type Table struct {
 	data     *table.Timeline
 	snapshot *table.Snapshot
@@ -32,68 +35,71 @@ type Table struct {
 
 type tableKey struct{ snapshot string }
 
-// Open returns the metadata table that describes the latest state on a timeline.
-// It fails if that lacks one of the timeline's commits.
+// Open returns the metadata table that describes the latest state on a timeline. It fails if the
+// metadata table lacks one of the timeline's commits.
 func Open(ctx context.Context, data *table.Timeline) (*Table, error) {
 	latest, err := data.Latest(ctx)
 	if err != nil {
 		return nil, err
 	}
 	shared := data.Table().Options().Cache
-	return remember(ctx, shared, tableKey{latest.ID()}, func() (*Table, int64, error) {
+	return loadCached(ctx, shared, tableKey{latest.ID()}, func() (*Table, int64, error) {
 		store := storage.Sub(data.Table().Store(), directory)
-		own, err := table.New(store, table.Options{Cache: shared}).Timeline(ctx)
+		metadata, err := table.New(store, table.Options{Cache: shared}).Timeline(ctx)
 		if errors.Is(err, fault.ErrNotFound) {
 			return nil, 0, fault.Corrupt("%s is missing", directory)
 		} else if err != nil {
 			return nil, 0, err
 		}
-		// Read after the metadata table, this shows every writer that has touched it.
+		// The data timeline is read again after the metadata timeline, so that it shows every
+		// writer that has written to the metadata table.
 		fresh, err := data.Table().Timeline(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
-		ahead, err := commitsAhead(own, data, fresh)
+		ahead, err := commitsAhead(metadata, data, fresh)
 		if err == nil {
-			err = checkComplete(own, data)
+			err = checkComplete(metadata, data)
 		}
-		snapshot := own.Only("for "+latest.ID(), func(requested string) bool { return !ahead[requested] })
-		return &Table{data, snapshot, store, shared}, int64(len(own.Instants())) << 10, err
+		snapshot := metadata.Only("for "+latest.ID(), func(requested string) bool { return !ahead[requested] })
+		return &Table{data, snapshot, store, shared}, int64(len(metadata.Instants())) << 10, err
 	})
 }
 
-// commitsAhead returns the commits of the metadata table that do not count,
-// because it commits first and the pinned data timeline has not followed.
-func commitsAhead(own, pinned, fresh *table.Timeline) (map[string]bool, error) {
+// commitsAhead returns the commits of the metadata table that must be ignored. Writers commit to it
+// before the data table, so it can have commits that are not complete on the pinned timeline. It
+// fails if a compaction or an index build may already have merged one of those into base files.
+func commitsAhead(metadata, pinned, fresh *table.Timeline) (map[string]bool, error) {
 	completed, ahead := map[string]bool{}, map[string]bool{}
 	var newest string
 	for _, instant := range pinned.Instants() {
 		completed[instant.Requested] = completed[instant.Requested] || instant.State == table.Completed
 		newest = max(newest, instant.Requested, instant.Completed)
 	}
-	var overtaken []string // by what may have been merged into base files since
+	var newer []string // commits that completed after the timeline was pinned
 	for _, instant := range slices.Concat(pinned.Instants(), fresh.Instants()) {
 		if !completed[instant.Requested] {
 			if ahead[instant.Requested] = true; instant.State == table.Completed {
-				overtaken = append(overtaken, instant.Requested)
+				newer = append(newer, instant.Requested)
 			}
 		}
 	}
-	for _, commit := range own.Commits() {
-		// Before table version 8, its own upkeep is named after a data commit, with a suffix.
+	for _, commit := range metadata.Commits() {
+		// Before table version 8, the metadata table's own maintenance commits are named after a
+		// data commit, with a suffix.
 		if !commit.IsService() && commit.Requested > newest && !strings.HasPrefix(commit.Requested, newest) {
-			ahead[commit.Requested], overtaken = true, append(overtaken, commit.Requested)
+			ahead[commit.Requested], newer = true, append(newer, commit.Requested)
 		}
 	}
-	for _, commit := range own.Commits() {
-		if len(overtaken) > 0 && commit.Checkpoint() > slices.Min(overtaken) && !ahead[commit.Requested] && rewrites(commit) {
-			return nil, fault.Gone("the metadata table has merged commit %s, which is newer than this query", slices.Min(overtaken))
+	for _, commit := range metadata.Commits() {
+		if len(newer) > 0 && commit.Checkpoint() > slices.Min(newer) && !ahead[commit.Requested] && rewrites(commit) {
+			return nil, fault.Gone("the metadata table has merged commit %s, which is newer than this query", slices.Min(newer))
 		}
 	}
 	return ahead, nil
 }
 
-// rewrites reports whether a commit folded earlier ones together, or built an index.
+// rewrites reports whether a commit merged earlier ones, as a compaction does, or built an index.
 func rewrites(commit *table.Commit) bool {
 	return commit.IsService() || hasWrite(commit, func(w table.Write) bool { return strings.HasSuffix(w.Path, ".hfile") })
 }
@@ -108,22 +114,22 @@ func hasWrite(commit *table.Commit, test func(table.Write) bool) bool {
 }
 
 // checkComplete fails if a data commit came after the metadata table was built, and is not in it.
-func checkComplete(own, data *table.Timeline) error {
-	if len(own.Commits()) == 0 {
+func checkComplete(metadata, data *table.Timeline) error {
+	if len(metadata.Commits()) == 0 {
 		return fault.Corrupt("the metadata table has no commit")
 	}
 	for _, commit := range data.Commits() {
 		changed := len(commit.Writes) > 0 || len(commit.Replaced) > 0
-		if changed && !own.Committed(commit.Requested) && commit.Checkpoint() > own.Commits()[0].Checkpoint() {
+		if changed && !metadata.Committed(commit.Requested) && commit.Checkpoint() > metadata.Commits()[0].Checkpoint() {
 			return fault.Corrupt("the metadata table lacks commit %s", commit.Requested)
 		}
 	}
 	return nil
 }
 
-// checkKeptUp fails if a writer left an index out of a commit. That matters for
-// the indexes in which old entries still look complete.
-func (t *Table) checkKeptUp(index string) error {
+// checkUpToDate fails if a writer committed data without updating an index. Only the record index
+// and partition statistics need the check, because their old entries still look complete.
+func (t *Table) checkUpToDate(index string) error {
 	if index != RecordIndex && index != PartitionStats {
 		return nil
 	}
@@ -131,13 +137,13 @@ func (t *Table) checkKeptUp(index string) error {
 	for _, commit := range t.data.Commits() {
 		written[commit.Requested] = commit
 	}
-	for _, own := range slices.Backward(t.snapshot.Timeline().Commits()) {
+	for _, metadata := range slices.Backward(t.snapshot.Timeline().Commits()) {
 		updated := false
-		for dir, writes := range own.Writes {
+		for dir, writes := range metadata.Writes {
 			updated = updated || len(writes) > 0 && (dir == index || path.Dir(dir) == index)
 		}
-		switch commit := written[own.Requested]; {
-		case commit == nil && updated && !own.IsService() && rewrites(own):
+		switch commit := written[metadata.Requested]; {
+		case commit == nil && updated && !metadata.IsService() && rewrites(metadata):
 			return nil // This built the index.
 		case commit != nil && !updated && !commit.IsService() && hasWrite(commit, func(w table.Write) bool {
 			return w.Inserts > 0 || index == PartitionStats && w.Rows > 0
@@ -154,9 +160,9 @@ func (t *Table) Check(ctx context.Context, index string) error {
 	return err
 }
 
-// remember is [cache.Load], except that it also keeps the failures that would
-// only recur, so that each query does not read a damaged index again.
-func remember[V any](ctx context.Context, c *cache.Cache, key any, build func() (V, int64, error)) (V, error) {
+// loadCached is [cache.Load], except that it also caches permanent failures, so that not every
+// query reads a damaged index again.
+func loadCached[V any](ctx context.Context, c *cache.Cache, key any, build func() (V, int64, error)) (V, error) {
 	type outcome struct {
 		value V
 		err   error

@@ -37,7 +37,7 @@ const (
 	secondaryPayload
 )
 
-// knownFields spells each payload's name, and those of its fields.
+// knownFields lists each payload's name, followed by the names of its fields.
 var knownFields = [...]string{
 	filesPayload:     "filesystemMetadata size isDeleted",
 	bloomPayload:     "BloomFilterMetadata type timestamp bloomFilter isDeleted",
@@ -46,7 +46,7 @@ var knownFields = [...]string{
 	secondaryPayload: "SecondaryIndexMetadata isDeleted",
 }
 
-// A layout is what differs between the schemas of releases.
+// A layout describes the parts of the record schema that differ between Hudi releases.
 type layout struct {
 	metaColumns int
 	fields      [len(knownFields)]int // how many each payload has; 0 if it is absent or unknown
@@ -79,13 +79,13 @@ func parseLayout(ctx context.Context, c *cache.Cache, text string) (*layout, err
 	return l, nil
 }
 
-// decode calls read with a cursor at the start of a payload, and reports whether
-// the record has one. If not, it deletes its key.
+// decode calls read with a cursor at the start of a payload, and reports whether the record has
+// that payload. A record without it deletes its key.
 func (r record) decode(p payload, read func(c *avro.Cursor)) (bool, error) {
 	if len(r.value) == 0 {
 		return false, nil
 	} else if r.layer.layout.fields[p] == 0 {
-		return false, r.layer.blame(fault.Unsupported("the schema of its records is not supported"))
+		return false, r.layer.withPath(fault.Unsupported("the schema of its records is not supported"))
 	}
 	c := avro.NewCursor(r.value)
 	for range r.layer.layout.metaColumns {
@@ -94,13 +94,13 @@ func (r record) decode(p payload, read func(c *avro.Cursor)) (bool, error) {
 	c.Bytes()
 	c.Long()
 	for range p {
-		c.Index(1) // Only null will do.
+		c.Index(1) // The payloads before this one must be null.
 	}
 	set := present(c)
 	if set {
 		read(c)
 	}
-	return set, r.layer.blame(c.Err())
+	return set, r.layer.withPath(c.Err())
 }
 
 func present(c *avro.Cursor) bool { return c.Index(2) == 1 }

@@ -13,16 +13,16 @@ import (
 
 type recordCountKey struct{ table *Table }
 
-// CheckRecordCount fails if the record index has fewer entries than the table is known
-// to have rows. It then lacks some: those whose key another row has, or whose delete lost.
-// On a sound table it goes by commits alone, and opens no shard.
+// CheckRecordCount fails if the record index has fewer entries than the table is known to have
+// rows. The index then misses some rows: those that share a key with another, or whose delete lost
+// the merge. On a healthy table the check needs only commit metadata, and opens no shard.
 func (t *Table) CheckRecordCount(ctx context.Context) error {
 	set, err := t.shards(ctx, RecordIndex)
 	if err != nil {
 		return err
 	}
-	_, err = remember(ctx, t.cache, recordCountKey{t}, func() (bool, int64, error) {
-		shards, rows := slices.Concat(slices.Collect(maps.Values(set))...), fewestRows(t.data.Commits())
+	_, err = loadCached(ctx, t.cache, recordCountKey{t}, func() (bool, int64, error) {
+		shards, rows := slices.Concat(slices.Collect(maps.Values(set))...), minRowCount(t.data.Commits())
 		if t.recordedEntries(shards) >= rows {
 			return true, 0, nil
 		}
@@ -35,9 +35,9 @@ func (t *Table) CheckRecordCount(ctx context.Context) error {
 	return err
 }
 
-// fewestRows returns a lower bound on the rows that some commits leave: for each
-// live file group, those of its newest base file, less the deletes that logs hold.
-func fewestRows(commits []*table.Commit) (total int64) {
+// minRowCount returns a lower bound on a table's rows after some commits. For each live file group,
+// it counts the rows of the newest base file, less the deletes in its logs.
+func minRowCount(commits []*table.Commit) (total int64) {
 	type group struct{ partition, fileID string }
 	type base struct {
 		requested string

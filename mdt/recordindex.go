@@ -16,7 +16,7 @@ import (
 	"hudiflight/internal/parallel"
 )
 
-const recordIndexStem = "record-index"
+const recordIndexPrefix = "record-index"
 
 // A Location is a file group that the record index has placed a key in.
 type Location struct {
@@ -26,15 +26,16 @@ type Location struct {
 	Former bool
 }
 
-// IsGlobal reports whether the record index covers the whole table, and not each partition apart.
+// IsGlobal reports whether one record index covers the whole table, rather than one for each
+// partition.
 func (t *Table) IsGlobal(ctx context.Context) (bool, error) {
 	set, err := t.shards(ctx, RecordIndex)
-	return set[recordIndexStem] != nil, err
+	return set[recordIndexPrefix] != nil, err
 }
 
 // Locate looks up record keys in a global record index.
 func (t *Table) Locate(ctx context.Context, keys []string) ([]Location, error) {
-	shards, err := t.only(ctx, RecordIndex)
+	shards, err := t.globalShards(ctx, RecordIndex)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func (t *Table) LocateIn(ctx context.Context, partition string, keys []string) (
 	if err != nil {
 		return nil, err
 	}
-	shards := set[recordIndexStem+"-"+escapeFileName(partition)]
+	shards := set[recordIndexPrefix+"-"+escapeFileName(partition)]
 	if shards == nil {
 		return nil, fault.Corrupt("the record index has no shard for partition %q", partition)
 	}
@@ -75,9 +76,9 @@ func (t *Table) locate(ctx context.Context, shards []*shard, keys []string) ([]L
 	found, err := parallel.Map(slices.Sorted(maps.Keys(byShard)), func(number int) (locations []Location, _ error) {
 		slices.Sort(byShard[number]) // Each block is then read once, however small the cache.
 		for _, key := range byShard[number] {
-			versions, err := t.find(ctx, shards[number], search{text: key})
+			versions, err := t.find(ctx, shards[number], keyQuery{text: key})
 			if err == nil && len(versions) == 0 {
-				err = t.checkCount(ctx, shards, number, wholeKey)
+				err = t.checkShardCount(ctx, shards, number, wholeKey)
 			}
 			if err != nil {
 				return nil, err
@@ -115,15 +116,19 @@ func (l *Location) read(c *avro.Cursor) {
 	}
 }
 
-// Forgetful returns, by partition, the file groups that may hold rows which the record index has
-// no trace of. Writers take a key out of the index for a delete in a log, even if that then loses the
-// merge. [Location.Former] keeps the trace only until the index is compacted. Only active commits count.
-func (t *Table) Forgetful(ctx context.Context) (map[string][]string, error) {
+// GroupsWithCompactedDeletes returns, by partition, the file groups that may hold rows of which the
+// record index has no trace.
+//
+// A writer removes a key from the index when it logs a delete, even if the delete then loses the
+// merge. Until the index is compacted, the key's earlier entry is still found, as a [Location] with
+// Former set. After that, the row may be in any group that had logged deletes by then. Only active
+// commits are examined.
+func (t *Table) GroupsWithCompactedDeletes(ctx context.Context) (map[string][]string, error) {
 	set, err := t.shards(ctx, RecordIndex)
 	if err != nil {
 		return nil, err
 	}
-	return remember(ctx, t.cache, forgetfulKey{t}, func() (map[string][]string, int64, error) {
+	return loadCached(ctx, t.cache, compactedDeletesKey{t}, func() (map[string][]string, int64, error) {
 		compacted, groups, size := t.compactedAt(set), map[string][]string{}, int64(0)
 		for _, commit := range t.data.Commits() {
 			for partition, writes := range commit.Writes {
@@ -138,9 +143,10 @@ func (t *Table) Forgetful(ctx context.Context) (map[string][]string, error) {
 	})
 }
 
-type forgetfulKey struct{ table *Table }
+type compactedDeletesKey struct{ table *Table }
 
-// compactedAt returns when versions of keys may last have been merged in some shards, or "".
+// compactedAt returns the latest instant at which a compaction may have dropped old versions of
+// keys from the shards, or "".
 func (t *Table) compactedAt(set shardSet) (instant string) {
 	for _, series := range set {
 		for _, s := range series {

@@ -24,7 +24,7 @@ var (
 func (t *Table) RecordKeys(ctx context.Context, index Definition, values []string, limit int) ([]string, error) {
 	keys, entries := map[string]bool{}, 0
 	for _, value := range values {
-		want := search{text: escape.Replace(value) + "$", prefix: true, limit: limit}
+		want := keyQuery{text: escape.Replace(value) + "$", prefix: true, limit: limit}
 		versions, err := t.findEntries(ctx, index, want)
 		if err != nil {
 			return nil, err
@@ -51,13 +51,13 @@ func (t *Table) RecordKeys(ctx context.Context, index Definition, values []strin
 	return slices.Sorted(maps.Keys(keys)), nil
 }
 
-func (t *Table) findEntries(ctx context.Context, index Definition, want search) ([]record, error) {
-	shards, err := t.only(ctx, index.Name)
+func (t *Table) findEntries(ctx context.Context, index Definition, want keyQuery) ([]record, error) {
+	shards, err := t.globalShards(ctx, index.Name)
 	if err != nil {
 		return nil, err
 	}
-	if index.Version != "V2" { // The first layout hashes the record key too.
-		if err := t.checkCount(ctx, shards, 0, wholeKey); err != nil {
+	if index.Version != "V2" { // Version 1 hashes the record key too, so any shard may hold the value.
+		if err := t.checkShardCount(ctx, shards, 0, wholeKey); err != nil {
 			return nil, err
 		}
 		return t.scan(ctx, index.Name, want)
@@ -65,7 +65,7 @@ func (t *Table) findEntries(ctx context.Context, index Definition, want search) 
 	number := shardNumber(want.text, len(shards))
 	versions, err := t.find(ctx, shards[number], want)
 	if err == nil && len(versions) == 0 {
-		err = t.checkCount(ctx, shards, number, valuePart.FindString)
+		err = t.checkShardCount(ctx, shards, number, valuePart.FindString)
 	}
 	return versions, err
 }

@@ -18,18 +18,19 @@ import (
 	"hudiflight/table"
 )
 
-// markerSize is more than the size of the empty log that a shard is created with.
-const markerSize = 1 << 10
+// maxInitialLogSize is more than the size of the empty log file that Hudi creates a shard with.
+const maxInitialLogSize = 1 << 10
 
 // A shard is one file group of an index.
 type shard struct {
-	slice    table.Slice
-	modified time.Time // of the base file, whose name recurs when an index is rebuilt
-	marked   bool      // the log that it was created with is still there
+	slice         table.Slice
+	modified      time.Time // of the base file; a rebuilt index can reuse the file's name
+	hasInitialLog bool      // the empty log that it was created with is still there
 }
 
-// A shardSet holds an index's shards in order, under what their file IDs start
-// with. There is one such stem, except in a record index for each data partition.
+// A shardSet holds an index's shards in order, by the prefix of their file IDs: the shard
+// files-0000-0 is under "files". There is one prefix, except in a partitioned record index, which
+// has one for each data partition.
 type shardSet map[string][]*shard
 
 type shardsKey struct {
@@ -39,8 +40,8 @@ type shardsKey struct {
 
 var shardID = regexp.MustCompile(`^(.+)-(\d{4,9})(?:-0)?$`)
 
-// only returns the shards of an index that has a single series of them.
-func (t *Table) only(ctx context.Context, index string) ([]*shard, error) {
+// globalShards returns the shards of an index whose file IDs all have the same prefix.
+func (t *Table) globalShards(ctx context.Context, index string) ([]*shard, error) {
 	set, err := t.shards(ctx, index)
 	if err != nil {
 		return nil, err
@@ -53,8 +54,8 @@ func (t *Table) only(ctx context.Context, index string) ([]*shard, error) {
 }
 
 func (t *Table) shards(ctx context.Context, index string) (shardSet, error) {
-	return remember(ctx, t.cache, shardsKey{t, index}, func() (shardSet, int64, error) {
-		if err := t.checkKeptUp(index); err != nil {
+	return loadCached(ctx, t.cache, shardsKey{t, index}, func() (shardSet, int64, error) {
+		if err := t.checkUpToDate(index); err != nil {
 			return nil, 0, err
 		}
 		files, err := t.list(ctx, index)
@@ -70,7 +71,7 @@ func (t *Table) shards(ctx context.Context, index string) (shardSet, error) {
 			part := shardID.FindStringSubmatch(id)
 			if part == nil {
 				return nil, 0, fault.Unsupported("%s has a file group %s, which is not named like a shard", index, id)
-			} else if group.slice.Base == nil && !group.marked {
+			} else if group.slice.Base == nil && !group.hasInitialLog {
 				return nil, 0, fault.Corrupt("shard %s has lost its base file", id)
 			} else if numbered[part[1]] == nil {
 				numbered[part[1]] = map[int]*shard{}
@@ -79,29 +80,30 @@ func (t *Table) shards(ctx context.Context, index string) (shardSet, error) {
 			numbered[part[1]][number] = group
 		}
 		set := shardSet{}
-		for stem, series := range numbered {
+		for prefix, series := range numbered {
 			for number := range len(series) {
 				if series[number] == nil {
 					return nil, 0, fault.Corrupt("shard %d of %s is missing", number, index)
 				}
-				set[stem] = append(set[stem], series[number])
+				set[prefix] = append(set[prefix], series[number])
 			}
-			// Hudi counts shards in the order of their IDs as text, which differs from 10,000 on.
-			slices.SortFunc(set[stem], func(a, b *shard) int { return strings.Compare(a.slice.FileID, b.slice.FileID) })
+			// Hudi numbers shards by sorting their IDs as text, which differs from numeric order
+			// from 10,000 on.
+			slices.SortFunc(set[prefix], func(a, b *shard) int { return strings.Compare(a.slice.FileID, b.slice.FileID) })
 		}
 		return set, 400 * int64(len(files)), nil
 	})
 }
 
-// A placedFile is a file of an index, and the directory that holds it.
-type placedFile struct {
+// An indexFile is a file of an index, and the directory that holds it.
+type indexFile struct {
 	storage.Entry
 	dir string
 }
 
-// list returns the files of an index by name. In the bucketed layout they lie in
-// numbered subdirectories, which change nothing else.
-func (t *Table) list(ctx context.Context, index string) (map[string]placedFile, error) {
+// list returns the files of an index by name. In the bucketed layout they lie in numbered
+// subdirectories, but are otherwise the same.
+func (t *Table) list(ctx context.Context, index string) (map[string]indexFile, error) {
 	top, err := t.store.List(ctx, index)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Corrupt("%s/%s is missing", directory, index)
@@ -118,13 +120,14 @@ func (t *Table) list(ctx context.Context, index string) (map[string]placedFile, 
 	if err != nil {
 		return nil, table.FileError(index, err)
 	}
-	files := map[string]placedFile{}
-	// What a commit wrote to a bucket has to be there, as Slices ensures for the top directory.
+	files := map[string]indexFile{}
+	// Add the files that commits wrote to buckets, so that a missing one fails when it is read.
+	// Slices does the same for the top directory.
 	for _, commit := range t.snapshot.Timeline().Commits() {
 		for dir, writes := range commit.Writes {
 			if path.Dir(dir) == index && t.snapshot.Sees(commit.Requested) {
 				for _, write := range writes {
-					files[path.Base(write.Path)] = placedFile{storage.Entry{Name: path.Base(write.Path), Size: write.Bytes}, dir}
+					files[path.Base(write.Path)] = indexFile{storage.Entry{Name: path.Base(write.Path), Size: write.Bytes}, dir}
 				}
 			}
 		}
@@ -132,14 +135,14 @@ func (t *Table) list(ctx context.Context, index string) (map[string]placedFile, 
 	for i, entries := range slices.Insert(buckets, 0, top) {
 		for _, entry := range entries {
 			entry.Size = max(entry.Size, files[entry.Name].Size)
-			files[entry.Name] = placedFile{entry, dirs[i]}
+			files[entry.Name] = indexFile{entry, dirs[i]}
 		}
 	}
 	return files, nil
 }
 
 // group sorts the files of an index into shards, by file ID. Empty ones count too.
-func (t *Table) group(ctx context.Context, index string, files map[string]placedFile) (map[string]*shard, error) {
+func (t *Table) group(ctx context.Context, index string, files map[string]indexFile) (map[string]*shard, error) {
 	groups := map[string]*shard{}
 	var entries []storage.Entry
 	for _, name := range slices.Sorted(maps.Keys(files)) {
@@ -150,7 +153,7 @@ func (t *Table) group(ctx context.Context, index string, files map[string]placed
 			groups[id] = &shard{slice: table.Slice{FileID: id}}
 		}
 		if entries = append(entries, files[name].Entry); name[0] == '.' {
-			groups[id].marked = groups[id].marked || files[name].Size < markerSize
+			groups[id].hasInitialLog = groups[id].hasInitialLog || files[name].Size < maxInitialLogSize
 		} else if !t.snapshot.Sees(instant) && !t.compacting(instant) {
 			return nil, fault.Corrupt("%s is half built: commit %s has not completed", index, instant)
 		}
@@ -186,18 +189,21 @@ func (t *Table) compacting(requested string) bool {
 
 func shardOf(shards []*shard, key string) *shard { return shards[shardNumber(key, len(shards))] }
 
-type countKey struct{ first *shard }
+type shardCountKey struct{ first *shard }
 
-// checkCount has to pass before a miss counts as proof. Nothing records how many
-// shards an index has, so the loss of the last one shows only in where keys lie.
-// It samples them from one shard on. hashed gives the part of a key that is hashed.
-func (t *Table) checkCount(ctx context.Context, shards []*shard, from int, hashed func(key string) string) error {
+// checkShardCount fails if the index seems to have lost its last shard. It must pass before a key
+// that is not found counts as absent.
+//
+// Hudi does not record the number of shards, and with one too few, keys are sought in the wrong
+// shard. So it samples keys, starting at the shard from, and checks that they hash to the shards
+// that hold them. hashed returns the part of a key that is hashed.
+func (t *Table) checkShardCount(ctx context.Context, shards []*shard, from int, hashed func(key string) string) error {
 	const sampleSize = 32
-	_, err := remember(ctx, t.cache, countKey{shards[0]}, func() (bool, int64, error) {
+	_, err := loadCached(ctx, t.cache, shardCountKey{shards[0]}, func() (bool, int64, error) {
 		sample, fitsOneMore := map[string]bool{}, true
 		for i := 0; i < len(shards) && len(sample) < sampleSize; i++ {
 			number := (from + i) % len(shards)
-			records, err := t.find(ctx, shards[number], search{prefix: true, limit: 2 * sampleSize})
+			records, err := t.find(ctx, shards[number], keyQuery{prefix: true, limit: 2 * sampleSize})
 			if err != nil {
 				return false, 0, err
 			}

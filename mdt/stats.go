@@ -14,12 +14,12 @@ import (
 	"hudiflight/table"
 )
 
-// A summary is the merged versions of one key of statistics.
-type summary struct {
+// mergedStats are the statistics of one file or partition, merged from all versions of its key.
+type mergedStats struct {
 	filter.Range
-	file   string
-	values int64
-	zeroed bool // see stats.zeroed
+	file       string
+	values     int64
+	mayHideNaN bool // see stats.mayHideNaN
 }
 
 type fileRangesKey struct {
@@ -27,17 +27,16 @@ type fileRangesKey struct {
 	index, column, valueType, partition string
 }
 
-// FileRanges returns, by file name, what the column_stats index or an expression
-// index proves about a column in one partition. column has the type of the
-// values as the query sees them; a file whose statistics have another gives no proof.
-// Do not modify the result.
+// FileRanges returns the range of a column in each file of a partition, by file name, from the
+// column_stats index or an expression index. column must have the type that the query sees:
+// statistics that were recorded under another type give no bounds. Do not modify the result.
 func (t *Table) FileRanges(ctx context.Context, index string, column arrow.Field, partition string) (map[string]filter.Range, error) {
 	key := fileRangesKey{t, index, column.Name, column.Type.Fingerprint(), partition}
-	return remember(ctx, t.cache, key, func() (map[string]filter.Range, int64, error) {
-		summaries, err := t.summarize(ctx, index, column, nameID(column.Name)+partitionID(partition))
-		ranges, size := make(map[string]filter.Range, len(summaries)), int64(0)
-		for _, s := range summaries {
-			if !s.zeroed || s.values <= fewestRowsInGroup {
+	return loadCached(ctx, t.cache, key, func() (map[string]filter.Range, int64, error) {
+		merged, err := t.mergeStats(ctx, index, column, nameID(column.Name)+partitionID(partition))
+		ranges, size := make(map[string]filter.Range, len(merged)), int64(0)
+		for _, s := range merged {
+			if !s.mayHideNaN || s.values <= minRowGroupRows {
 				ranges[path.Base(s.file)] = s.Range
 				size += s.size()
 			}
@@ -46,14 +45,15 @@ func (t *Table) FileRanges(ctx context.Context, index string, column arrow.Field
 	})
 }
 
-// PartitionRanges returns what the partition_stats index proves about a column in
-// each of the partitions, and the bytes that the result takes.
+// PartitionRanges returns the range of a column in each of the partitions, from the partition_stats
+// index, and the bytes that the result takes.
 func (t *Table) PartitionRanges(ctx context.Context, column arrow.Field, partitions []string) ([]filter.Range, int64, error) {
-	// Writers leave out the files that lack statistics of a column, such as those from
-	// before it was indexed. Then it has fewer values than a column that every file has.
+	// A partition's statistics leave out the files that have none for the column, such as those
+	// written before it was indexed. That shows as a lower value count than that of
+	// _hoodie_commit_time, which every file has.
 	columns := []arrow.Field{column, {Name: table.CommitTimeColumn, Type: arrow.Null}}
-	found, err := parallel.Map(columns, func(column arrow.Field) (map[string]summary, error) {
-		return t.summarize(ctx, PartitionStats, column, nameID(column.Name))
+	found, err := parallel.Map(columns, func(column arrow.Field) (map[string]mergedStats, error) {
+		return t.mergeStats(ctx, PartitionStats, column, nameID(column.Name))
 	})
 	if err != nil {
 		return nil, 0, err
@@ -63,8 +63,8 @@ func (t *Table) PartitionRanges(ctx context.Context, column arrow.Field, partiti
 		id := partitionID(partition)
 		s := found[0][id]
 		proven := s.values > 0 && s.values == found[1][id].values
-		if proven && s.zeroed {
-			if proven = s.values <= fewestRowsInGroup; proven {
+		if proven && s.mayHideNaN {
+			if proven = s.values <= minRowGroupRows; proven {
 				files, err := t.Files(ctx, partition)
 				if err != nil {
 					return nil, 0, err
@@ -79,19 +79,20 @@ func (t *Table) PartitionRanges(ctx context.Context, column arrow.Field, partiti
 	return ranges, size, nil
 }
 
-func (s *summary) size() int64 {
+func (s *mergedStats) size() int64 {
 	low, _ := s.Min.Any().(string)
 	high, _ := s.Max.Any().(string)
 	return int64(128 + len(s.file) + len(low) + len(high))
 }
 
-// summarize merges the statistics whose keys have a prefix, by the rest of the key.
-func (t *Table) summarize(ctx context.Context, index string, column arrow.Field, prefix string) (map[string]summary, error) {
-	versions, err := t.scan(ctx, index, search{text: prefix, prefix: true})
+// mergeStats reads the statistics whose keys have a prefix, and returns them by the rest of the
+// key.
+func (t *Table) mergeStats(ctx context.Context, index string, column arrow.Field, prefix string) (map[string]mergedStats, error) {
+	versions, err := t.scan(ctx, index, keyQuery{text: prefix, prefix: true})
 	if err != nil {
 		return nil, err
 	}
-	summaries := make(map[string]summary, len(versions))
+	merged := make(map[string]mergedStats, len(versions))
 	for _, version := range versions {
 		s := stats{deleted: true, computed: index != ColumnStats && index != PartitionStats}
 		if _, err := version.decode(statsPayload, func(c *avro.Cursor) { s.read(c, version.layer.layout.fields[statsPayload]) }); err != nil {
@@ -99,18 +100,19 @@ func (t *Table) summarize(ctx context.Context, index string, column arrow.Field,
 		}
 		key := string(version.key[len(prefix):])
 		if s.deleted {
-			delete(summaries, key)
+			delete(merged, key)
 			continue
 		}
-		next := summary{s.proof(column), string(s.file), s.values, s.zeroed()}
-		// Even bounds that claim to replace the older ones only widen them: logs are
-		// ordered by when writers began, and the last to begin may not have seen the others.
-		if older, ok := summaries[key]; ok {
-			next = summary{older.Union(next.Range), next.file, older.values + next.values, older.zeroed || next.zeroed}
+		next := mergedStats{s.safeRange(column), string(s.file), s.values, s.mayHideNaN()}
+		// Newer bounds only ever widen older ones, even if they are marked as replacing them
+		// (isTightBound). Logs are ordered by when their writers began, and the last to begin may
+		// not have seen the others' rows.
+		if older, ok := merged[key]; ok {
+			next = mergedStats{older.Union(next.Range), next.file, older.values + next.values, older.mayHideNaN || next.mayHideNaN}
 		}
-		summaries[key] = next
+		merged[key] = next
 	}
-	return summaries, nil
+	return merged, nil
 }
 
 // stats is a HoodieMetadataColumnStats. Counts are -1 when unknown.
@@ -119,8 +121,8 @@ type stats struct {
 	min, max             bound
 	values, nulls, bytes int64
 	deleted              bool
-	// valueType refines the wrappers of the bounds. It is untyped in the first
-	// layout, whose records also occur in indexes of the second.
+	// valueType is the logical type of the bounds. It is untyped in version 1 records, which also
+	// occur in version 2 indexes.
 	valueType valueType
 	scale     int32
 	computed  bool // by Spark, for an expression index, and not copied from a footer

@@ -17,7 +17,7 @@ type Store interface {
 	List(ctx context.Context, dir string) ([]Entry, error)
 	// Open opens a file. ctx also governs the reads from it.
 	Open(ctx context.Context, name string) (File, error)
-	// Location spells a name in full, for messages and as a cache key. Different
+	// Location returns the full path or URL of a name, for messages and as a cache key. Different
 	// files have different locations, across all stores.
 	Location(name string) string
 }
@@ -42,7 +42,8 @@ type File interface {
 // read ahead.
 type RemoteFile interface {
 	File
-	// ReadAtContext is ReadAt under a context other than that of the opening.
+	// ReadAtContext is ReadAt under the given context, in place of the one that the file was opened
+	// with.
 	ReadAtContext(ctx context.Context, p []byte, offset int64) (int, error)
 }
 
@@ -62,9 +63,9 @@ type SizedOpener interface {
 	OpenSized(ctx context.Context, name string, size int64) (File, error)
 }
 
-// OpenSized opens a file whose size is known, as from a listing. Of a log, which
-// may have grown since, only size bytes may be read. That the file is missing or
-// too short may not show until it is read.
+// OpenSized opens a file whose size is already known, as from a listing. If the file is a log that
+// has grown since, only its first size bytes may be read. A missing or truncated file may not be
+// noticed until it is read.
 func OpenSized(ctx context.Context, store Store, name string, size int64) (File, error) {
 	if opener, ok := store.(SizedOpener); ok && size > 0 {
 		return opener.OpenSized(ctx, name, size)

@@ -46,7 +46,7 @@ func (o AzureOptions) resolve(host string) AzureOptions {
 	return o
 }
 
-func connectAzure(_ context.Context, at place, options Options) (client, error) {
+func connectAzure(_ context.Context, at address, options Options) (client, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	keepConnections(transport)
 	retries := policy.RetryOptions{MaxRetries: cmp.Or(int32(options.Attempts-1), -1), RetryDelay: firstBackoff, MaxRetryDelay: maxBackoff}
@@ -94,7 +94,7 @@ func (c azureClient) list(ctx context.Context, prefix, token string) (page []obj
 	out, err := c.api.NewListBlobsHierarchyPager("/", in).NextPage(ctx)
 	if err != nil {
 		return nil, "", err
-	} else if out.Segment == nil { // The SDK takes an empty reply for an empty listing.
+	} else if out.Segment == nil { // The SDK mistakes an empty reply for an empty listing.
 		return nil, "", errCutShort
 	}
 	for _, o := range out.Segment.BlobItems {
@@ -115,9 +115,9 @@ func (c azureClient) get(ctx context.Context, key string, offset, length int64) 
 	return newReply(out.Body, value(out.ContentRange), out.ContentLength, string(value(out.ETag)))
 }
 
-func (azureClient) refusal(err error) *refusal {
+func (azureClient) statusError(err error) *statusError {
 	if answer, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return &refusal{status: answer.StatusCode, code: answer.ErrorCode}
+		return &statusError{status: answer.StatusCode, code: answer.ErrorCode}
 	}
 	return nil
 }

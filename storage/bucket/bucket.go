@@ -1,9 +1,9 @@
 // Package bucket opens a [storage.Store] by its location: a directory, or a
 // prefix in Amazon S3, Google Cloud Storage or Azure Blob Storage.
 //
-// A round trip costs more than a megabyte of transfer, so the stores make few.
-// They never ask for a file's size alone: a listing tells it, or else the first
-// read. A read yields all of its bytes or an error, and no error holds a secret.
+// A round trip takes longer than transferring a megabyte, so the stores make few requests. They
+// never ask for a file's size alone, but learn it from a listing or from the first read. A read
+// returns all of its bytes or an error, and no error contains a secret.
 package bucket
 
 import (
@@ -43,9 +43,9 @@ func Open(ctx context.Context, location string, options Options) (storage.Store,
 		return nil, fault.Invalid("a store's attempts, timeout and cache size must not be negative")
 	}
 	options.Attempts, options.Timeout = cmp.Or(options.Attempts, defaultAttempts), cmp.Or(options.Timeout, defaultTimeout)
-	s := &store{place: at, options: options, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
+	s := &store{address: at, options: options, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
 
-	connect := map[string]func(context.Context, place, Options) (client, error){s3Service: connectS3, gcsService: connectGCS, azureService: connectAzure}
+	connect := map[string]func(context.Context, address, Options) (client, error){s3Service: connectS3, gcsService: connectGCS, azureService: connectAzure}
 	if s.client, err = connect[at.service](context.WithoutCancel(ctx), at, options); err != nil {
 		return nil, fault.Invalid("%s: %s", s.Location(""), withoutSecrets(err.Error()))
 	}

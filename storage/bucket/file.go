@@ -18,30 +18,30 @@ const (
 	unknownSize = -1
 	// headBytes are fetched to learn a file's size. Most of Hudi's metadata fits.
 	headBytes = 128 << 10
-	// tailBytes are fetched for a read that ends an immutable file. They hold a
+	// tailBytes are fetched when a read reaches the end of an immutable file. That is enough for a
 	// footer with Hudi's Bloom filter, and the indexes before it.
 	tailBytes = 1 << 20
-	// stepBytes must arrive within each timeout.
+	// stepBytes must arrive within each timeout, or the transfer counts as stalled.
 	stepBytes = 256 << 10
 )
 
 var errReplaced = errors.New("the file was replaced while it was read; run the query again")
 
-// A file is an object, as long as it was when it was listed or opened.
+// A file is an open object. Its size is fixed when it is listed or opened.
 type file struct {
 	ctx       context.Context
 	store     *store
 	name, key string
 	size      int64
 
-	cacheable bool
-	listedAs  string // the version, where name and size do not identify the file
+	cacheable     bool
+	listedVersion string // the version in the listing, if name and size do not identify the file
 
-	held  atomic.Pointer[excerpt]
-	first atomic.Pointer[sighting] // by a request for content
+	buffered atomic.Pointer[bufferedRange] // the head or the tail
+	first    atomic.Pointer[objectVersion] // as the first read found it
 }
 
-type excerpt struct {
+type bufferedRange struct {
 	offset int64
 	bytes  []byte
 }
@@ -74,19 +74,19 @@ func (f *file) fail(err error) error {
 
 // read fills p, which lies within the file.
 func (f *file) read(ctx context.Context, p []byte, offset int64) error {
-	end, held := offset+int64(len(p)), f.held.Load()
-	if held == nil || offset < held.offset || end > held.offset+int64(len(held.bytes)) {
+	end, buffered := offset+int64(len(p)), f.buffered.Load()
+	if buffered == nil || offset < buffered.offset || end > buffered.offset+int64(len(buffered.bytes)) {
 		if end < f.size || len(p) >= tailBytes || !immutable(f.key) {
 			return f.load(ctx, p, offset)
 		}
 		n := min(f.size, tailBytes)
-		held = &excerpt{f.size - n, make([]byte, n)}
-		if err := f.load(ctx, held.bytes, held.offset); err != nil {
+		buffered = &bufferedRange{f.size - n, make([]byte, n)}
+		if err := f.load(ctx, buffered.bytes, buffered.offset); err != nil {
 			return err
 		}
-		f.held.Store(held)
+		f.buffered.Store(buffered)
 	}
-	copy(p, held.bytes[offset-held.offset:])
+	copy(p, buffered.bytes[offset-buffered.offset:])
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (f *file) load(ctx context.Context, p []byte, offset int64) error {
 	if s.disk == nil || !f.cacheable {
 		return f.fetch(ctx, p, offset)
 	}
-	identity, began, hit := fmt.Sprintf("%q %q %q", s.client.origin(), f.key, f.listedAs), time.Now(), true
+	identity, began, hit := fmt.Sprintf("%q %q %q", s.client.origin(), f.key, f.listedVersion), time.Now(), true
 	err := s.disk.Read(identity, f.size, p, offset, func(p []byte, offset int64) error {
 		hit = false
 		return f.fetch(ctx, p, offset)
@@ -132,7 +132,7 @@ func (f *file) fetch(ctx context.Context, p []byte, offset int64) error {
 		err = fault.Corrupt("it ends before byte %d of the %d that were written", offset, f.size)
 	}
 	if errors.Is(err, fault.ErrCorrupt) {
-		f.store.forget(f.key) // It may have been listed while it was written.
+		f.store.dropVersion(f.key) // It may have been listed while it was written.
 	}
 	if err != nil {
 		return f.fail(err)
@@ -140,7 +140,8 @@ func (f *file) fetch(ctx context.Context, p []byte, offset int64) error {
 	return nil
 }
 
-// check makes sure that a reply is part of the same content as those before it.
+// check fails if a reply comes from another version of the object than the first reply did. A log
+// file may have grown in between.
 func (f *file) check(r reply, offset int64) error {
 	if r.offset != offset || r.size < 0 {
 		return errors.New("the store does not serve ranges of files")
@@ -148,7 +149,7 @@ func (f *file) check(r reply, offset int64) error {
 	if f.size == unknownSize {
 		f.size = r.size
 	}
-	f.first.CompareAndSwap(nil, &sighting{r.size, r.version})
+	f.first.CompareAndSwap(nil, &objectVersion{r.size, r.version})
 	switch first := f.first.Load(); {
 	case r.version != first.version && (r.size <= first.size || !strings.Contains(path.Base(f.key), ".log.")):
 		return errReplaced

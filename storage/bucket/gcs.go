@@ -22,7 +22,7 @@ type gcsClient struct {
 	endpoint string
 }
 
-func connectGCS(ctx context.Context, at place, options Options) (client, error) {
+func connectGCS(ctx context.Context, at address, options Options) (client, error) {
 	o := options.GCS
 	endpoint, err := parseEndpoint(o.Endpoint)
 	if err != nil {
@@ -74,11 +74,11 @@ func (c gcsClient) get(ctx context.Context, key string, offset, length int64) (r
 	return reply{r, r.Attrs.StartOffset, r.Attrs.Size, strconv.FormatInt(r.Attrs.Generation, 10)}, nil
 }
 
-func (gcsClient) refusal(err error) *refusal {
+func (gcsClient) statusError(err error) *statusError {
 	if errors.Is(err, gcs.ErrObjectNotExist) || errors.Is(err, gcs.ErrBucketNotExist) {
-		return &refusal{status: http.StatusNotFound}
+		return &statusError{status: http.StatusNotFound}
 	} else if answer, ok := errors.AsType[*googleapi.Error](err); ok {
-		return &refusal{status: answer.Code}
+		return &statusError{status: answer.Code}
 	}
 	return nil
 }

@@ -18,8 +18,8 @@ const (
 	azureService = "azblob"
 )
 
-// A place is a parsed location.
-type place struct {
+// An address is a parsed location.
+type address struct {
 	service string
 	bucket  string
 	host    string // of an Azure account, if the location names one
@@ -33,17 +33,17 @@ var (
 
 // parseLocation takes prefixes literally, as Hadoop and the vendors' tools do.
 // Its errors do not quote the location, which may hold a secret.
-func parseLocation(location string) (place, error) {
+func parseLocation(location string) (address, error) {
 	parts := urlForm.FindStringSubmatch(location)
 	switch lower := strings.ToLower(location); {
 	case location == "":
-		return place{}, fault.Invalid("the path is empty")
+		return address{}, fault.Invalid("the path is empty")
 	case strings.HasPrefix(lower, "file:/"):
 		return parseFileURL(location)
 	case parts == nil:
-		return place{service: local, prefix: location}, nil
+		return address{service: local, prefix: location}, nil
 	}
-	scheme, at := strings.ToLower(parts[1]), place{bucket: parts[2], prefix: path.Clean("/" + parts[3])[1:]}
+	scheme, at := strings.ToLower(parts[1]), address{bucket: parts[2], prefix: path.Clean("/" + parts[3])[1:]}
 	switch scheme {
 	case "s3", "s3a":
 		at.service = s3Service
@@ -52,31 +52,31 @@ func parseLocation(location string) (place, error) {
 	case "abfs", "abfss":
 		at.service = azureService
 		if at.bucket, at.host, _ = strings.Cut(strings.ToLower(at.bucket), "@"); !bucketForm.MatchString(at.host) {
-			return place{}, fault.Invalid("write an %s:// path as %[1]s://CONTAINER@ACCOUNT.dfs.core.windows.net/PREFIX", scheme)
+			return address{}, fault.Invalid("write an %s:// path as %[1]s://CONTAINER@ACCOUNT.dfs.core.windows.net/PREFIX", scheme)
 		}
 	case "hdfs", "webhdfs", "viewfs":
-		return place{}, fault.Unsupported("HDFS (%s://) is not supported; mount it as a directory, or copy the tables to a bucket", scheme)
+		return address{}, fault.Unsupported("HDFS (%s://) is not supported; mount it as a directory, or copy the tables to a bucket", scheme)
 	default:
-		return place{}, fault.Unsupported("%s:// paths are not supported; use a directory, s3://, gs://, azblob:// or abfss://", scheme)
+		return address{}, fault.Unsupported("%s:// paths are not supported; use a directory, s3://, gs://, azblob:// or abfss://", scheme)
 	}
 	if !bucketForm.MatchString(at.bucket) || strings.Contains(at.prefix, "?") {
-		return place{}, fault.Invalid("write a path as %s://BUCKET/PREFIX; credentials and endpoints belong in the settings", scheme)
+		return address{}, fault.Invalid("write a path as %s://BUCKET/PREFIX; credentials and endpoints belong in the settings", scheme)
 	}
 	return at, nil
 }
 
-func parseFileURL(location string) (place, error) {
+func parseFileURL(location string) (address, error) {
 	u, err := url.Parse(location)
 	if err != nil || u.Host != "" && u.Host != "localhost" || strings.ContainsAny(location, "?#") {
-		return place{}, fault.Invalid("write a file URL as file:///PATH, or give the plain path")
+		return address{}, fault.Invalid("write a file URL as file:///PATH, or give the plain path")
 	}
-	return place{service: local, prefix: u.Path}, nil
+	return address{service: local, prefix: u.Path}, nil
 }
 
 // key returns the name of an object in the bucket. ".." cannot leave the prefix.
-func (p place) key(name string) string { return path.Join(p.prefix, path.Clean("/" + name)[1:]) }
+func (p address) key(name string) string { return path.Join(p.prefix, path.Clean("/" + name)[1:]) }
 
-func (p place) Location(name string) string {
+func (p address) Location(name string) string {
 	if p.host != "" {
 		return "abfss://" + path.Join(p.bucket+"@"+p.host, p.key(name))
 	}

@@ -9,13 +9,14 @@ type Options struct {
 	GCS   GCSOptions   `yaml:"gcs"`
 	Azure AzureOptions `yaml:"azure"`
 
-	// Attempts is how often a failing request is made. The default is 5.
+	// Attempts is how many times a failing request is tried. The default is 5.
 	Attempts int `yaml:"attempts"`
 	// Timeout is how long a request may make no progress. The default is 30 s.
 	Timeout time.Duration `yaml:"timeout"`
 
-	// CacheDir, if set, keeps what is read of base files and HFiles on disk. Stores
-	// with the same directory share it, within the first one's CacheBytes.
+	// CacheDir, if set, is a directory in which to cache what is read of base files and HFiles.
+	// Stores that name the same directory share one cache, whose size is the first store's
+	// CacheBytes.
 	CacheDir string `yaml:"cache_dir"`
 	// CacheBytes bounds the files in CacheDir. The default is 10 GiB.
 	CacheBytes int64 `yaml:"cache_bytes"`

@@ -18,30 +18,33 @@ import (
 )
 
 const (
-	maxRequests  = 128 // that one store has under way
+	maxRequests  = 128 // the most that one store has in flight
 	firstBackoff = 50 * time.Millisecond
 	maxBackoff   = 2 * time.Second
 )
 
-// A client is a vendor's SDK, bound to one bucket. It retries requests that the
-// store fails, but need not retry a reply that breaks off.
+// A client is a vendor's SDK, bound to one bucket. It retries the requests that the store fails.
+// Replies that break off are retried by store.request.
 type client interface {
 	// list returns a page of what is directly under prefix, and the token of the next.
 	list(ctx context.Context, prefix, token string) (page []object, next string, err error)
 	// get returns up to length bytes from offset on.
 	get(ctx context.Context, key string, offset, length int64) (reply, error)
-	// refusal returns the store's own answer, if that is what err holds.
-	refusal(err error) *refusal
-	// origin tells the bucket from those of the same name elsewhere.
+	// statusError returns the HTTP error that the store answered with, or nil if err is of another
+	// kind.
+	statusError(err error) *statusError
+	// origin identifies the bucket among those of the same name at other endpoints.
 	origin() string
 }
 
-// An object is named by its whole key. That of a directory ends with a slash.
+// An object is an entry of a listing. Its Name is its whole key, which ends with a slash for a
+// directory.
 type object struct {
 	storage.Entry
 	version string
 }
 
+// A reply is the store's answer to a request for a range of an object.
 type reply struct {
 	body    io.ReadCloser
 	offset  int64 // of the body
@@ -69,14 +72,14 @@ func keepConnections(t *http.Transport) {
 	t.MaxIdleConns, t.MaxIdleConnsPerHost = maxRequests, maxRequests
 }
 
-// A refusal is an HTTP error. It leaves out the reply's text, which may quote a signature.
-type refusal struct {
+// A statusError is an HTTP error. It leaves out the reply's text, which may quote a signature.
+type statusError struct {
 	status int
 	code   string
 	advice string
 }
 
-func (r *refusal) Error() string {
+func (r *statusError) Error() string {
 	text := strings.TrimSpace(fmt.Sprintf("the store answered %d %s", r.status, cmp.Or(r.code, http.StatusText(r.status))))
 	if r.advice != "" {
 		return text + "; " + r.advice
@@ -86,7 +89,7 @@ func (r *refusal) Error() string {
 	return text
 }
 
-func (r *refusal) Is(target error) bool {
+func (r *statusError) Is(target error) bool {
 	return target == fs.ErrNotExist && r.status == http.StatusNotFound ||
 		target == errPastEnd && r.status == http.StatusRequestedRangeNotSatisfiable ||
 		target == fs.ErrPermission && (r.status == http.StatusUnauthorized || r.status == http.StatusForbidden)
@@ -110,7 +113,7 @@ func backoff(attempt int) time.Duration {
 // A call uses a client once. It reports each step of a transfer to progress.
 type call func(ctx context.Context, progress func(bytes int)) error
 
-// request makes a call, and again while its reply breaks off or stalls.
+// request makes a call, and repeats it if its reply breaks off or stalls.
 func (s *store) request(ctx context.Context, operation string, do call) error {
 	select {
 	case s.slots <- struct{}{}:
@@ -147,17 +150,17 @@ func (s *store) attempt(ctx context.Context, operation string, do call) error {
 	case watched.Err() != nil:
 		err = errStalled
 	default:
-		err = s.explain(err)
+		err = s.sanitize(err)
 	}
 	report.Duration, report.Err = time.Since(began), err
 	s.observe(report)
 	return err
 }
 
-// explain replaces an SDK's error. None may be wrapped: it could reveal a
-// secret, or pass for the end of a file.
-func (s *store) explain(err error) error {
-	if refused := s.client.refusal(err); refused != nil && refused.status >= http.StatusMultipleChoices {
+// sanitize replaces an SDK's error with one of ours. It never wraps the original, which could
+// reveal a secret, or match io.EOF and be mistaken for the end of the file.
+func (s *store) sanitize(err error) error {
+	if refused := s.client.statusError(err); refused != nil && refused.status >= http.StatusMultipleChoices {
 		return refused
 	} else if errors.Is(err, errCutShort) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return errCutShort

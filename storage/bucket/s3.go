@@ -26,7 +26,7 @@ type s3Client struct {
 	bucket string
 }
 
-func connectS3(ctx context.Context, at place, options Options) (client, error) {
+func connectS3(ctx context.Context, at address, options Options) (client, error) {
 	o := options.S3
 	var keys aws.CredentialsProvider // If nil, the SDK looks for some.
 	switch {
@@ -95,7 +95,7 @@ func (c s3Client) get(ctx context.Context, key string, offset, length int64) (re
 	return newReply(out.Body, value(out.ContentRange), out.ContentLength, value(out.ETag))
 }
 
-func (s3Client) refusal(err error) *refusal {
+func (s3Client) statusError(err error) *statusError {
 	// The search for credentials makes requests too, whose 404 is not a missing file.
 	for next := err; next != nil; next = errors.Unwrap(next) {
 		if call, ok := next.(*smithy.OperationError); ok && call.ServiceID != s3.ServiceID { //nolint:errorlint // Each link is looked at.
@@ -106,7 +106,7 @@ func (s3Client) refusal(err error) *refusal {
 	if !ok {
 		return nil
 	}
-	r := &refusal{status: answer.HTTPStatusCode()}
+	r := &statusError{status: answer.HTTPStatusCode()}
 	if cause, ok := errors.AsType[smithy.APIError](err); ok {
 		r.code = cause.ErrorCode()
 	}

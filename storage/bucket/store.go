@@ -15,21 +15,21 @@ import (
 	"hudiflight/storage/internal/diskcache"
 )
 
-// listedBytes bounds the memory of listings, at some 30,000 files.
+// listedBytes bounds the memory for cached listing entries, at some 30,000 files.
 const listedBytes = 16 << 20
 
 // A store is a prefix in a bucket.
 type store struct {
-	place
+	address
 	client  client
 	options Options
 	slots   chan struct{}    // holds a value for each request under way
-	listed  *cache.Cache     // by key, the latest sighting of each immutable file of Hudi's own
+	listed  *cache.Cache     // the last listed version of each immutable file under .hoodie, by key
 	disk    *diskcache.Cache // or nil
 }
 
-// A sighting is what a listing said of a file.
-type sighting struct {
+// An objectVersion identifies an object's content, as a listing or a read reported it.
+type objectVersion struct {
 	size    int64
 	version string
 }
@@ -41,8 +41,8 @@ func immutable(key string) bool {
 	return extension == ".parquet" || extension == ".orc" || extension == ".hfile"
 }
 
-// internal reports whether a file is one of Hudi's own, such as an index.
-func internal(key string) bool { return strings.Contains("/"+key, "/.hoodie/") }
+// isHudiMetadata reports whether a file lies under .hoodie, as those of indexes do.
+func isHudiMetadata(key string) bool { return strings.Contains("/"+key, "/.hoodie/") }
 
 // IsRemote implements [storage.RemoteStore].
 func (*store) IsRemote() bool { return true }
@@ -60,15 +60,16 @@ func (s *store) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	for _, o := range objects {
 		name, isDir := strings.CutSuffix(strings.TrimPrefix(o.Name, prefix), "/")
 		switch {
-		case name == "" || name == "." || name == "..": // The directory's own marker, or no name for a path.
+		case name == "" || name == "." || name == "..": // The directory's own marker, or a name that no path can have.
 		case isDir:
 			entries = append(entries, storage.Entry{Name: name, IsDir: true})
 		default:
 			entries = append(entries, storage.Entry{Name: name, Size: o.Size, Modified: o.Modified.UTC()})
-			s.remember(o)
+			s.cacheVersion(o)
 		}
 	}
-	// Some writers mark a directory with an empty file of its name, which is dropped.
+	// Some writers mark a directory with an empty file of the same name. The directory has no time,
+	// so it sorts first and the file is dropped.
 	slices.SortFunc(entries, func(a, b storage.Entry) int {
 		return cmp.Or(strings.Compare(a.Name, b.Name), a.Modified.Compare(b.Modified))
 	})
@@ -92,35 +93,36 @@ func (s *store) listAll(ctx context.Context, prefix string) (all []object, err e
 	}
 }
 
-func (s *store) remember(o object) {
-	if !immutable(o.Name) || !internal(o.Name) {
+// cacheVersion records what a listing said of an immutable file under .hoodie.
+func (s *store) cacheVersion(o object) {
+	if !immutable(o.Name) || !isHudiMetadata(o.Name) {
 		return
 	}
-	latest, ok := cache.Get[*atomic.Pointer[sighting]](s.listed, o.Name)
+	latest, ok := cache.Get[*atomic.Pointer[objectVersion]](s.listed, o.Name)
 	if !ok {
-		latest = new(atomic.Pointer[sighting])
+		latest = new(atomic.Pointer[objectVersion])
 		defer s.listed.Put(o.Name, latest, int64(len(o.Name)+len(o.version)))
 	}
-	latest.Store(&sighting{o.Size, o.version + " " + o.Modified.UTC().String()})
+	latest.Store(&objectVersion{o.Size, o.version + " " + o.Modified.UTC().String()})
 }
 
-// recall returns nil for a file that has not been listed lately.
-func (s *store) recall(key string) *sighting {
-	if latest, ok := cache.Get[*atomic.Pointer[sighting]](s.listed, key); ok {
+// cachedVersion returns nil for a file that has not been listed lately.
+func (s *store) cachedVersion(key string) *objectVersion {
+	if latest, ok := cache.Get[*atomic.Pointer[objectVersion]](s.listed, key); ok {
 		return latest.Load()
 	}
 	return nil
 }
 
-func (s *store) forget(key string) {
-	if latest, ok := cache.Get[*atomic.Pointer[sighting]](s.listed, key); ok {
+func (s *store) dropVersion(key string) {
+	if latest, ok := cache.Get[*atomic.Pointer[objectVersion]](s.listed, key); ok {
 		latest.Store(nil)
 	}
 }
 
 func (s *store) Open(ctx context.Context, name string) (storage.File, error) {
-	if seen := s.recall(s.key(name)); seen != nil {
-		return s.OpenSized(ctx, name, seen.size)
+	if listed := s.cachedVersion(s.key(name)); listed != nil {
+		return s.OpenSized(ctx, name, listed.size)
 	}
 	f := &file{ctx: ctx, store: s, name: name, key: s.key(name), size: unknownSize}
 	head := make([]byte, headBytes)
@@ -129,19 +131,20 @@ func (s *store) Open(ctx context.Context, name string) (storage.File, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	f.held.Store(&excerpt{0, head[:min(f.size, headBytes)]})
+	f.buffered.Store(&bufferedRange{0, head[:min(f.size, headBytes)]})
 	return f, nil
 }
 
 // OpenSized implements [storage.SizedOpener].
 func (s *store) OpenSized(ctx context.Context, name string, size int64) (storage.File, error) {
 	f := &file{ctx: ctx, store: s, name: name, key: s.key(name), size: size}
-	// A data file's name holds the time of its commit. Those of Hudi's own files
-	// recur when a table is made anew, so only a listing tells which one is meant.
-	if !internal(f.key) {
+	// A data file's name holds its commit time, so the name identifies it. Names under .hoodie
+	// recur when a table is created again, so such a file goes in the disk cache only if a listing
+	// has given its version.
+	if !isHudiMetadata(f.key) {
 		f.cacheable = immutable(f.key)
-	} else if seen := s.recall(f.key); seen != nil {
-		f.cacheable, f.listedAs = true, seen.version
+	} else if listed := s.cachedVersion(f.key); listed != nil {
+		f.cacheable, f.listedVersion = true, listed.version
 	}
 	return f, ctx.Err()
 }

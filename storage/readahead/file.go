@@ -19,8 +19,8 @@ var (
 
 var buffers = sync.Pool{New: func() any { return new([pieceBytes]byte) }}
 
-// A File lets its readers share what any of them holds, so that one which takes
-// over another's work need not fetch it again. It is safe for concurrent use.
+// A File is a remote file whose readers share their transfers, so that a reader which takes over
+// part of another's work need not fetch it again. It is safe for concurrent use.
 type File struct {
 	ctx    context.Context
 	remote storage.RemoteFile
@@ -29,7 +29,7 @@ type File struct {
 	transfers []*transfer
 }
 
-// A transfer is one request.
+// A transfer is one request for a range, and the bytes that it fetches.
 type transfer struct {
 	Range
 	users  int // guarded by File.mu
@@ -48,8 +48,8 @@ func New(ctx context.Context, remote storage.RemoteFile) *File {
 // Reader returns a reader that expects nothing yet. The caller must Close it.
 func (f *File) Reader() *Reader { return &Reader{file: f} }
 
-// acquire returns a transfer that holds at least the beginning of r, or nil if
-// memory is short. Half of the memory is kept for ranges that are urgent.
+// acquire returns a transfer that holds at least the beginning of r, or nil if memory is short.
+// Half of the memory is reserved for urgent ranges, which a reader needs next.
 func (f *File) acquire(r Range, urgent bool) *transfer {
 	f.mu.Lock()
 	defer f.mu.Unlock()

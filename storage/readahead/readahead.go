@@ -1,9 +1,9 @@
 // Package readahead hides a remote file's latency from a reader that knows what
 // it will read: several streams, such as columns, each from front to back.
 //
-// Ranges that lie close together are fetched in one request, and long ones in
-// several at once. A hint is never binding: what was not expected, or did not
-// fit in memory, is read when it is asked for.
+// Ranges that lie close together are fetched in one request, and long ones in several parallel
+// requests. [Reader.Expect] is only a hint: bytes that were not expected, or did not fit in memory,
+// are read when they are asked for.
 package readahead
 
 import (
@@ -12,11 +12,13 @@ import (
 )
 
 const (
-	// pieceBytes take one connection about as long as a round trip.
+	// pieceBytes is the size of the largest request. One connection transfers it in about the time
+	// of a round trip.
 	pieceBytes = 2 << 20
-	// gapBytes between two ranges are fetched to save a request.
+	// gapBytes is the widest gap between two ranges that is fetched to save a request.
 	gapBytes = 128 << 10
-	// windowBytes are shared among a reader's streams, by their lengths.
+	// windowBytes is how far a reader fetches ahead. Its streams share that in proportion to their
+	// lengths.
 	windowBytes = 32 << 20
 )
 
@@ -27,20 +29,22 @@ func (r Range) length() int64 { return r.End - r.Offset }
 
 func (r Range) holds(offset int64) bool { return r.Offset <= offset && offset < r.End }
 
-// A Reader is not safe for concurrent use.
+// A Reader reads a [File], and fetches ahead the ranges that it was told to expect. It is not safe
+// for concurrent use.
 type Reader struct {
 	file    *File
 	streams []*stream
 }
 
-// A stream is the pieces that its reader has not passed.
+// A stream holds the pieces of one sequential read that the reader has not yet passed.
 type stream struct {
 	pieces  []piece
-	started int   // of the first pieces
+	started int   // how many of the first pieces are being fetched, or have been
 	window  int64 // how many bytes to keep started
-	merged  bool  // of short streams, so that no piece is ever passed
+	merged  bool  // it combines short streams, which are read in any order, so no piece is dropped early
 }
 
+// A piece is the part of a stream that one request fetches.
 type piece struct {
 	Range
 	from *transfer // nil until it is started
@@ -59,13 +63,14 @@ func (r *Reader) Expect(streams [][]Range) {
 		}
 	}
 	slices.SortFunc(short, func(a, b Range) int { return cmp.Compare(a.Offset, b.Offset) })
-	r.streams = append(r.streams, &stream{pieces: cut(short), merged: true})
+	r.streams = append(r.streams, &stream{pieces: splitIntoPieces(short), merged: true})
 	for _, ranges := range long {
-		// As the streams advance together, each has the same part of itself in the window.
+		// Streams advance through the rows together, so each fetches the same fraction of itself
+		// ahead.
 		share := float64(totalLength(ranges)) / float64(total)
-		r.streams = append(r.streams, &stream{pieces: cut(ranges), window: max(2*pieceBytes, int64(share*windowBytes))})
+		r.streams = append(r.streams, &stream{pieces: splitIntoPieces(ranges), window: max(2*pieceBytes, int64(share*windowBytes))})
 	}
-	for more := true; more; { // Every stream's first piece is needed first.
+	for more := true; more; { // Round robin, since every stream's first piece is needed first.
 		more = false
 		for _, s := range r.streams {
 			more = r.startNext(s) || more
@@ -80,8 +85,8 @@ func totalLength(ranges []Range) (n int64) {
 	return n
 }
 
-// cut covers ascending ranges with pieces.
-func cut(ranges []Range) (pieces []piece) {
+// splitIntoPieces covers ascending ranges with pieces.
+func splitIntoPieces(ranges []Range) (pieces []piece) {
 	for _, r := range ranges {
 		if n := len(pieces); n > 0 && r.Offset-pieces[n-1].End <= gapBytes && r.Offset < pieces[n-1].Offset+pieceBytes {
 			last := &pieces[n-1]
@@ -116,8 +121,8 @@ func (r *Reader) startNext(s *stream) bool {
 	return true
 }
 
-// pass gives up the first n pieces of s.
-func (r *Reader) pass(s *stream, n int) {
+// drop releases the first n pieces of s.
+func (r *Reader) drop(s *stream, n int) {
 	for _, p := range s.pieces[:min(n, s.started)] {
 		r.file.release(p.from)
 	}
@@ -125,15 +130,16 @@ func (r *Reader) pass(s *stream, n int) {
 	s.pieces, s.started = s.pieces[n:], max(s.started-n, 0)
 }
 
-// reach returns the started piece that holds offset, if any, and moves its stream on to it.
-func (r *Reader) reach(offset int64) *piece {
+// seek returns the started piece that holds offset, or nil. It drops the pieces before that one in
+// its stream, and starts more.
+func (r *Reader) seek(offset int64) *piece {
 	holds := func(p piece) bool { return p.holds(offset) }
 	for _, s := range r.streams {
 		i := slices.IndexFunc(s.pieces, holds)
 		if i < 0 {
 			continue
 		} else if !s.merged {
-			r.pass(s, i)
+			r.drop(s, i)
 		}
 		for r.startNext(s) {
 		}
@@ -148,7 +154,7 @@ func (r *Reader) reach(offset int64) *piece {
 func (r *Reader) ReadAt(p []byte, offset int64) (n int, err error) {
 	for n < len(p) {
 		at := offset + int64(n)
-		next := r.reach(at)
+		next := r.seek(at)
 		if next == nil {
 			rest, err := r.file.remote.ReadAtContext(r.file.ctx, p[n:], at)
 			return n + rest, err
@@ -165,7 +171,7 @@ func (r *Reader) ReadAt(p []byte, offset int64) (n int, err error) {
 // Close ends the requests that no other reader shares, and gives back their memory.
 func (r *Reader) Close() {
 	for _, s := range r.streams {
-		r.pass(s, len(s.pieces))
+		r.drop(s, len(s.pieces))
 	}
 	r.streams = nil
 }

@@ -1,9 +1,9 @@
 // Package diskcache keeps blocks of immutable files in a directory, up to a
 // number of bytes, dropping the least recently used first.
 //
-// A block is a file named by a hash of what it is part of. It holds the content,
-// then a CRC-32 of name and content, 4 bytes little-endian. Nothing is synced: a
-// block that is torn, damaged or gone is fetched again.
+// Each block is a file, named by a hash of its source file's identity and its offset. It holds the
+// content, then a CRC-32 of name and content, 4 bytes little-endian. Nothing is synced: a block
+// that is torn, damaged or gone is fetched again.
 package diskcache
 
 import (
@@ -46,7 +46,7 @@ type block struct {
 	space int64
 }
 
-// opened holds the one cache of each directory, for two would each fill it.
+// opened holds the one cache of each directory. Two caches would each fill it to their limit.
 var opened = struct {
 	sync.Mutex
 	caches map[string]*Cache
@@ -90,8 +90,8 @@ func load(dir string, limit int64) (*Cache, error) {
 	return c, nil
 }
 
-// Read fills p from offset on, within the file of the given identity and size.
-// It calls fetch at most once, for a run of blocks that covers those it lacks.
+// Read fills p from offset on, within the file of the given identity and size. It calls fetch at
+// most once, for the range from the first missing block to the last.
 func (c *Cache) Read(identity string, size int64, p []byte, offset int64, fetch func(p []byte, offset int64) error) error {
 	name := func(at int64) string {
 		return fmt.Sprintf("%x.block", sha256.Sum256(fmt.Appendf(nil, "%d %d %d %s", blockBytes, size, at, identity)))
@@ -130,7 +130,7 @@ func checksum(name string, content []byte) uint32 {
 	return crc32.Update(crc32.ChecksumIEEE([]byte(name)), crc32.IEEETable, content)
 }
 
-// get reads a block with its checksum, and reports whether it is sound.
+// get reads a block into stored, and reports whether it exists and passes its checksum.
 func (c *Cache) get(name string, stored []byte) bool {
 	if !c.touch(name) {
 		return false

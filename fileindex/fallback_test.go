@@ -194,7 +194,7 @@ func TestARecordIndexWithFewerKeysThanRowsIsNotUsed(t *testing.T) {
 	}
 }
 
-func TestOnlyAForgottenKeyIsSoughtWhereDeletesWereLogged(t *testing.T) {
+func TestOnlyAMissingKeyIsSoughtWhereDeletesWereLogged(t *testing.T) {
 	l := open(t, "lost_delete_logged_h12", fileindex.Options{})
 	for sql, partition := range map[string]string{"id = 1": "lima", "id = 4": "rome"} {
 		found := l.find(sql)

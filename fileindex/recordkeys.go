@@ -17,11 +17,11 @@ import (
 // as opening a file, and many keys leave few files out.
 const maxKeys = 1000
 
-var errManyKeys = needless("the filter admits more than " + strconv.Itoa(maxKeys) + " keys")
+var errManyKeys = skipReason("the filter admits more than " + strconv.Itoa(maxKeys) + " keys")
 
-// spellings returns the ways in which writers turn a value into text for a key.
-// It returns nil for the types whose text depends on the engine and its settings.
-func spellings(column arrow.DataType, value filter.Value) []string {
+// keyTexts returns the ways in which writers turn a value into text for a record key: a date may be
+// "1970-01-08" or "7". It returns nil for values whose text depends on the engine and its settings.
+func keyTexts(column arrow.DataType, value filter.Value) []string {
 	switch v := value.Any().(type) {
 	case string:
 		if column.ID() == arrow.STRING && v != "" && !strings.Contains(v, "\x00") {
@@ -39,9 +39,10 @@ func spellings(column arrow.DataType, value filter.Value) []string {
 	return nil
 }
 
-// tuples returns the texts that some columns can have together in a row that
-// satisfies e. It returns nil if e does not limit all of them to a few.
-func tuples(e filter.Expr, columns []arrow.Field) ([][]string, error) {
+// keyTuples returns every combination of values, as text, that some columns can have in a row that
+// satisfies e. For a IN (1, 2) AND b = 'x' these are [1 x] and [2 x]. It returns nil unless e
+// limits every column to a few values.
+func keyTuples(e filter.Expr, columns []arrow.Field) ([][]string, error) {
 	product := [][]string{nil}
 	for _, column := range columns {
 		values, limited := filter.Keys(e, filter.Term{Column: column.Name})
@@ -52,9 +53,9 @@ func tuples(e filter.Expr, columns []arrow.Field) ([][]string, error) {
 		}
 		longer := [][]string{}
 		for _, value := range values {
-			texts := spellings(column.Type, value)
+			texts := keyTexts(column.Type, value)
 			if texts == nil {
-				return nil, needless("writers differ in how they spell such a value of " + column.Name)
+				return nil, skipReason("writers differ in how they spell such a value of " + column.Name)
 			}
 			for _, text := range texts {
 				for _, tuple := range product {
@@ -67,14 +68,15 @@ func tuples(e filter.Expr, columns []arrow.Field) ([][]string, error) {
 	return product, nil
 }
 
-// cover returns a set that holds for every row that satisfies e, or nil. It
-// tries direct on e, and then on the alternatives that e leaves, one by one.
-func cover[T any](e filter.Expr, direct func(filter.Expr) ([]T, error)) ([]T, error) {
+// collectKeys returns keys such that every row that satisfies e has one of them, or nil if it finds
+// no such set. direct does that for a condition taken as a whole. An OR needs keys for each of its
+// parts. For an AND, the keys of the whole or of any one part are enough.
+func collectKeys[T any](e filter.Expr, direct func(filter.Expr) ([]T, error)) ([]T, error) {
 	switch parts := e.(type) {
 	case filter.Or:
 		all := []T{}
 		for _, part := range parts {
-			some, err := cover(part, direct)
+			some, err := collectKeys(part, direct)
 			if some == nil {
 				return nil, err
 			} else if all = append(all, some...); len(all) > 2*maxKeys { // A key can have two spellings.
@@ -88,7 +90,7 @@ func cover[T any](e filter.Expr, direct func(filter.Expr) ([]T, error)) ([]T, er
 			switch part.(type) {
 			case filter.And, filter.Or:
 				if found == nil {
-					found, _ = cover(part, direct)
+					found, _ = collectKeys(part, direct)
 				}
 			}
 		}
@@ -100,10 +102,10 @@ func cover[T any](e filter.Expr, direct func(filter.Expr) ([]T, error)) ([]T, er
 	return direct(e)
 }
 
-// keyColumns returns some of the columns that record keys are made of.
+// keyColumns returns the named fields of the record key. It fails if the key generator is unknown.
 func (s *search) keyColumns(ctx context.Context, names []string) ([]arrow.Field, error) {
 	if s.snapshot.Config().KeyGenerator() == "" {
-		return nil, needless("the table's key generator is unknown")
+		return nil, skipReason("the table's key generator is unknown")
 	}
 	columns := make([]arrow.Field, len(names))
 	for i, name := range names {
@@ -128,23 +130,25 @@ func keysOf(config *table.Config, texts []string) []string {
 	case declared && (generator == "SIMPLE" || generator == "TIMESTAMP"):
 		return texts
 	}
-	return []string{texts[0], pairs[0]} // Releases differ on whether a complex key names its only field.
+	// Releases differ on whether a complex key of one field is "7" or "id:7".
+	return []string{texts[0], pairs[0]}
 }
 
-// statedKeys returns the record keys that e allows, going by the key columns alone, or nil.
-func (s *search) statedKeys(ctx context.Context, e filter.Expr) ([]string, error) {
-	stored, err := tuples(e, []arrow.Field{{Name: table.RecordKeyColumn, Type: arrow.BinaryTypes.String}})
+// keysInFilter returns the record keys that e limits rows to, through _hoodie_record_key or the key
+// fields. It returns nil if e sets no such limit.
+func (s *search) keysInFilter(ctx context.Context, e filter.Expr) ([]string, error) {
+	stored, err := keyTuples(e, []arrow.Field{{Name: table.RecordKeyColumn, Type: arrow.BinaryTypes.String}})
 	config := s.snapshot.Config()
 	if stored != nil {
 		return append([]string{}, slices.Concat(stored...)...), nil
-	} else if err != nil || !s.tests(config.KeyFields) {
+	} else if err != nil || !s.filtersOn(config.KeyFields) {
 		return nil, err
 	}
 	columns, err := s.keyColumns(ctx, config.KeyFields)
 	if err != nil {
 		return nil, err
 	}
-	found, err := tuples(e, columns)
+	found, err := keyTuples(e, columns)
 	if found == nil {
 		return nil, err
 	}
@@ -155,8 +159,8 @@ func (s *search) statedKeys(ctx context.Context, e filter.Expr) ([]string, error
 	return keys, nil
 }
 
-// tests reports whether there are any of the columns, and the filter tests each.
-func (s *search) tests(columns []string) bool {
+// filtersOn reports whether the filter tests every one of the columns. It is false for no columns.
+func (s *search) filtersOn(columns []string) bool {
 	for _, column := range columns {
 		if !slices.ContainsFunc(s.terms, func(t filter.Term) bool { return t.Call == "" && strings.EqualFold(t.Column, column) }) {
 			return false

@@ -1,0 +1,166 @@
+package fileindex
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"hudiflight/filter"
+	"hudiflight/table"
+)
+
+// partitionsPerBlock is how many neighbouring partitions share an entry of a zoneMap, so that one
+// test can rule them all out.
+const partitionsPerBlock = 64
+
+// A partition is a partition's directory or, while directories are walked, any directory above one.
+type partition struct {
+	path string
+	at   int // its position in its partitionSet
+	// straySlashes is set if writers also recorded the partition under a name with extra slashes,
+	// such as "a//b" for "a/b". Some rows then match neither its path nor the index entries under
+	// that path.
+	straySlashes bool
+	// interpretations are the ways to read the path. Each has a range for every path column. They
+	// are set by the first call of the set's zoneMaps.
+	interpretations [][]filter.Range
+}
+
+// A partitionSet is a sorted set of partitions, shared between queries.
+type partitionSet struct {
+	partitions []*partition
+	// zoneMaps parses the paths, once, and returns a zone map for each path column. Queries that
+	// test no path column never call it.
+	zoneMaps func() []zoneMap
+}
+
+// pathColumnsOf returns the columns whose values come from a partition's path.
+func pathColumnsOf(snapshot *table.Snapshot) []string {
+	return append(snapshot.PartitionColumns(), table.PartitionPathColumn)
+}
+
+// newPartitionSet makes a set of partitions from the names that Hudi recorded. With withSubdirs
+// set, the ranges of each also cover the partitions in its subdirectories.
+func newPartitionSet(snapshot *table.Snapshot, names []string, withSubdirs bool) *partitionSet {
+	all := make([]partition, len(names))
+	for i, name := range names {
+		dir := table.PartitionDir(name)
+		all[i] = partition{path: dir, straySlashes: dir != name}
+	}
+	slices.SortFunc(all, func(a, b partition) int { return strings.Compare(a.path, b.path) })
+	l := &partitionSet{}
+	for i := range all {
+		if last := len(l.partitions) - 1; last >= 0 && l.partitions[last].path == all[i].path {
+			l.partitions[last].straySlashes = l.partitions[last].straySlashes || all[i].straySlashes
+		} else {
+			all[i].at, l.partitions = last+1, append(l.partitions, &all[i])
+		}
+	}
+	l.zoneMaps = sync.OnceValue(func() []zoneMap {
+		columns := make([]zoneMap, len(pathColumnsOf(snapshot)))
+		for _, p := range l.partitions {
+			p.parsePath(snapshot, withSubdirs)
+			for _, interpretation := range p.interpretations {
+				for i, r := range interpretation {
+					columns[i].add(p.at, r)
+				}
+			}
+		}
+		return columns
+	})
+	return l
+}
+
+func (p *partition) parsePath(snapshot *table.Snapshot, withSubdirs bool) {
+	own := filter.Exactly(filter.Text(p.path))
+	if p.straySlashes || withSubdirs && p.path == "" {
+		p.interpretations = [][]filter.Range{make([]filter.Range, len(pathColumnsOf(snapshot)))}
+		return
+	} else if withSubdirs {
+		// '0' is the byte after '/', so "a0" is above every path that starts with "a/".
+		own.Max = filter.Text(p.path + "0")
+	}
+	for _, interpretation := range snapshot.PartitionRanges(p.path, withSubdirs) {
+		p.interpretations = append(p.interpretations, append(slices.Clip(interpretation), own))
+	}
+}
+
+// slashesInValues returns how many slashes of the path do not separate its fields.
+func (p *partition) slashesInValues(fields int) int {
+	return max(strings.Count(p.path, "/")+1-fields, 0)
+}
+
+// size estimates the bytes that the set takes once its paths are parsed.
+func (l *partitionSet) size(snapshot *table.Snapshot) (size int64) {
+	fields := len(snapshot.PartitionColumns())
+	for _, p := range l.partitions {
+		// Each slash within a value may have been a dash, which doubles the interpretations.
+		size += 256 + 192*int64(fields+1)<<min(p.slashesInValues(fields), 6)
+	}
+	return size
+}
+
+// findPartition returns the partition whose directory is dir, or nil. partitions must be sorted.
+func findPartition(partitions []*partition, dir string) *partition {
+	if at, ok := slices.BinarySearchFunc(partitions, dir, func(p *partition, dir string) int { return strings.Compare(p.path, dir) }); ok {
+		return partitions[at]
+	}
+	return nil
+}
+
+// A zoneMap holds the range of one column in each block of a set's partitions.
+type zoneMap []filter.Range
+
+// add widens the range of the block that holds the partition at a position. Partitions must be
+// added in order.
+func (z *zoneMap) add(at int, r filter.Range) {
+	if block := at / partitionsPerBlock; block < len(*z) {
+		(*z)[block] = (*z)[block].Union(r)
+	} else {
+		*z = append(*z, r)
+	}
+}
+
+// prunePartitions returns the partitions that pass a test. It skips whole blocks that the zone maps
+// rule out for the query's filter. zoneMapOf returns nil for a term that has none.
+func (s *search) prunePartitions(partitions []*partition, zoneMapOf func(filter.Term) zoneMap, test func(*partition) bool) []*partition {
+	block, possible := -1, false
+	return keepIf(partitions, func(p *partition) bool {
+		if p.at/partitionsPerBlock != block {
+			block = p.at / partitionsPerBlock
+			possible = filter.MayMatch(s.query.Filter, func(term filter.Term) filter.Range {
+				if z := zoneMapOf(term); z != nil {
+					return z[block]
+				}
+				return filter.Range{}
+			})
+		}
+		return possible && test(p)
+	})
+}
+
+// mayMatch tests the filter against a partition's path, and against what an
+// index knows about the terms that it covers.
+func (s *search) mayMatch(p *partition, indexed func(filter.Term) (filter.Range, bool)) bool {
+	test := func(interpretation []filter.Range) bool {
+		return filter.MayMatch(s.query.Filter, func(term filter.Term) filter.Range {
+			if r, ok := indexed(term); ok {
+				return r
+			} else if at := s.pathColumn(term); at >= 0 {
+				return interpretation[at]
+			}
+			return filter.Range{}
+		})
+	}
+	if s.pathColumns == nil {
+		return test(nil)
+	}
+	return slices.ContainsFunc(p.interpretations, test)
+}
+
+func (s *search) pathColumn(term filter.Term) int {
+	if term.Call != "" {
+		return -1
+	}
+	return slices.Index(s.pathColumns, term.Column)
+}
