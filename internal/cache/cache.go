@@ -24,7 +24,7 @@ type Cache struct {
 
 	mu      sync.Mutex
 	used    int64
-	stats   Stats     // but for Bytes
+	stats   Stats     // all but Bytes, which is used
 	recency list.List // of *entry, most recent first
 	entries map[any]*list.Element
 	loading map[any]*load
@@ -35,6 +35,7 @@ type entry struct {
 	bytes      int64
 }
 
+// A load is a call of build that is in progress, shared by all callers who want its key.
 type load struct {
 	done  chan struct{}
 	value any
@@ -111,7 +112,7 @@ func Load[V any](ctx context.Context, c *Cache, key any, build func() (V, int64,
 			var none V
 			return none, ctx.Err()
 		}
-		// That another caller gave up is no reason for this one to fail.
+		// If the caller who was building the value was cancelled, this one tries again.
 		if !waiting || !errors.Is(shared.err, context.Canceled) && !errors.Is(shared.err, context.DeadlineExceeded) {
 			value, _ := shared.value.(V)
 			return value, shared.err
@@ -133,7 +134,7 @@ func (c *Cache) run(key any, shared *load, build func() (any, int64, error)) {
 	}
 }
 
-// lookUp is touch, counted.
+// lookUp is touch, and also counts a hit or a miss.
 func (c *Cache) lookUp(key any) any {
 	value := c.touch(key)
 	if value == nil {

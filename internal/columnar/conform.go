@@ -18,9 +18,9 @@ var Millis = arrow.NewMetadata([]string{unitKey}, []string{"ms"})
 
 const unitKey = "hudi.unit"
 
-// TrueMicros is the type of timestamps that were decoded from a date and a time,
-// as Parquet's INT96 and ORC's are. No label can be wrong about those, so [Millis]
-// does not apply. It equals the ordinary type, and is told apart by its address.
+// TrueMicros is the type of timestamps that are known to be in microseconds, because they were
+// decoded from a date and a time, as Parquet's INT96 and ORC's are. [Millis] does not apply to
+// them. It equals the ordinary timestamp type, so compare pointers to tell it apart.
 var TrueMicros = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
 
 // VectorKey is the metadata key of a list field that files hold as packed bytes.
@@ -32,9 +32,9 @@ func IsMillis(field arrow.Field) bool { return field.Metadata.FindKey(unitKey) >
 // WithMillis adds [Millis] to a field's metadata.
 func WithMillis(field arrow.Field) arrow.Field { return WithMetadata(field, unitKey, "ms") }
 
-// Conform converts a column of a file to the table's type. stored has the shape
-// of that type, with the names that the file uses for nested fields. Fields that
-// the file lacks are filled by defaults.
+// Conform converts a column of a file to want, its type in the table. stored has the shape of want,
+// but with the names that the file uses for nested fields. Fields that the file lacks are filled as
+// defaults says.
 func Conform(mem memory.Allocator, column arrow.Array, stored arrow.Field, want arrow.DataType, defaults Defaults) (arrow.Array, error) {
 	have := column.DataType()
 	if _, nested := want.(arrow.NestedType); !nested && arrow.TypeEqual(have, want) && Unchanged(have, stored) {
@@ -63,8 +63,8 @@ func Conform(mem memory.Allocator, column arrow.Array, stored arrow.Field, want 
 	return promote(mem, column, want, IsMillis(stored))
 }
 
-// Unchanged reports whether a file's primitive values, and so its statistics,
-// mean in the table what they say.
+// Unchanged reports whether a file's primitive values of type have need no conversion to be the
+// table's. Only then do the file's statistics apply.
 func Unchanged(have arrow.DataType, stored arrow.Field) bool {
 	if t, ok := have.(*arrow.TimestampType); ok && stored.Type.ID() == arrow.TIMESTAMP {
 		return t == TrueMicros || t.Unit == arrow.Microsecond && !IsMillis(stored)
@@ -133,8 +133,8 @@ func relabel(data arrow.ArrayData, dataType arrow.DataType, children []arrow.Arr
 	return array.MakeFromData(relabelled)
 }
 
-// Descend returns the field at a path within nested structs, null wherever a
-// struct on the way is.
+// Descend returns the field at a path within nested structs. It is null in the rows where any
+// enclosing struct is null.
 func Descend(mem memory.Allocator, column arrow.Array, path []string) (arrow.Array, error) {
 	if len(path) == 0 {
 		column.Retain()

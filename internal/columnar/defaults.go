@@ -25,13 +25,15 @@ func WithMetadata(field arrow.Field, key, value string) arrow.Field {
 	return field
 }
 
-// Defaults say which fields take their default where rows were written without them.
+// Defaults say which fields get their default value in rows that were written without them.
 type Defaults uint8
 
 const (
-	// RequiredDefaults is for Parquet and ORC, where a field that can be null is.
+	// RequiredDefaults is for Parquet and ORC: only required fields get their default, and others
+	// are null.
 	RequiredDefaults Defaults = iota
-	// AllDefaults is for Avro records, as Avro resolves them.
+	// AllDefaults is for Avro records: every field that has a default gets it, as in Avro's schema
+	// resolution.
 	AllDefaults
 )
 

@@ -29,7 +29,8 @@ func Join(mem memory.Allocator, dataType arrow.DataType, pieces []arrow.Array) (
 	return joined, nil
 }
 
-// countNulls does now what a slice otherwise does, without a lock, when first asked.
+// countNulls computes the null counts now. A sliced Arrow array otherwise computes its count on
+// first use, without a lock, which is a data race once it is shared.
 func countNulls(values arrow.Array) {
 	values.NullN()
 	switch nested := values.(type) {

@@ -22,8 +22,8 @@ func Find(fields []arrow.Field, name string) int {
 	return found
 }
 
-// FindStored is [Find] among a file's fields, for a name that the table has. It
-// does not give the file's "name" for "NAME" if the table has both.
+// FindStored is [Find] among a file's fields, for the name of a table's column. If the table has
+// both "name" and "NAME", the file's "name" is not a match for "NAME".
 func FindStored(file []arrow.Field, name string, inTable func(name string) bool) int {
 	at := Find(file, name)
 	if at >= 0 && file[at].Name != name && inTable(file[at].Name) {

@@ -41,8 +41,8 @@ func Roots(paths []Path) []int {
 	return slices.Compact(roots)
 }
 
-// In returns the path's values, given an array for each of roots. The result is
-// that array itself, or else new and from heap: either way it needs no release.
+// In returns the path's values, given one array for each column in roots. The result needs no
+// release: it is either one of those arrays, or allocated from the garbage-collected heap.
 func (p Path) In(heap *memory.GoAllocator, roots []int, arrays []arrow.Array) (arrow.Array, error) {
 	root := arrays[slices.Index(roots, p.Root)]
 	if _, nested := root.(*array.Struct); !nested || len(p.Below) == 0 {

@@ -23,7 +23,7 @@ const (
 // gigabytes through a few megabytes, which then stay in the processor's cache
 // and out of the garbage collector's way. The zero Pool is ready for use.
 type Pool struct {
-	classes [largestClass + 1]sync.Pool // of the first bytes of buffers of 1<<class bytes
+	classes [largestClass + 1]sync.Pool // classes[i] holds pointers to buffers of 1<<i bytes
 }
 
 // Allocate returns size zeroed bytes.

@@ -102,8 +102,8 @@ func toMicros(have arrow.DataType, millis bool) func(int64) int64 {
 	return func(n int64) int64 { return n }
 }
 
-// Text spells a primitive value that is not null as Java does, which is how
-// Hudi spells it in record keys. A timestamp is its count of microseconds.
+// Text formats a primitive value that is not null as Java does, which is how Hudi writes it in
+// record keys. A timestamp is its count of microseconds.
 func Text(column arrow.Array, row int) string {
 	switch c := column.(type) {
 	case *array.Float32:
@@ -120,7 +120,7 @@ func Text(column arrow.Array, row int) string {
 	return column.ValueStr(row)
 }
 
-// FloatText spells a float of the given width in bits as Java does: 10.0, 1.0E7.
+// FloatText formats a float of the given width in bits as Java does: 10.0, 1.0E7.
 func FloatText(f float64, bits int) string {
 	switch {
 	case math.IsNaN(f):
@@ -145,7 +145,7 @@ func FloatText(f float64, bits int) string {
 	return digits
 }
 
-// DecimalText spells a decimal with every digit of its scale.
+// DecimalText formats a decimal with every digit of its scale: 1.50, not 1.5.
 func DecimalText(n decimal128.Num, scale int32) string { return string(AppendDecimal(nil, n, scale)) }
 
 // AppendDecimal appends [DecimalText].
@@ -167,8 +167,8 @@ func AppendDecimal(text []byte, n decimal128.Num, scale int32) []byte {
 	return slices.Insert(text, len(text)-int(scale), '.')
 }
 
-// AppendText parses a primitive value and appends it. It is the inverse of
-// [Text], and also takes timestamps as dates and times, in UTC unless they say.
+// AppendText parses a primitive value and appends it. It is the inverse of [Text]. It also accepts
+// a timestamp as a date and time, which is in UTC unless it names a zone.
 func AppendText(builder array.Builder, text string) error {
 	switch b := builder.(type) {
 	case *array.StringBuilder:

@@ -21,48 +21,48 @@ var (
 	ErrLimit       = errors.New("limit exceeded")
 )
 
-// ErrNoMemory is a cause of [ErrLimit] that may pass when other queries end.
+// ErrNoMemory is a cause of [ErrLimit]. The same query may succeed once others have ended.
 var ErrNoMemory = errors.New("out of memory")
 
-// classed carries a class without repeating it in the message.
-type classed struct{ class, cause error }
+// classified attaches a class to an error without changing its message.
+type classified struct{ class, cause error }
 
-func (e classed) Error() string   { return e.cause.Error() }
-func (e classed) Unwrap() []error { return []error{e.class, e.cause} }
+func (e classified) Error() string   { return e.cause.Error() }
+func (e classified) Unwrap() []error { return []error{e.class, e.cause} }
 
 // Invalid reports a request that is wrong whatever the tables hold.
 func Invalid(format string, args ...any) error {
-	return classed{ErrInvalid, fmt.Errorf(format, args...)}
+	return classified{ErrInvalid, fmt.Errorf(format, args...)}
 }
 
 // NotFound reports a table, path or handle that does not exist.
 func NotFound(format string, args ...any) error {
-	return classed{ErrNotFound, fmt.Errorf(format, args...)}
+	return classified{ErrNotFound, fmt.Errorf(format, args...)}
 }
 
 // Forbidden reports a request that the safety check refuses.
 func Forbidden(format string, args ...any) error {
-	return classed{ErrForbidden, fmt.Errorf(format, args...)}
+	return classified{ErrForbidden, fmt.Errorf(format, args...)}
 }
 
 // Unsupported reports well-formed input that uses a feature flightd lacks.
 func Unsupported(format string, args ...any) error {
-	return classed{ErrUnsupported, fmt.Errorf(format, args...)}
+	return classified{ErrUnsupported, fmt.Errorf(format, args...)}
 }
 
 // Corrupt reports stored bytes that break their format, or a missing file.
 func Corrupt(format string, args ...any) error {
-	return classed{ErrCorrupt, fmt.Errorf(format, args...)}
+	return classified{ErrCorrupt, fmt.Errorf(format, args...)}
 }
 
 // Gone reports a past state of a table that can no longer be read.
 func Gone(format string, args ...any) error {
-	return classed{ErrGone, fmt.Errorf(format, args...)}
+	return classified{ErrGone, fmt.Errorf(format, args...)}
 }
 
 // Limit reports input past a stated limit.
 func Limit(format string, args ...any) error {
-	return classed{ErrLimit, fmt.Errorf(format, args...)}
+	return classified{ErrLimit, fmt.Errorf(format, args...)}
 }
 
 // Recover turns a panic into *err, when deferred. Every goroutine and callback

@@ -11,7 +11,8 @@ import (
 
 const workers = 16
 
-// Map returns what fetch gives for each input, in order, or one of its errors.
+// Map calls fetch for each input, several at a time, and returns the results in order. If any call
+// fails, it returns one of the errors.
 func Map[In, Out any](inputs []In, fetch func(In) (Out, error)) ([]Out, error) {
 	outputs := make([]Out, len(inputs))
 	var taken atomic.Int64

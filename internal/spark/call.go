@@ -11,17 +11,17 @@ import (
 	"hudiflight/filter"
 )
 
-// Call returns the [filter.Term.Call] for a function in DuckDB's plan, whose
-// arguments are a column of the given type and then constants. It returns false
-// unless an index that Spark built can speak for the function.
+// Call returns the [filter.Term.Call] for a function in DuckDB's plan, whose arguments are a column
+// of the given type and then constants. It returns false if the call may not mean the same in
+// Spark, so that no expression index can serve it.
 func Call(function string, column arrow.DataType, constants []filter.Value) (call string, ok bool) {
-	shape, args := shapeOf(column), make([]string, len(constants))
+	signature, args := typeLetter(column), make([]string, len(constants))
 	for i, constant := range constants {
 		switch v := constant.Any().(type) {
 		case string:
-			shape, args[i] = shape+"s", v
+			signature, args[i] = signature+"s", v
 		case int64:
-			shape, args[i] = shape+"i", strconv.FormatInt(v, 10)
+			signature, args[i] = signature+"i", strconv.FormatInt(v, 10)
 		default:
 			return "", false
 		}
@@ -30,15 +30,15 @@ func Call(function string, column arrow.DataType, constants []filter.Value) (cal
 	if name, isAlias := aliases[function]; isAlias {
 		function = name
 	}
-	if !slices.Contains(strings.Fields(shapes[function]), shape) {
+	if !slices.Contains(strings.Fields(signatures[function]), signature) {
 		return "", false
 	}
 	switch function {
 	case "from_unixtime", "unix_timestamp":
-		if len(args) == 0 || shape[0] == 't' || shape[0] == 'd' {
+		if len(args) == 0 || signature[0] == 't' || signature[0] == 'd' {
 			args = []string{defaultPattern}
 		}
-	case "substring": // The two count differently from 0 and from the end.
+	case "substring": // DuckDB and Spark differ on position 0 and on negative arguments.
 		if intOf(constants[0]) < 1 || intOf(constants[1]) < 0 || intOf(constants[0]) > 1<<30 || intOf(constants[1]) > 1<<30 {
 			return "", false
 		}
@@ -55,15 +55,15 @@ func Call(function string, column arrow.DataType, constants []filter.Value) (cal
 	return filter.Call(function, args...), true
 }
 
-// aliases are other names for the same. DuckDB's date_add is a macro for "+".
+// aliases map other names of a function to Spark's. DuckDB's date_add is a macro for "+".
 var aliases = map[string]string{
 	"+": "date_add", "dateadd": "date_add", "dayofmonth": "day", "lcase": "lower", "ucase": "upper", "substr": "substring",
 	"len": "length", "char_length": "length", "character_length": "length",
 }
 
-// shapes lists each function's argument types, a letter for each: string,
-// integer, date, timestamp.
-var shapes = map[string]string{
+// signatures lists the argument types that each function accepts, with a letter for each argument:
+// string, integer, date or timestamp. So "si di" is (string, integer) or (date, integer).
+var signatures = map[string]string{
 	"year": "s d t", "month": "s d t", "day": "s d t", "hour": "s t",
 	"date_format": "ss ds ts", "from_unixtime": "i is", "unix_timestamp": "s d t ss ds ts",
 	"to_date": "s d t ss", "to_timestamp": "s d t ss", "date_add": "si di ti", "date_sub": "si di ti",
@@ -71,7 +71,7 @@ var shapes = map[string]string{
 	"regexp_extract": "ss ssi", "regexp_replace": "ssss",
 }
 
-func shapeOf(column arrow.DataType) string {
+func typeLetter(column arrow.DataType) string {
 	switch column.ID() {
 	case arrow.STRING:
 		return "s"
@@ -85,9 +85,9 @@ func shapeOf(column arrow.DataType) string {
 	return "?"
 }
 
-// commonSyntax is the part of regular expressions that means the same to Java
-// and to RE2. It leaves out ".", "$" and "\s", which differ on line ends, and
-// repeated groups, which differ on empty rounds.
+// commonSyntax matches the regular expressions that mean the same to Java and to RE2. It leaves out
+// ".", "$" and "\s", which treat line ends differently, and repeated groups, which treat an empty
+// repetition differently.
 var commonSyntax = regexp.MustCompile(`^\^?(?:\(*(?:[^\\.$^?*+{}()[\]|]|\\[dDwW[:punct:]]|\[\^?(?:[^\\&[\]]|\\[dw[:punct:]])+\])(?:[?*+]\??|\{\d+(?:,\d*)?\})?\)*\|?)+$`)
 
 func portable(pattern string) bool {

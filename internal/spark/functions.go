@@ -1,6 +1,6 @@
-// Package spark holds the Spark SQL functions that Hudi's expression indexes
-// name: those that DuckDB lacks ([Functions]), the spelling under which a call
-// in a query meets an index ([Call]), and what such an index proves ([Indexed]).
+// Package spark holds the Spark SQL functions that Hudi's expression indexes are built on.
+// [Functions] implements those that DuckDB lacks. [Call] gives a call in a query the name by which
+// it is matched with an index. [Indexed] says what such an index proves about the query's values.
 package spark
 
 import (
@@ -17,13 +17,13 @@ type Function struct {
 	Name   string
 	Args   []arrow.DataType
 	Result arrow.DataType
-	// Eval takes no null arguments. As in Spark, text that is no time gives
-	// null, and a bad pattern an error. It is safe for concurrent use.
+	// Eval must not be given null arguments. As in Spark, text that is not a valid time gives null,
+	// and a bad pattern gives an error. It is safe for concurrent use.
 	Eval func([]filter.Value) (filter.Value, error)
 }
 
-// Functions are the overloads that DuckDB lacks. Some add to a name that it has.
-// Its date_add is a macro, which takes no overloads, so Spark's goes by its synonym dateadd.
+// Functions are the overloads that DuckDB lacks, some of them of functions that it has. DuckDB's
+// date_add is a macro, which cannot be overloaded, so Spark's goes by its synonym dateadd.
 var Functions = overloads()
 
 const (
@@ -43,13 +43,13 @@ var (
 
 // Every function reads a time from its arguments and writes it in another form.
 type (
-	reading func(args []filter.Value) (t time.Time, ok bool, err error)
-	writing func(t time.Time, args []filter.Value) (filter.Value, error)
+	timeReader func(args []filter.Value) (t time.Time, ok bool, err error)
+	timeWriter func(t time.Time, args []filter.Value) (filter.Value, error)
 )
 
 func overloads() []Function {
 	var all []Function
-	add := func(name string, read reading, write writing, result arrow.DataType, args ...arrow.DataType) {
+	add := func(name string, read timeReader, write timeWriter, result arrow.DataType, args ...arrow.DataType) {
 		all = append(all, Function{name, args, result, func(args []filter.Value) (filter.Value, error) {
 			t, ok, err := read(args)
 			if !ok {
@@ -89,7 +89,7 @@ func overloads() []Function {
 
 func readSeconds(args []filter.Value) (time.Time, bool, error) {
 	seconds := intOf(args[0])
-	if fractional, ok := args[0].Any().(float64); ok { // As of millis / 1000.
+	if fractional, ok := args[0].Any().(float64); ok { // As in from_unixtime(millis / 1000).
 		if math.IsNaN(fractional) || math.Abs(fractional) >= math.MaxInt64 {
 			return time.Time{}, false, nil
 		}
@@ -98,7 +98,7 @@ func readSeconds(args []filter.Value) (time.Time, bool, error) {
 	return time.UnixMicro(seconds * 1e6).UTC(), true, nil // Overflows as in Spark.
 }
 
-func readStored(from arrow.DataType) reading {
+func readStored(from arrow.DataType) timeReader {
 	return func(args []filter.Value) (time.Time, bool, error) {
 		if from.ID() == arrow.DATE32 {
 			return time.Unix(intOf(args[0])*secondsPerDay, 0).UTC(), true, nil
@@ -107,7 +107,7 @@ func readStored(from arrow.DataType) reading {
 	}
 }
 
-func readLoose(cast func(string) (time.Time, bool)) reading {
+func readLoose(cast func(string) (time.Time, bool)) timeReader {
 	return func(args []filter.Value) (time.Time, bool, error) {
 		t, ok := cast(textOf(args[0]))
 		return t, ok, nil
@@ -135,13 +135,13 @@ func writeDate(t time.Time, _ []filter.Value) (filter.Value, error) {
 	return filter.Int(dayOf(t)), nil
 }
 
-func writeShiftedDate(direction int64) writing {
+func writeShiftedDate(direction int64) timeWriter {
 	return func(t time.Time, args []filter.Value) (filter.Value, error) {
 		return filter.Int(int64(int32(dayOf(t) + direction*intOf(args[1])))), nil
 	}
 }
 
-func writePart[T ~int](part func(time.Time) T) writing {
+func writePart[T ~int](part func(time.Time) T) timeWriter {
 	return func(t time.Time, _ []filter.Value) (filter.Value, error) { return filter.Int(int64(part(t))), nil }
 }
 

@@ -16,11 +16,11 @@ type Expression struct {
 	// Call is as from [Call]. It is empty for an index over the column itself.
 	Call   string
 	Result arrow.DataType
-	// Translate turns what is known of the values that the writer computed, with
-	// Java's rules and in its own zone, into what holds for a query's values.
+	// Translate turns a range of the values that the writer computed into a range of those that a
+	// query computes. They can differ, because the writer used Java's rules and its own time zone.
 	Translate func(filter.Range) filter.Range
-	// Source, if set, turns a translated range into one of the column. It serves
-	// the calls that DuckDB rewrites, as it does year(d) = 1995 into a range of d.
+	// Source, if set, turns a translated range into a range of the column itself. That lets the
+	// index serve calls that DuckDB rewrites, as it rewrites year(d) = 1995 into a range of d.
 	Source func(filter.Range) filter.Range
 }
 
@@ -101,10 +101,11 @@ func inYears(column arrow.DataType) func(filter.Range) filter.Range {
 	}
 }
 
-// Java changes the case of a few letters by special rules, which DuckDB lacks.
-// Only one of them, which lowers İ to an i and a dot, can hide a match with ASCII text.
+// lowered translates a range of lower(). Java changes the case of a few letters by special rules,
+// which DuckDB lacks. Only one of them can hide a match with ASCII text: Java lowers İ to an i and
+// a combining dot, and DuckDB to a plain i. So each i of a value is tried both ways.
 func lowered(java filter.Range) filter.Range {
-	const mostDoubts = 6
+	const maxAmbiguous = 6
 	plain := func(bound filter.Value) string {
 		prefix := asciiPrefix(textOf(bound))
 		if at := strings.IndexByte(prefix, 'i'); at >= 0 {
@@ -114,7 +115,7 @@ func lowered(java filter.Range) filter.Range {
 	}
 	r := filter.Range{Min: filter.Text(plain(java.Min)), MayHold: func(v filter.Value) bool {
 		pieces := strings.Split(textOf(v), "i")
-		if !isASCII(textOf(v)) || len(pieces)-1 > mostDoubts {
+		if !isASCII(textOf(v)) || len(pieces)-1 > maxAmbiguous {
 			return true
 		}
 		for dotted := range 1 << (len(pieces) - 1) {
@@ -134,14 +135,16 @@ func lowered(java filter.Range) filter.Range {
 	return r
 }
 
-// uppered has no upper bound, since Java makes ASCII of letters such as ß.
+// uppered translates a range of upper(). It has no upper bound, because Java turns some letters
+// into ASCII, as ß into SS.
 func uppered(java filter.Range) filter.Range {
 	return filter.Range{Min: filter.Text(asciiPrefix(textOf(java.Min))), MayHold: func(v filter.Value) bool {
 		return !isASCII(textOf(v)) || holds(java, textOf(v))
 	}}
 }
 
-// trimmed allows for the spaces outside ASCII, which only DuckDB removes.
+// trimmed translates a range of trim(), ltrim() or rtrim(). It allows for the spaces outside ASCII,
+// which DuckDB removes and Spark does not.
 func trimmed(left, right bool) func(filter.Range) filter.Range {
 	return func(java filter.Range) filter.Range {
 		switch {

@@ -10,8 +10,8 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// A clock is the parts of a time that have been read so far.
-type clock struct {
+// timeParts are the parts of a time that have been parsed so far.
+type timeParts struct {
 	year, month, day, hour, minute, second, micros int
 
 	yearDay            int
@@ -19,10 +19,10 @@ type clock struct {
 	zone               *time.Location
 }
 
-var epoch = clock{year: 1970, month: 1, day: 1, zone: time.UTC}
+var epoch = timeParts{year: 1970, month: 1, day: 1, zone: time.UTC}
 
 // time returns false for parts that name no time, such as 30 February.
-func (c clock) time() (time.Time, bool) {
+func (c timeParts) time() (time.Time, bool) {
 	if c.afternoon && c.hour < 12 {
 		c.hour += 12
 	}
@@ -56,7 +56,7 @@ func parse(pattern, s string) (time.Time, bool, error) {
 	return t, ok, nil
 }
 
-func (c *clock) readAll(fields []field, s string) (string, bool) {
+func (c *timeParts) readAll(fields []field, s string) (string, bool) {
 	for i := 0; i < len(fields); i++ {
 		if fields[i].letter != '[' {
 			var ok bool
@@ -77,8 +77,8 @@ func (c *clock) readAll(fields []field, s string) (string, bool) {
 	return s, true
 }
 
-// digitsAhead counts the digits that the next fields claim, as in "yMMdd".
-// It returns -1 if a fraction follows them directly.
+// digitsAhead counts the digits that the following numeric fields need: in "yMMdd" the year must
+// leave four. It returns -1 if a fraction follows them directly.
 func digitsAhead(fields []field) (digits int) {
 	for _, f := range fields {
 		if f.letter == 'S' {
@@ -94,7 +94,7 @@ func digitsAhead(fields []field) (digits int) {
 var offsetPrefix = regexp.MustCompile(`^(?:Z|[+-]\d\d(?::?\d\d){0,2})`)
 
 // read takes one field from the start of s, and returns the rest.
-func (c *clock) read(f field, s string, reserved int) (string, bool) {
+func (c *timeParts) read(f field, s string, reserved int) (string, bool) {
 	digits := len(s) - len(strings.TrimLeft(s, "0123456789"))
 	if _, ok := f.number(time.Time{}); ok {
 		if f.letter == 'y' && f.width != 2 && reserved < 0 {
@@ -140,7 +140,7 @@ func (c *clock) read(f field, s string, reserved int) (string, bool) {
 	return cutFold(s, f.literal)
 }
 
-func (c *clock) set(f field, n int) bool {
+func (c *timeParts) set(f field, n int) bool {
 	switch f.letter {
 	case 'y':
 		if c.year = n; f.width == 2 {
@@ -194,7 +194,7 @@ func cast(form *regexp.Regexp, s string) (time.Time, bool) {
 	if copy(part[:], form.FindStringSubmatch(strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }))) == 0 {
 		return time.Time{}, false
 	}
-	return clock{
+	return timeParts{
 		year: atoi(part[1]), month: atoi(cmp.Or(part[2], "1")), day: atoi(cmp.Or(part[3], "1")),
 		hour: atoi(part[4]), minute: atoi(part[5]), second: atoi(part[6]), micros: fraction(part[7]), zone: zoneOf(part[8]),
 	}.time()

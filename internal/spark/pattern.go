@@ -16,8 +16,8 @@ type field struct {
 	literal string
 }
 
-// widest holds Spark's pattern letters, and how often each may repeat.
-var widest = [128]int{
+// maxWidth holds Spark's pattern letters, and how often each may repeat.
+var maxWidth = [128]int{
 	'G': 4, 'y': 6, 'D': 3, 'M': 4, 'L': 4, 'd': 2, 'Q': 4, 'q': 4, 'E': 4, 'F': 1, 'a': 1,
 	'h': 2, 'K': 2, 'k': 2, 'H': 2, 'm': 2, 's': 2, 'S': 9, 'V': 2, 'z': 4, 'O': 4, 'X': 5, 'x': 5, 'Z': 5,
 }
@@ -40,7 +40,7 @@ func split(fields []field, pattern string) ([]field, error) {
 			next.letter = c
 		case !quoted && c|0x20 >= 'a' && c|0x20 <= 'z':
 			next = field{letter: c, width: len(rest) - len(strings.TrimLeft(rest, rest[:1]))}
-			if next.width > widest[c] {
+			if next.width > maxWidth[c] {
 				return nil, fault.Invalid("%q is not allowed in the datetime pattern %q; write one as for Spark, such as %q, with other text in single quotes", rest[:next.width], pattern, defaultPattern)
 			}
 		default:
@@ -51,7 +51,7 @@ func split(fields []field, pattern string) ([]field, error) {
 	return fields, nil
 }
 
-// format spells a time, which is in UTC, by a pattern.
+// format formats a time, which must be in UTC, by a pattern.
 func format(pattern string, t time.Time) (string, error) {
 	fields, err := split(make([]field, 0, 16), pattern)
 	out := make([]byte, 0, 32)

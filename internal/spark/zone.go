@@ -9,15 +9,16 @@ import (
 	"hudiflight/filter"
 )
 
-// inUTC returns the result type and the translation of a function of time.
+// inUTC returns the result type of a function of time, and the function that widens a range
+// computed in the writer's zone so that it holds in UTC.
 func inUTC(function, pattern string, column arrow.DataType, zone *time.Location) (arrow.DataType, func(filter.Range) filter.Range) {
 	behind, ahead := offsets(zone)
 	stamp, _ := column.(*arrow.TimestampType)
 	instants := stamp != nil && stamp.TimeZone != "" || function == "from_unixtime"
 	// A wall-clock time moves too: text can name a zone, and clocks skip hours.
-	s := slack{earlier: ahead, later: behind}
+	s := zoneMargin{earlier: ahead, later: behind}
 	if !instants {
-		s = slack{max(ahead, behind), max(ahead, behind)}
+		s = zoneMargin{max(ahead, behind), max(ahead, behind)}
 	}
 	result, moves, widen := long, instants, s.counts(24*time.Hour)
 	switch function {
@@ -36,7 +37,7 @@ func inUTC(function, pattern string, column arrow.DataType, zone *time.Location)
 	case "hour":
 		moves, widen = instants || stamp == nil, within(0, 23, s.counts(time.Hour))
 	}
-	if !moves || s == (slack{}) {
+	if !moves || s == (zoneMargin{}) {
 		return result, unchanged
 	}
 	return result, func(r filter.Range) filter.Range {
@@ -47,7 +48,8 @@ func inUTC(function, pattern string, column arrow.DataType, zone *time.Location)
 	}
 }
 
-// offsets returns how far a zone has ever been behind UTC and ahead of it. For nil, any zone.
+// offsets returns how far a zone has ever been behind UTC and ahead of it. A nil zone is unknown,
+// and may be 18 hours off either way.
 func offsets(zone *time.Location) (behind, ahead time.Duration) {
 	if zone == nil {
 		return 18 * time.Hour, 18 * time.Hour
@@ -60,19 +62,20 @@ func offsets(zone *time.Location) (behind, ahead time.Duration) {
 	return behind, ahead
 }
 
-// A slack is how far a query's time may lie from the one that the writer saw.
-// Its methods return functions that widen a range with both bounds set.
-type slack struct{ earlier, later time.Duration }
+// A zoneMargin is how far a time as a query sees it may lie from the same time as the writer saw
+// it. Its methods return functions that widen a range whose bounds are both set.
+type zoneMargin struct{ earlier, later time.Duration }
 
-// counts widens a range of whole units. For months and years, a day's unit serves.
-func (s slack) counts(unit time.Duration) func(filter.Range) filter.Range {
+// counts widens a range of whole units. Months and years are widened as days are, by one at most.
+func (s zoneMargin) counts(unit time.Duration) func(filter.Range) filter.Range {
 	units := func(d time.Duration) int64 { return int64((d + unit - 1) / unit) }
 	return func(r filter.Range) filter.Range {
 		return filter.Range{Min: filter.Int(intOf(r.Min) - units(s.earlier)), Max: filter.Int(intOf(r.Max) + units(s.later))}
 	}
 }
 
-// within gives up on a part of a date when widening may have wrapped it around.
+// within wraps widen for a part of a date, such as the month. If the wider range passes first or
+// last, the part may have wrapped around, so nothing is known.
 func within(first, last int64, widen func(filter.Range) filter.Range) func(filter.Range) filter.Range {
 	return func(r filter.Range) filter.Range {
 		if wide := widen(r); intOf(wide.Min) >= first && intOf(wide.Max) <= last && intOf(r.Min) >= first {
@@ -83,7 +86,7 @@ func within(first, last int64, widen func(filter.Range) filter.Range) func(filte
 }
 
 // text widens a range of formatted times, if the pattern sorts as time does.
-func (s slack) text(pattern string) func(filter.Range) filter.Range {
+func (s zoneMargin) text(pattern string) func(filter.Range) filter.Range {
 	next, sorts := stepOf(pattern)
 	return func(r filter.Range) filter.Range {
 		first, okFirst, _ := parse(pattern, textOf(r.Min))

@@ -10,8 +10,8 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// A step consumes one value. A schema compiles into steps once for each call of
-// Columns, so that no record pays for looking at types.
+// A step consumes one value. Columns compiles the schema into steps once, so that types are not
+// examined again for each record.
 type step func(*Cursor)
 
 // Columns decodes some fields of the datums, given as distinct indexes into
@@ -59,8 +59,8 @@ func (s *Schema) Columns(mem memory.Allocator, datums [][]byte, fields []int) ([
 // sampleRows is how many rows it takes to guess the size of the others.
 const sampleRows = 256
 
-// reserveText gives each text column its share so far of all the datums' bytes,
-// and a little more, which saves most of the copying as it grows.
+// reserveText estimates the final size of each text column from its share of the sampled rows'
+// bytes, and reserves a little more. That saves most of the copying as it grows.
 func reserveText(builders []array.Builder, datums [][]byte) {
 	sampled, rest := 1, 0
 	for row, datum := range datums {

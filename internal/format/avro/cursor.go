@@ -103,7 +103,7 @@ func (c *Cursor) Items(read func()) {
 		for ; count != 0 && c.err == nil; count-- {
 			before := len(c.rest)
 			if read(); len(c.rest) == before {
-				c.fail("an array's items take no space") // Or else its count is unbounded.
+				c.fail("an array's items take no space") // Otherwise a damaged count could loop almost forever.
 			}
 		}
 	}

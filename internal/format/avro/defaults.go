@@ -11,7 +11,8 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// withDefault adds to a field of this type its default, as the library decoded that.
+// withDefault records a field's Avro default in its metadata. n is the field's type, and value the
+// default as the Avro library decoded it.
 func (n *node) withDefault(field arrow.Field, value any) arrow.Field {
 	if value == nil {
 		return field

@@ -1,5 +1,6 @@
-// Package avro reads the Avro that Hudi stores: records in log blocks, which go
-// straight into Arrow builders, and small metadata, which a library decodes.
+// Package avro reads the Avro that Hudi stores. [Schema.Columns] decodes the records of log blocks
+// straight into Arrow arrays. [UnmarshalContainer] decodes small metadata files with a library. A
+// [Cursor] reads records whose schema the caller knows.
 package avro
 
 import (
@@ -192,8 +193,9 @@ func (r *resolver) record(n *node, s *library.SchemaNode) {
 	n.kind, n.field.Type = recordKind, arrow.StructOf(fields...)
 }
 
-// union follows Spark: null aside, one branch stands for itself, two widths of a
-// number become the wider, and anything else is a struct of member0, member1...
+// union maps a union as Spark does, ignoring null. A single branch gives its own type, int and long
+// give long, and float and double give double. Anything else is a struct of member0, member1 and so
+// on.
 func (r *resolver) union(n *node, s *library.SchemaNode, namespace string) {
 	n.kind = unionKind
 	var members []arrow.Field

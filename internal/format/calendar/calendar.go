@@ -1,10 +1,10 @@
 // Package calendar rebases dates and timestamps from Spark's legacy calendar, as
 // Spark 3 does when it reads them.
 //
-// The legacy calendar is java.util's: Julian before 1582-10-15, and with a zone's
-// present standard offset for all times before 1900. SQL's is Gregorian
-// throughout, and knows local mean times. Rebasing keeps what a value spells:
-// day -719164 is 0001-01-01 in the first, and becomes day -719162.
+// The legacy calendar is java.util's: Julian before 1582-10-15, and with a zone's present standard
+// offset for all times before 1900. SQL's is Gregorian throughout, and knows local mean times.
+// Rebasing keeps the year, month, day and clock time, and changes the number: 0001-01-01 is day
+// -719164 in the legacy calendar, and becomes day -719162.
 package calendar
 
 import (
@@ -48,10 +48,10 @@ func RebaseTimestamps(times []int64, unit arrow.TimeUnit, zoneID string) (err er
 	return nil
 }
 
-// Widen returns a range of dates or timestamps that holds whichever calendar its
-// bounds and its values are in. Modern bounds, and other types, stay as they are.
+// Widen loosens a range of dates or timestamps so that it holds whether or not its values are
+// rebased. Modern bounds, and ranges of other types, stay as they are.
 func Widen(r filter.Range, of arrow.DataType) filter.Range {
-	// No conversion moves a value across these, as the margins exceed any shift near them.
+	// Bounds from modern on are safe: its margin is larger than any shift near the cut-over.
 	var modern int64
 	switch t := of.(type) {
 	case *arrow.Date32Type:
@@ -70,8 +70,8 @@ func Widen(r filter.Range, of arrow.DataType) filter.Range {
 	return r
 }
 
-// dayShift returns the days that rebasing adds to a day. The calendars drift
-// apart at each 29 February that only the Julian has, which becomes 1 March.
+// dayShift returns the days that rebasing adds to a day. The calendars drift a day apart at each 29
+// February that only the Julian calendar has. That date itself becomes 1 March.
 func dayShift(day int64) int64 {
 	if day >= firstGregorianDay {
 		return 0

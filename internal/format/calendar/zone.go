@@ -15,7 +15,7 @@ import (
 //go:embed zones.txt
 var zoneTable string
 
-// A zone is how the two calendars differ about a place's clocks. All is in seconds.
+// A zone describes how the two calendars differ on the clock times of one time zone, in seconds.
 type zone struct {
 	offset int64 // from UTC, in the legacy calendar
 	eras   []era // ascending; after the last, the clocks agree

@@ -47,9 +47,9 @@ func (f *File) Cursor(r io.ReaderAt, cache BlockCache) *Cursor {
 	return &Cursor{file: f, r: r, cache: cache, path: path}
 }
 
-// Seek moves, in either direction, to before the first cell whose row key is at
-// or after key. If any row keys start with key, Next yields exactly those first,
-// even from a file that Hudi sorted as Java strings and not as bytes.
+// Seek positions the cursor, forwards or backwards, so that Next yields the first cell whose row
+// key is at or after key. If any row keys start with key, Next yields exactly those first, even
+// from a file that Hudi sorted as Java strings and not as bytes.
 func (c *Cursor) Seek(key []byte) {
 	c.sought = true
 	if c.err != nil || c.file.cells == 0 {
@@ -57,7 +57,7 @@ func (c *Cursor) Seek(key []byte) {
 	}
 	if ordersDisagree(key) {
 		c.seek(key, compareUTF16)
-		if c.settle() && bytes.HasPrefix(c.data().block.row(c.data().entry), key) {
+		if c.ensureCell() && bytes.HasPrefix(c.data().block.row(c.data().entry), key) {
 			return
 		}
 	}
@@ -66,7 +66,7 @@ func (c *Cursor) Seek(key []byte) {
 
 // Next advances to the next cell and reports whether there is one.
 func (c *Cursor) Next() bool {
-	if !c.settle() {
+	if !c.ensureCell() {
 		c.key, c.value = nil, nil
 		if c.err == nil && !c.sought && c.yielded != c.file.cells {
 			c.err = corrupt(c.file.dataEnd, fmt.Errorf("the index leads to %d cells of %d", c.yielded, c.file.cells))
@@ -84,7 +84,8 @@ func (c *Cursor) Next() bool {
 // the cursor moves, and must not be modified.
 func (c *Cursor) Key() []byte { return c.key }
 
-// Value returns the value of the cell that Next yielded, on the terms of Key.
+// Value returns the value of the cell that Next yielded. It stays valid after the cursor moves, and
+// must not be modified.
 func (c *Cursor) Value() []byte { return c.value }
 
 // Err returns the error that stopped the cursor, if any.
@@ -109,9 +110,9 @@ func (c *Cursor) seek(key []byte, compare func(a, b []byte) int) {
 	}
 }
 
-// settle moves on to the next data block if the current one is used up, and
-// reports whether the cursor then stands before a cell.
-func (c *Cursor) settle() bool {
+// ensureCell moves on to the next data block if the current one is used up. It reports whether
+// there is a cell to read.
+func (c *Cursor) ensureCell() bool {
 	data := c.data()
 	switch {
 	case c.err != nil || c.file.cells == 0:

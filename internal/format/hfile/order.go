@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// Rows are meant to be in byte order, and HBase's writer insists on it. Hudi's
-// own takes them as they come, which is often sorted as Java strings, by UTF-16
-// unit. The two orders differ in one respect: in UTF-16, U+E000 to U+FFFF (lead
-// bytes ee and ef) follow the characters above U+FFFF (lead bytes f0 to f4).
+// Rows are meant to be in byte order, and HBase's writer enforces that. Hudi's own writer keeps the
+// order that it is given, which is often that of Java strings, by UTF-16 unit. The two orders
+// differ in one respect: in UTF-16, U+E000 to U+FFFF (lead bytes ee and ef) follow the characters
+// above U+FFFF (lead bytes f0 to f4).
 
 // ordersDisagree reports whether some row sorts before key in one order and
 // after it in the other.

@@ -88,8 +88,9 @@ func (d *decoder) copyStored() error {
 	return nil
 }
 
-// readTables decodes the header of a dynamic block: the lengths of its codes'
-// words, which are themselves written in a code that comes first.
+// readTables decodes the header of a dynamic block. The header gives the code word lengths of the
+// block's two Huffman codes. Those lengths are themselves Huffman-coded, in a third code that comes
+// first.
 func (d *decoder) readTables() bool {
 	symbols, distances, given := 257+d.take(5), 1+d.take(5), 4+d.take(4)
 	if symbols > usedSymbols || distances > usedDistances {
@@ -110,7 +111,7 @@ func (d *decoder) readTables() bool {
 	if !d.readLengths(lengths, &header) {
 		return false
 	}
-	const worthFusing = 1 << 10 // bytes of input; fewer do not repay the work
+	const worthFusing = 1 << 10 // bytes of input; for fewer, fusing table entries costs more than it saves
 	return d.builder.build(&d.dynamic, lengths[:symbols], lengths[symbols:], len(d.src)-int(d.bit/8) >= worthFusing)
 }
 

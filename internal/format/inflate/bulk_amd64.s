@@ -25,7 +25,7 @@
 #define KEPT 2
 #define OFFSET_MASK(bits) $(((1<<bits)-1)<<KEPT)
 
-// REFILL makes all 64 of BITS good, and COUNT at least 56.
+// REFILL makes all 64 bits of BITS valid, and COUNT at least 56.
 #define REFILL \
 	SHLXQ COUNT, (IN), TMP \
 	ORQ   TMP, BITS        \
@@ -36,14 +36,14 @@
 	ADDQ  TMP, IN          \
 	ORL   $56, COUNT
 
-// LOOK_UP loads the next entry. A turn consumes 48 bits at most, so it need not
+// LOOK_UP loads the next entry. An iteration consumes 48 bits at most, so it need not
 // wait for a refill.
 #define LOOK_UP \
 	MOVL BITS, ENTRY                           \
 	ANDL OFFSET_MASK(const_symbolBits), ENTRY  \
 	MOVL (SYMBOLS)(ENTRY*1), ENTRY
 
-// NEXT begins another turn, if there is room for one.
+// NEXT begins another iteration, if there is room for one.
 #define NEXT \
 	CMPQ IN, lastIn-8(SP)     \
 	JHI  done                 \

@@ -1,7 +1,7 @@
 package inflate
 
-// An entry is what a table says about the input's next bits. Its low byte is
-// how many of them it consumes, and two flags. The rest depends on the entry.
+// An entry is a slot of a decoding table: what the input's next bits mean. Its low byte holds how
+// many bits it consumes, and two flags. The other bytes depend on the kind of entry.
 //
 //	bits           31-30     29-24     23-16      15-8
 //	sequence       literals  length    literal 2  literal 1
@@ -44,7 +44,7 @@ func (e entry) distance(bits uint64) int {
 	return int(e>>distanceShift) + low(bits, e.bits())>>(e>>valueShift&bitsMask)
 }
 
-// The alphabets. The last two words of each fixed code mean nothing.
+// The sizes of the alphabets. The last two symbols of each fixed code are unused.
 const (
 	endOfBlock    = 256
 	usedSymbols   = 286
@@ -54,7 +54,8 @@ const (
 	maxLength     = 258
 )
 
-// meanings holds the entry of each symbol, but for the length of its word.
+// meanings holds the entry of each symbol, without the length of its code word, which differs by
+// block.
 var meanings = func() (m struct {
 	header    [len(headerOrder)]entry
 	symbols   [allSymbols]entry

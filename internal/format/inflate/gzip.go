@@ -1,11 +1,11 @@
-// Package inflate decompresses gzip data whose size is known in advance, from
-// one buffer into another. That spares it the window, the reader and the
-// resumable state of a streaming decoder.
+// Package inflate decompresses gzip data whose size is known in advance, from one buffer into
+// another. It therefore needs none of the window, the reader and the resumable state of a streaming
+// decoder.
 //
-// Columnar data mixes literals and matches unpredictably, so a usual decoder
-// spends much of its time on mispredicted branches. Here one table entry stands
-// for up to two literals and a length, and the amd64 loop takes the same path
-// whichever of them it holds.
+// Columnar data mixes literals and matches unpredictably, so an ordinary decoder spends much of its
+// time on mispredicted branches. Here one table entry stands for up to two literals and a match
+// length, and the amd64 assembly takes the same path whichever of them it holds. The build tag
+// purego leaves the assembly out.
 //
 // The formats are specified in RFC 1952 (gzip) and RFC 1951 (DEFLATE).
 package inflate
@@ -29,8 +29,8 @@ var (
 // nothing outside the two slices. Every error means that src is damaged.
 func Gzip(dst, src []byte) error { return gunzip(dst, src, true) }
 
-// GzipVerified is [Gzip] for a src that has passed a checksum already. It saves
-// computing that of dst.
+// GzipVerified is [Gzip] for a src that has already passed a checksum. It skips the CRC of the
+// output.
 func GzipVerified(dst, src []byte) error { return gunzip(dst, src, false) }
 
 // gunzip decodes members, each of which is

@@ -31,7 +31,7 @@ var fixedTables = sync.OnceValue(func() *tables {
 	return t
 })
 
-// A word is some bits of input, the first one lowest, and their meaning.
+// A word is a Huffman code word, with its first bit lowest, and its table entry.
 type word struct {
 	bits  uint32
 	entry entry
@@ -42,15 +42,15 @@ type builder struct {
 	words  [allSymbols]word     // of the code last assigned, by length and then symbol
 	starts [maxWordBits + 2]int // in words, by length
 
-	// Tails are the sequences that have room for a literal in front. Their
-	// entries have made that room. Those with a literal form one prefix code and
+	// tails are the sequences that could still take one more literal in front; their entries have
+	// already shifted their own literal to make room. Those with a literal form one prefix code and
 	// those without another, which bounds their number.
 	tails      [1<<symbolBits + allSymbols + maxSequenceLength]word
 	tailStarts [symbolBits + 2]int
 }
 
-// build makes the tables of the codes whose words have the given lengths, and
-// reports whether there are such codes.
+// build makes the tables of a block from the lengths of its code words. It reports false if the
+// lengths do not form valid codes.
 func (b *builder) build(t *tables, symbols, distances []uint8, fuse bool) bool {
 	if !b.assign(distances, meanings.distances[:], 1|1<<valueShift) {
 		return false
@@ -85,7 +85,7 @@ func (b *builder) assign(lengths []uint8, meanings []entry, unit entry) bool {
 		total += counts[n]
 	}
 	b.starts[maxWordBits+1] = total
-	// Only a code of one bit or none may leave some input without a meaning.
+	// A code must be complete, unless it is empty or has a single word of one bit.
 	if used != 1<<maxWordBits && (total > 1 || total != counts[1]) {
 		return false
 	}
@@ -119,7 +119,7 @@ func (b *builder) fill(table []entry, firstBits int, fuse bool) {
 	for n := firstBits + 1; n <= maxWordBits; n++ {
 		for _, w := range b.wordsOf(n) {
 			rest := int(w.bits >> firstBits)
-			if rest == 0 { // The first of the words that begin alike.
+			if rest == 0 { // The first word with this prefix.
 				table[w.bits] = special | kindLink | entry(free)<<valueShift
 				second, free = table[free:free+size], free+size
 			}
@@ -130,8 +130,8 @@ func (b *builder) fill(table []entry, firstBits int, fuse bool) {
 	}
 }
 
-// fuse enters the sequences of n bits in all that are more than one word: a
-// length with its extra bits, or a literal with a tail.
+// fuse adds the entries that decode several things in exactly n bits: a length with its extra bits,
+// or a literal followed by a tail.
 func (b *builder) fuse(table []entry, n int) {
 	tails := b.tails[:b.tailStarts[n]]
 	enter := func(bits uint32, e entry) {

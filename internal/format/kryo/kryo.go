@@ -49,7 +49,7 @@ type Timestamp int64
 // entries have no ordering value, or 2 (DeleteRecord[]). The result does not
 // alias data.
 func Deletes(data []byte) ([]Delete, error) {
-	// Only a trial shows which of Avro's layouts the writer had; see utf8Layout.
+	// The data does not say which layout of Avro's Utf8 it has, so each is tried; see utf8Layout.
 	var failures []error
 	for layout := range utf8Layouts {
 		d := decoder{input: input{data: data}, layout: layout}

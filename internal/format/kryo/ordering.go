@@ -166,9 +166,9 @@ func (d *decoder) localDate() Date {
 	return d.date(t)
 }
 
-// sqlDate reads the milliseconds at which a day began in the writer's time
-// zone. The zone is not recorded, and offsets a day apart cannot be told from
-// each other, so it is taken to be from UTC-10 up to but excluding UTC+14.
+// sqlDate reads a java.sql.Date: the milliseconds of midnight in the writer's time zone. The zone
+// is not recorded, and two offsets a day apart give the same instant, so the offset is assumed to
+// be from UTC-10 up to but excluding UTC+14.
 func (d *decoder) sqlDate() Date {
 	midnight := time.UnixMilli(int64(d.uvarlong()))
 	return d.date(midnight.Add(14*time.Hour - time.Millisecond).Truncate(24 * time.Hour))

@@ -1,5 +1,5 @@
-// Package logfile reads Hudi's log files: their blocks, the records and deletes
-// inside them, and which blocks of a file slice count.
+// Package logfile reads Hudi's log files. [Scan] finds the blocks of a file, [Visible] picks those
+// that a merge applies, and a [Block] decodes its records and deletes.
 //
 // A log file is a sequence of blocks. Integers are big-endian.
 //
@@ -57,7 +57,7 @@ type Block struct {
 	Partial      bool   // the records hold only the columns that changed
 
 	target        string   // the instant that a rollback cancels
-	compacted     []string // the instants that this block stands in for
+	compacted     []string // the instants whose blocks this one replaces, after log compaction
 	positions     string
 	positionsBase string
 

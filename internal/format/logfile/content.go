@@ -105,7 +105,7 @@ func orderingValue(c *avro.Cursor, inList bool) any {
 	case 11:
 		return kryo.Timestamp(c.Long())
 	}
-	if inList { // The last branch is a local date there, and a list of values outside.
+	if inList { // The last branch is a local date inside a list, and otherwise a list.
 		return kryo.Date(c.Long())
 	}
 	var values []any
@@ -115,9 +115,9 @@ func orderingValue(c *avro.Cursor, inList bool) any {
 	return values
 }
 
-// Positions returns, for each of a block's count records, the row of the base
-// file that it changes. It returns nil unless the block has that many positions,
-// and for the base file written at baseInstant; keys then have to serve.
+// Positions returns, for each of a block's count records, the row of the base file that it changes.
+// It returns nil unless the block has exactly count positions and they refer to the base file
+// written at baseInstant. The caller must then merge by key.
 //
 // The header is Base64 of a 64-bit Roaring bitmap: a little-endian count of
 // 32-bit bitmaps, each after its high 32 bits. No file has 2³¹ rows.

@@ -6,9 +6,8 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// Visible returns the data and delete blocks of a slice's log files, given in
-// order, that a merge applies, in the order that it applies them. It fails if a
-// committed instant has left only a torn block.
+// Visible takes the log files of a slice, in order, and returns the data and delete blocks to
+// merge, in the order to apply them. It fails if a committed instant has left only a torn block.
 func Visible(files []*Index, committed func(instant string) bool) ([]*Block, error) {
 	var blocks []*Block
 	accounted := map[string]bool{} // the instants with a whole block or a rollback
@@ -31,7 +30,9 @@ func Visible(files []*Index, committed func(instant string) bool) ([]*Block, err
 	for _, file := range files {
 		for _, torn := range file.Torn {
 			lost := torn.Instant != "" && committed(torn.Instant) && !accounted[torn.Instant]
-			if torn.Kind == Rollback { // A rollback that crashed was run again before its target could pass for committed.
+			// A torn rollback is harmless if it was run again, which a whole one at the same or a
+			// later instant shows.
+			if torn.Kind == Rollback {
 				lost = (lost || torn.target != "" && committed(torn.target)) && lastRollback < torn.Instant
 			}
 			if lost {
@@ -43,9 +44,9 @@ func Visible(files []*Index, committed func(instant string) bool) ([]*Block, err
 	return applyCompactions(blocks), nil
 }
 
-// applyCompactions puts the blocks of each log compaction where the last of the
-// blocks that it replaces stood, and drops those. Writes that ran beside the
-// compaction lie between the two places, and must stay the later ones.
+// applyCompactions replaces the blocks that each log compaction merged with its own, at the
+// position of the last of them. If C compacts A and B while W is written, A B W C becomes C W: the
+// concurrent write must still be applied last.
 func applyCompactions(blocks []*Block) []*Block {
 	var compactions []*Block
 	for _, block := range blocks {

@@ -33,8 +33,8 @@ func (f *Footer) Column(r io.ReaderAt, stripe, column int, mem memory.Allocator)
 		return nil, fault.Unsupported("column %q has an ORC type that is not supported", root.name)
 	}
 	c := &Column{name: root.name, left: f.stripes[stripe].Rows, builder: array.NewBuilder(mem, root.typ)}
-	s := source{r: r, codec: f.codec, err: &c.err}
-	if c.err = s.readDirectory(f.extents[stripe]); c.err == nil {
+	s := stripeReader{r: r, codec: f.codec, err: &c.err}
+	if c.err = s.readStripeFooter(f.extents[stripe]); c.err == nil {
 		c.root = s.decoder(root, c.builder)
 	}
 	if err := c.err; err != nil {
@@ -83,14 +83,14 @@ type streamID struct {
 	kind streamKind
 }
 
-// An encoding is how a stripe stores one node's values.
+// An encoding is how a stripe stores the values of one node of the schema.
 type encoding struct {
 	dictionary, v2 bool
 	entries        uint64 // of the dictionary
 }
 
-// A source opens the streams of one stripe for one column.
-type source struct {
+// A stripeReader opens the streams of one stripe for one column.
+type stripeReader struct {
 	r         io.ReaderAt
 	codec     codec
 	streams   map[streamID]extent
@@ -99,14 +99,14 @@ type source struct {
 	err       *error  // the column's
 }
 
-func (s *source) fail(err error) {
+func (s *stripeReader) fail(err error) {
 	if *s.err == nil {
 		*s.err = err
 	}
 }
 
-// readDirectory reads the StripeFooter, which lists the streams in their order.
-func (s *source) readDirectory(stripe stripeExtent) error {
+// readStripeFooter reads the StripeFooter, which lists the streams in their stored order.
+func (s *stripeReader) readStripeFooter(stripe stripeExtent) error {
 	stored, err := read(s.r, stripe.footer)
 	if err != nil {
 		return err
@@ -130,7 +130,7 @@ func (s *source) readDirectory(stripe stripeExtent) error {
 	return nil
 }
 
-func (s *source) encoding(n *node) encoding {
+func (s *stripeReader) encoding(n *node) encoding {
 	if n.id < len(s.encodings) {
 		m := s.encodings[n.id]
 		// The kinds are DIRECT, DICTIONARY, DIRECT_V2 and DICTIONARY_V2.
@@ -143,7 +143,7 @@ func (s *source) encoding(n *node) encoding {
 }
 
 // open returns a stream, which is empty if the stripe does not list it.
-func (s *source) open(n *node, kind streamKind) *stream {
+func (s *stripeReader) open(n *node, kind streamKind) *stream {
 	opened := &stream{codec: s.codec, err: s.err}
 	if *s.err == nil {
 		opened.stored, *s.err = read(s.r, s.streams[streamID{uint64(n.id), kind}])
@@ -151,15 +151,15 @@ func (s *source) open(n *node, kind streamKind) *stream {
 	return opened
 }
 
-func (s *source) bits(n *node, kind streamKind) *bitRuns {
+func (s *stripeReader) bits(n *node, kind streamKind) *bitRuns {
 	return &bitRuns{bytes: byteRuns{in: s.open(n, kind)}}
 }
 
-func (s *source) unsigned(n *node, kind streamKind) *intRuns {
+func (s *stripeReader) unsigned(n *node, kind streamKind) *intRuns {
 	return &intRuns{in: s.open(n, kind), v2: s.encoding(n).v2}
 }
 
-func (s *source) signed(n *node, kind streamKind) *intRuns {
+func (s *stripeReader) signed(n *node, kind streamKind) *intRuns {
 	runs := s.unsigned(n, kind)
 	runs.signed = true
 	return runs

@@ -11,9 +11,9 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// block is the most values decoded between checks for an error. A count that
-// the streams cannot back up thus fails before much is allocated.
-const block = 1024
+// blockSize is the most values decoded between checks for an error. A damaged count, larger than
+// the streams hold, thus fails before much is allocated.
+const blockSize = 1024
 
 var (
 	errTooLarge = fault.Limit("the rows of one batch hold more than 2^31 bytes or elements")
@@ -21,7 +21,7 @@ var (
 )
 
 // everyRow is the validity of a block whose parent has no nulls. It is never changed.
-var everyRow = slices.Repeat([]bool{true}, block)
+var everyRow = slices.Repeat([]bool{true}, blockSize)
 
 // An appender decodes a value for each valid row, and appends the rows to its builder.
 type appender func(valid []bool)
@@ -34,7 +34,7 @@ type decoder struct {
 	err     *error
 }
 
-func (s *source) decoder(n *node, b array.Builder) *decoder {
+func (s *stripeReader) decoder(n *node, b array.Builder) *decoder {
 	d := &decoder{append: s.appender(n, b), err: s.err}
 	if s.streams[streamID{uint64(n.id), streamPresent}].length > 0 {
 		d.present = s.bits(n, streamPresent)
@@ -43,12 +43,13 @@ func (s *source) decoder(n *node, b array.Builder) *decoder {
 }
 
 func (d *decoder) read(n int) {
-	for ; n > 0 && *d.err == nil; n -= block {
-		d.readUnder(everyRow[:min(n, block)])
+	for ; n > 0 && *d.err == nil; n -= blockSize {
+		d.readUnder(everyRow[:min(n, blockSize)])
 	}
 }
 
-// readUnder reads a row for each of its parent's. Where that is null, nothing is stored.
+// readUnder reads one row for each row of the parent, given which of those are valid. The file
+// stores nothing for a row whose parent is null.
 func (d *decoder) readUnder(parent []bool) {
 	if d.present == nil {
 		d.append(parent)
@@ -61,7 +62,7 @@ func (d *decoder) readUnder(parent []bool) {
 	d.append(d.valid)
 }
 
-func (s *source) appender(n *node, b array.Builder) appender {
+func (s *stripeReader) appender(n *node, b array.Builder) appender {
 	switch n.kind {
 	case kindBoolean:
 		return values(b, s.bits(n, streamData).next)
@@ -138,7 +139,7 @@ func (r *intRuns) length(total int) int {
 	return 0
 }
 
-func (s *source) bytes(n *node, b *array.BinaryBuilder) appender {
+func (s *stripeReader) bytes(n *node, b *array.BinaryBuilder) appender {
 	open := s.directBytes
 	if s.encoding(n).dictionary {
 		open = s.dictionaryBytes
@@ -160,7 +161,7 @@ func (s *source) bytes(n *node, b *array.BinaryBuilder) appender {
 	}
 }
 
-func (s *source) directBytes(n *node) func() []byte {
+func (s *stripeReader) directBytes(n *node) func() []byte {
 	data, lengths := s.open(n, streamData), s.unsigned(n, streamLength)
 	var value []byte
 	return func() []byte {
@@ -169,7 +170,7 @@ func (s *source) directBytes(n *node) func() []byte {
 	}
 }
 
-func (s *source) dictionaryBytes(n *node) func() []byte {
+func (s *stripeReader) dictionaryBytes(n *node) func() []byte {
 	data, lengths, indices := s.open(n, streamDictionary), s.unsigned(n, streamLength), s.unsigned(n, streamData)
 	var entries []byte
 	offsets := []int32{0}
@@ -191,7 +192,7 @@ func (s *source) dictionaryBytes(n *node) func() []byte {
 }
 
 // repeated makes the appender of a list or a map, whose children go to elements.
-func (s *source) repeated(n *node, appendRows func(offsets []int32, valid []bool), elements ...array.Builder) appender {
+func (s *stripeReader) repeated(n *node, appendRows func(offsets []int32, valid []bool), elements ...array.Builder) appender {
 	lengths := s.unsigned(n, streamLength)
 	children := s.children(n, func(i int) array.Builder { return elements[i] })
 	var offsets []int32
@@ -211,7 +212,7 @@ func (s *source) repeated(n *node, appendRows func(offsets []int32, valid []bool
 	}
 }
 
-func (s *source) maps(n *node, b *array.MapBuilder) appender {
+func (s *stripeReader) maps(n *node, b *array.MapBuilder) appender {
 	appendMaps := s.repeated(n, b.AppendValues, b.KeyBuilder(), b.ItemBuilder())
 	return func(valid []bool) {
 		if appendMaps(valid); b.KeyBuilder().NullN() > 0 {
@@ -220,7 +221,7 @@ func (s *source) maps(n *node, b *array.MapBuilder) appender {
 	}
 }
 
-func (s *source) children(n *node, builder func(int) array.Builder) []*decoder {
+func (s *stripeReader) children(n *node, builder func(int) array.Builder) []*decoder {
 	children := make([]*decoder, len(n.children))
 	for i, child := range n.children {
 		children[i] = s.decoder(child, builder(i))
@@ -228,7 +229,7 @@ func (s *source) children(n *node, builder func(int) array.Builder) []*decoder {
 	return children
 }
 
-func (s *source) structs(n *node, b *array.StructBuilder) appender {
+func (s *stripeReader) structs(n *node, b *array.StructBuilder) appender {
 	fields := s.children(n, b.FieldBuilder)
 	return func(valid []bool) {
 		b.AppendValues(valid)
@@ -238,10 +239,10 @@ func (s *source) structs(n *node, b *array.StructBuilder) appender {
 	}
 }
 
-func (s *source) unions(n *node, b *array.StructBuilder) appender {
+func (s *stripeReader) unions(n *node, b *array.StructBuilder) appender {
 	members, runs := s.children(n, b.FieldBuilder), byteRuns{in: s.open(n, streamData)}
-	var tags [block]int
-	var chosen [block]bool
+	var tags [blockSize]int
+	var chosen [blockSize]bool
 	return func(valid []bool) {
 		b.AppendValues(valid)
 		for row, ok := range valid {

@@ -23,7 +23,7 @@ import (
 // numbers used here. All but the PostScript are compressed, as streams are.
 const (
 	magic     = "ORC"
-	tailBytes = 64 << 10 // read in the hope that they hold all that follows the stripes
+	tailBytes = 64 << 10 // read first; usually enough for all that follows the stripes
 )
 
 // A Footer describes a file. It is immutable, and safe for concurrent use.
@@ -43,7 +43,7 @@ type Stripe struct{ FirstRow, Rows int64 }
 
 type extent struct{ offset, length int64 }
 
-// cut removes the first n bytes from e, and returns them if e had so many.
+// cut removes the first n bytes from e and returns them. It returns false if e is shorter.
 func (e *extent) cut(n uint64) (extent, bool) {
 	if n > uint64(e.length) {
 		return extent{}, false

@@ -12,7 +12,7 @@ import (
 )
 
 // decimals reads zigzag varints of up to 128 bits, each with its own scale.
-func (s *source) decimals(n *node) func() decimal128.Num {
+func (s *stripeReader) decimals(n *node) func() decimal128.Num {
 	digits, scales, typ := s.open(n, streamData), s.signed(n, streamSecondary), n.typ.(*arrow.Decimal128Type)
 	return func() decimal128.Num {
 		var hi, lo uint64
@@ -56,7 +56,7 @@ func rescale(v decimal128.Num, scale int64, typ *arrow.Decimal128Type) (decimal1
 }
 
 // timestamps reads seconds since 2015 began in the writer's zone, and nanoseconds.
-func (s *source) timestamps(n *node) func() arrow.Timestamp {
+func (s *stripeReader) timestamps(n *node) func() arrow.Timestamp {
 	zone := time.UTC
 	if n.kind == kindTimestamp {
 		zone = s.location()
@@ -89,7 +89,7 @@ var shortZoneIDs = map[string]string{
 }
 
 // location returns the writer's zone, which is named as in Java.
-func (s *source) location() *time.Location {
+func (s *stripeReader) location() *time.Location {
 	if fixed, err := time.Parse("GMT-07:00", s.zone); err == nil {
 		_, offset := fixed.Zone()
 		return time.FixedZone(s.zone, offset)

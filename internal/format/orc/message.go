@@ -6,8 +6,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// A message is an encoded Protocol Buffers message, whose fields are found by
-// number. A malformed one sets a flag that it shares with those around it.
+// A message is an encoded Protocol Buffers message, whose fields are found by number. It shares the
+// flag malformed with the messages around and inside it, so callers check that once.
 type message struct {
 	bytes     []byte
 	malformed *bool

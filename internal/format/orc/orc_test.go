@@ -169,7 +169,7 @@ func TestOldestFilesHaveMagicOnlyAtTheStart(t *testing.T) {
 
 func TestWritersZonesAreNamedAsInJava(t *testing.T) {
 	for id, want := range map[string]int{"": 0, "Asia/Kolkata": 19800, "IST": 19800, "PST": -28800, "EST": -18000, "GMT-03:30": -12600} {
-		s := source{zone: id, err: new(error)}
+		s := stripeReader{zone: id, err: new(error)}
 		_, offset := time.Date(2015, time.January, 1, 0, 0, 0, 0, s.location()).Zone()
 		require.NoError(t, *s.err)
 		require.Equal(t, want, offset, id)

@@ -125,8 +125,8 @@ func (r *intRuns) steps(first, step int64) {
 	}
 }
 
-// deltas reads a first value, a first step, and the sizes of the other steps,
-// which go the same way. The narrowest width means that all steps are equal.
+// deltas reads a delta run: a first value, a first step, and the magnitudes of the other steps,
+// which have the first step's sign. The narrowest width means that all steps are equal.
 func (r *intRuns) deltas(width int) {
 	first := r.decode(r.in.varint())
 	step := protowire.DecodeZigZag(r.in.varint())
@@ -142,8 +142,9 @@ func (r *intRuns) deltas(width int) {
 	}
 }
 
-// patched reads a base in sign and magnitude, the low bits of each value's
-// distance from it, and the high bits of the outliers after their gaps.
+// patched reads a patched-base run: a base as sign and magnitude, then the low bits of each value's
+// distance from the base, then a patch for each outlier. A patch is the gap since the previous
+// outlier and the high bits.
 func (r *intRuns) patched(width int) {
 	third, fourth := int(r.in.byte()), int(r.in.byte())
 	baseBytes, patchWidth, gapWidth := third>>5+1, widths[third&31], fourth>>5+1

@@ -128,8 +128,9 @@ func (p *treeParser) parse(id uint64, depth int) (*node, error) {
 	return n, nil
 }
 
-// arrowType leaves empty structs and unions unreadable. Every value that is
-// read therefore takes up some of a stream, which bounds what a list can claim.
+// arrowType returns arrow.Null for a type that cannot be read. That includes empty structs and
+// unions, so that every value consumes some of a stream, and a damaged list length cannot cause
+// unbounded work.
 func (n *node) arrowType(precision, scale uint64) arrow.DataType {
 	switch children := len(n.children); {
 	case slices.ContainsFunc(n.children, (*node).unreadable):

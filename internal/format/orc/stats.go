@@ -32,7 +32,8 @@ func (f *Footer) Stats(stripe, column int) Stats {
 
 var unknown = Stats{HasNull: true, HasValue: true}
 
-// A writer is the library that wrote a file, and the last format bug it fixed.
+// A writer identifies the library that wrote a file. Its version is that of the last format bug
+// that the library had fixed.
 type writer struct{ id, version uint64 }
 
 // Versions of the Java writer, whose id is 0.
@@ -53,7 +54,7 @@ func (f *Footer) parseStats(m message, w writer) error {
 		id, rows := 0, uint64(f.stripes[len(f.stats)].Rows)
 		for stored := range stripe.all(1) {
 			if id == 0 && stored.get(1).number != rows {
-				break // The writer did not count the rows, as Java's does not without an index.
+				break // The writer did not count the rows. Java's does so only with a row index.
 			} else if column := len(stats); column < len(f.columns) && f.columns[column].id == id {
 				stats = append(stats, f.columns[column].stats(stored.message, rows, w))
 				f.size += perStats + len(stored.bytes)

@@ -150,7 +150,7 @@ func (s *stream) nextChunk() {
 	}
 }
 
-// more reports whether s.chunk has, or could be given, a byte.
+// more opens chunks until one has a byte left, and reports whether it found one.
 func (s *stream) more() bool {
 	for len(s.chunk) == 0 && *s.err == nil {
 		s.nextChunk()
@@ -167,7 +167,7 @@ func (s *stream) byte() byte {
 	return b
 }
 
-// append adds the next n bytes to dst, which grows only as they turn up.
+// append adds the next n bytes to dst. It grows dst only as bytes arrive, since n may be damaged.
 func (s *stream) append(dst []byte, n int) []byte {
 	for n > 0 && s.more() {
 		step := min(n, len(s.chunk))

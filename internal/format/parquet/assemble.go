@@ -11,10 +11,11 @@ import (
 	"hudiflight/internal/fault"
 )
 
-var errMisshapen = fault.Corrupt("the levels of a nested column disagree")
+var errLevelsDisagree = fault.Corrupt("the levels of a nested column disagree")
 
-// assemble builds n's array, of the given length, from what its leaves kept.
-// Every leaf beneath a node repeats the node's shape, so the first one serves.
+// assemble builds the Arrow array of n, of the given length, from the levels and values that its
+// leaves have read. The levels of any leaf beneath a node give the node's nulls and list offsets,
+// so it uses the first.
 func (c *Column) assemble(n *node, length int) (arrow.ArrayData, error) {
 	l := &c.leaves[n.leaf-c.root.leaf]
 	s := l.slots(c.mem, n.levels)
@@ -31,7 +32,7 @@ func (c *Column) assemble(n *node, length int) (arrow.ArrayData, error) {
 		}
 	}()
 	if s.n != length {
-		return nil, l.locate(errMisshapen)
+		return nil, l.withOffset(errLevelsDisagree)
 	}
 
 	childLength := length
@@ -41,13 +42,13 @@ func (c *Column) assemble(n *node, length int) (arrow.ArrayData, error) {
 		buffers = append(buffers, newBuffer(c.mem, 4*(length+1)))
 		offsets := view[int32](buffers[1].Bytes())
 		if !l.listOffsets(offsets, n.levels) {
-			return nil, l.locate(errMisshapen)
+			return nil, l.withOffset(errLevelsDisagree)
 		}
 		childLength = int(offsets[length])
 	default:
 		second, third, err := l.sink.finish(s)
 		if err != nil {
-			return nil, l.locate(err)
+			return nil, l.withOffset(err)
 		}
 		if buffers = append(buffers, second); third != nil {
 			buffers = append(buffers, third)
@@ -61,12 +62,12 @@ func (c *Column) assemble(n *node, length int) (arrow.ArrayData, error) {
 		children = append(children, data)
 	}
 	if n.typ.ID() == arrow.MAP && children[0].Children()[0].NullN() > 0 {
-		return nil, l.locate(fault.Corrupt("a map has a null key"))
+		return nil, l.withOffset(fault.Corrupt("a map has a null key"))
 	}
 	return array.NewData(n.typ, length, buffers, children, s.nulls, 0), nil
 }
 
-// slots finds the slots of the array that has the given levels.
+// slots returns the length and the validity bitmap of the array that has the given levels.
 func (l *leaf) slots(mem memory.Allocator, at levels) slots {
 	everyEntry := at.rep == l.node.rep
 	if everyEntry && len(l.defs.bytes) == 0 {
@@ -74,7 +75,7 @@ func (l *leaf) slots(mem memory.Allocator, at levels) slots {
 	}
 	l.completeDefs()
 	defs := l.defs.bytes
-	if !l.pager.flat {
+	if !l.pageReader.flat {
 		var buf buffer
 		defer buf.release()
 		own, n := buf.resize(len(defs)), int32(0)
@@ -105,7 +106,7 @@ func (l *leaf) listOffsets(offsets []int32, list levels) bool {
 	var previous uint8
 	for i, rep := range l.reps.bytes {
 		def := defs[i]
-		offsets[slot] = elements // Stands only if this entry begins a slot.
+		offsets[slot] = elements // Overwritten unless this entry begins a slot.
 		slot += oneIf(rep <= list.rep) & oneIf(def >= list.slot)
 		elements += oneIf(rep <= element.rep) & oneIf(def >= element.slot)
 		orphans |= oneIf(rep >= element.rep) & oneIf(min(def, previous) < element.slot)

@@ -17,8 +17,8 @@ var pools [bits.UintSize]sync.Pool
 
 // A buffer is pooled scratch memory. The zero value is empty.
 type buffer struct {
-	bytes []byte
-	home  *[]byte
+	bytes  []byte
+	pooled *[]byte // the whole allocation, as its pool holds it
 }
 
 // resize returns the buffer as n bytes of arbitrary content.
@@ -26,11 +26,11 @@ func (b *buffer) resize(n int) []byte {
 	if n+slack > cap(b.bytes) {
 		b.release()
 		class := bits.Len(uint(n + slack - 1))
-		if b.home, _ = pools[class].Get().(*[]byte); b.home == nil {
-			b.home = new(make([]byte, 1<<class))
+		if b.pooled, _ = pools[class].Get().(*[]byte); b.pooled == nil {
+			b.pooled = new(make([]byte, 1<<class))
 		}
 	}
-	b.bytes = (*b.home)[:n]
+	b.bytes = (*b.pooled)[:n]
 	return b.bytes
 }
 
@@ -47,27 +47,28 @@ func (b *buffer) extend(n int) []byte {
 }
 
 func (b *buffer) release() {
-	if b.home != nil {
-		pools[bits.Len(uint(len(*b.home)-1))].Put(b.home)
+	if b.pooled != nil {
+		pools[bits.Len(uint(len(*b.pooled)-1))].Put(b.pooled)
 	}
 	*b = buffer{}
 }
 
-// block is the most entries decoded in one step, so that the step's scratch
-// arrays stay in the processor's first cache.
-const block = 1024
+// blockSize is the most entries decoded in one step, so that the step's scratch arrays stay in the
+// processor's L1 cache.
+const blockSize = 1024
 
 // A batch is the state of one Read that its leaves and sinks share.
 type batch struct {
 	mem memory.Allocator
-	// The Read wants rows rows, and the current leaf has come to done of them.
+	// rows is how many rows the Read returns, and done how many of them the current leaf has
+	// reached.
 	rows, done int
 
-	picks   [block]int32
-	ranks   [block]int32
-	levels  [block]uint8
-	indices [block]uint32
-	spans   [block]span
+	picks   [blockSize]int32
+	ranks   [blockSize]int32
+	levels  [blockSize]uint8
+	indices [blockSize]uint32
+	spans   [blockSize]span
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
@@ -84,15 +85,15 @@ func (o *output) atLeast(mem memory.Allocator, n int) []byte {
 	return o.buf.Buf()
 }
 
-// reserve is atLeast for n bytes that hold the rows of b done so far. When it
-// must grow, it makes room for the other rows too, at the same rate.
+// reserve is like atLeast, where n bytes hold the rows of b that are done so far. When it has to
+// grow the buffer, it adds room for the remaining rows at the same bytes per row.
 func (o *output) reserve(b *batch, n int) []byte {
 	if o.buf != nil && n <= o.buf.Cap() {
 		return o.buf.Buf()
 	}
-	const boldest = 16 << 20 // The first rows may be unlike the rest.
+	const maxEstimate = 16 << 20 // The first rows may be unlike the rest.
 	more := n / max(b.done, 1) * (b.rows - b.done)
-	more = min(more+more/8, max(n, boldest))
+	more = min(more+more/8, max(n, maxEstimate))
 	if o.buf != nil {
 		more = max(more, n/4) // Repeated growth stays linear.
 	}

@@ -30,7 +30,7 @@ type bytesSink struct {
 	n, size       int // values in offsets, and bytes in data
 }
 
-// scan finds the first values of src, and returns what follows them.
+// scan fills spans with the positions of the first values of src, and returns the bytes after them.
 func (s *bytesSink) scan(spans []span, src []byte) ([]byte, error) {
 	if s.width > 0 {
 		if len(spans) > len(src)/s.width {
@@ -43,7 +43,7 @@ func (s *bytesSink) scan(spans []span, src []byte) ([]byte, error) {
 	}
 	at := uint(0)
 	for i := range spans {
-		length := binary.LittleEndian.Uint32(src[at : at+4]) // Perhaps from the slack.
+		length := binary.LittleEndian.Uint32(src[at : at+4]) // This may read into the slack.
 		spans[i] = span{uint32(at + 4), length}
 		if at += 4 + uint(length); at > uint(len(src)) {
 			return nil, errFewValues
@@ -67,8 +67,8 @@ func (s *bytesSink) begin(b *batch) {
 	s.offsets.atLeast(b.mem, 4*(b.rows+1))
 }
 
-// extend makes room for n more values of size bytes in all. It returns the
-// offsets at which they end, and the data from its beginning to its slack.
+// extend makes room for n more values that total size bytes. It returns the place for their end
+// offsets, and the whole data buffer, including its slack.
 func (s *bytesSink) extend(n, size int) (ends []int32, data []byte, err error) {
 	if size > math.MaxInt32-s.size {
 		return nil, nil, errTooManyBytes
@@ -118,8 +118,8 @@ func (s *bytesSink) append(src []byte, spans []span, size int, longest uint32) e
 		return err
 	}
 	ends = ends[:len(spans)]
-	// A copy of a fixed size needs no call and no branch on the length. What it
-	// takes too much is overwritten by the next value, or lands in the slack.
+	// Copying a fixed size needs no call and no branch on the length. The excess bytes are
+	// overwritten by the next value, or land in the slack.
 	switch {
 	case longest <= 16:
 		for i, v := range spans {

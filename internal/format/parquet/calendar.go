@@ -16,16 +16,17 @@ const (
 	legacyInt96Key    = "org.apache.spark.legacyINT96"
 )
 
-// WithZone returns the footer of a file whose writer's zone, as Java names it,
-// is id unless the file says. Spark says from 3.2.1 on. The default is UTC.
+// WithZone returns a copy of f that assumes the writer's time zone was id, as Java names it. A zone
+// in the file's metadata, which Spark writes from 3.2.1 on, takes precedence. The default is UTC.
 func (f *Footer) WithZone(id string) *Footer {
 	zoned := *f
 	zoned.assumedZone = id
 	return &zoned
 }
 
-// Rebased reports whether a field of Schema is a primitive that is stored in
-// Spark's legacy calendar. Its values are read in SQL's, but not its [Stats].
+// Rebased reports whether a field of Schema is a primitive that is stored in Spark's legacy
+// calendar. Its values are converted to the Gregorian calendar as they are read, but its [Stats]
+// are not.
 func (f *Footer) Rebased(column int) bool {
 	n := f.columns[column]
 	return n != nil && n.element != nil && f.inLegacyCalendar(n.element)

@@ -49,8 +49,8 @@ func (c codec) maxExpansion() int64 {
 	return 1 << 17 // Brotli has no useful bound; this is that of a megabyte of zeros in 8 bytes.
 }
 
-// decompress fills dst, which has slack, exactly. If verified, src has passed a
-// checksum already.
+// decompress expands src to exactly the length of dst, which must have slack. verified says that
+// src has already passed a checksum.
 func (c codec) decompress(dst, src []byte, verified bool) error {
 	switch c {
 	case codecSnappy:

@@ -41,9 +41,9 @@ func (f *Footer) Column(r io.ReaderAt, rowGroup, column int, mem memory.Allocato
 		}
 		start := chunk.pages.offset
 		c.leaves[i] = leaf{
-			node:  n,
-			sink:  f.newSink(n),
-			pager: pager{r: r, file: f.body, chunk: chunk, rows: g.rows, flat: n.rep == 0, offset: start, next: start},
+			node:       n,
+			sink:       f.newSink(n),
+			pageReader: pageReader{r: r, file: f.body, chunk: chunk, rows: g.rows, flat: n.rep == 0, offset: start, next: start},
 		}
 	}
 	return c, nil
@@ -67,10 +67,10 @@ func (f *Footer) checkChunk(c *chunk, n *node, rows int64) error {
 	return nil
 }
 
-// Read consumes the next n rows, and returns those whose offsets among them are
-// in keep, which must strictly ascend. A nil keep means all of them, and an
-// empty one none. The caller releases the array, which may outlive the column.
-// After an error, every Read fails.
+// Read consumes the next n rows, and returns those at the offsets in keep, which must strictly
+// ascend: Read(4, []int32{0, 2}) returns the first and third of four rows. A nil keep means all
+// rows, and an empty one none. The caller releases the array, which may outlive the column. After
+// an error, every Read fails.
 func (c *Column) Read(n int, keep []int32) (arrow.Array, error) {
 	first := c.row
 	c.Skip(n)
@@ -85,7 +85,7 @@ func (c *Column) Read(n int, keep []int32) (arrow.Array, error) {
 	b.mem, b.rows = c.mem, selection(keep).count(n)
 	for i := range c.leaves {
 		if err := c.leaves[i].read(b, first, keep); err != nil {
-			c.fail(c.leaves[i].locate(err))
+			c.fail(c.leaves[i].withOffset(err))
 			return nil, c.err
 		}
 	}

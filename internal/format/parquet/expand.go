@@ -102,10 +102,10 @@ func expandDelta[T int32 | int64](dst *buffer, in *cursor, limit int) error {
 	return nil
 }
 
-// expandDeltaBytes decodes DELTA_LENGTH_BYTE_ARRAY: delta-encoded lengths, then
-// the values' bytes. If shared, it decodes DELTA_BYTE_ARRAY, where those are only
-// suffixes, and the lengths of the prefixes that values share with their
-// predecessors come first. A width other than 0 is that of every value.
+// expandDeltaBytes decodes DELTA_LENGTH_BYTE_ARRAY: delta-encoded lengths, then the values' bytes.
+// With shared set it decodes DELTA_BYTE_ARRAY. That starts with the length of the prefix that each
+// value shares with the one before, and then holds only the suffixes. width is the length of every
+// value, or 0 if lengths vary.
 func expandDeltaBytes(dst *buffer, in *cursor, shared bool, width, limit int) error {
 	var prefixBuf, suffixBuf buffer
 	defer prefixBuf.release()

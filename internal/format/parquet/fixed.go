@@ -99,8 +99,8 @@ func spread[T any](values []T, n int, valid []byte) {
 	}
 }
 
-// A boolSink gathers a byte for each value, and packs them at the end. Both of
-// the encodings of booleans reach it as indices into a dictionary of two.
+// A boolSink collects a byte for each value, and packs them into bits at the end. Both encodings of
+// booleans reach it as indices into the dictionary {0, 1}.
 type boolSink struct{ fixedSink[uint8] }
 
 func (s *boolSink) finish(to slots) (second, third *memory.Buffer, err error) {
@@ -130,8 +130,8 @@ func decodeUint32s(dst []int64, src []byte, _ int, sel selection) error {
 	return nil
 }
 
-// decodeInt96s makes microseconds of 8 bytes of nanoseconds within a day and 4
-// of Julian day, both little-endian.
+// decodeInt96s converts INT96 timestamps to microseconds. Each is 8 bytes of nanoseconds within the
+// day and 4 bytes of Julian day, both little-endian.
 func decodeInt96s(dst []int64, src []byte, width int, sel selection) error {
 	const julianEpoch, microsPerDay = 2_440_588, 86_400_000_000
 	for i := range dst {
@@ -153,7 +153,7 @@ func decodeIntDecimals[T int32 | int64](dst []decimal128.Num, src []byte, _ int,
 
 // decodeBigEndianDecimals decodes two's complement integers of width bytes.
 func decodeBigEndianDecimals(dst []decimal128.Num, src []byte, width int, sel selection) error {
-	// A value's leading bytes are the top of the word that starts with them.
+	// Load 8 bytes at a value's start, and shift out those that are not its leading bytes.
 	shift := uint(-width) % 8 * 8
 	switch {
 	case width <= 8:

@@ -20,7 +20,7 @@ const (
 	magic          = "PAR1"
 	encryptedMagic = "PARE"
 	trailerBytes   = 8
-	tailBytes      = 64 << 10 // read in the hope that they hold the whole footer
+	tailBytes      = 64 << 10 // read first; enough for most footers
 )
 
 // A Footer describes a file. It is immutable, and safe for concurrent use.
@@ -78,7 +78,7 @@ func parseFooter(b []byte, offset int64) (*Footer, error) {
 	f.meta.decode(t)
 	if f.meta.encrypted && !t.failed {
 		return nil, fault.Unsupported("the Parquet file has encrypted columns")
-	} else if t.failed || len(t.rest) > 0 { // A stray zero ends it early, as if it had no rows.
+	} else if t.failed || len(t.rest) > 0 { // A stray zero byte ends it early, and the file would seem empty.
 		return nil, fault.Corrupt("the footer at offset %d is malformed", offset)
 	}
 	leaves, err := f.mapSchema()

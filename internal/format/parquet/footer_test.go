@@ -154,16 +154,16 @@ func TestDoubtfulBoundsAreDropped(t *testing.T) {
 
 func TestHadoopLZ4(t *testing.T) {
 	plain := bytes.Repeat([]byte("hoodie "), 100)
-	block := func(b []byte) []byte {
+	blockSize := func(b []byte) []byte {
 		out := make([]byte, lz4.CompressBlockBound(len(b)))
 		n, err := lz4.CompressBlock(b, out, nil)
 		require.NoError(t, err)
 		return out[:n]
 	}
 	size := func(n int) []byte { return binary.BigEndian.AppendUint32(nil, uint32(n)) }
-	a, b, c := block(plain[:100]), block(plain[100:300]), block(plain[300:])
+	a, b, c := blockSize(plain[:100]), blockSize(plain[100:300]), blockSize(plain[300:])
 	framed := slices.Concat(size(300), size(len(a)), a, size(len(b)), b, size(400), size(len(c)), c)
-	for _, src := range [][]byte{framed, block(plain)} {
+	for _, src := range [][]byte{framed, blockSize(plain)} {
 		got := make([]byte, len(plain))
 		require.NoError(t, codecHadoopLZ4.decompress(got, src, false))
 		require.Equal(t, plain, got)

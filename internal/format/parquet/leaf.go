@@ -8,12 +8,12 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// A leaf reads one column chunk. The chunk is a sequence of entries, each with
-// a repetition level (0 begins a row), a definition level, and a value if that
-// level is the node's def.
+// A leaf reads one column chunk. The chunk is a sequence of entries, each with a repetition level
+// (0 begins a row) and a definition level. An entry has a value only if its definition level is the
+// node's def, the highest possible.
 type leaf struct {
 	node          *node
-	pager         pager
+	pageReader    pageReader
 	page          dataPage
 	sink          sink
 	hasDictionary bool
@@ -22,8 +22,9 @@ type leaf struct {
 	ahead    []uint8 // repetition levels decoded but not consumed
 	aheadBuf buffer
 
-	// The entries that the current Read has kept. A flat leaf has no reps. Those
-	// past the end of defs have values, so without nulls defs stays empty.
+	// entries counts the entries that the current Read has kept, and reps and defs hold their
+	// levels. A flat leaf has no reps. defs is filled lazily: the entries past its end all have
+	// values, so it stays empty while there are no nulls.
 	entries    int
 	reps, defs buffer
 }
@@ -31,18 +32,18 @@ type leaf struct {
 func (l *leaf) release() {
 	l.sink.release()
 	l.page.release()
-	l.pager.window.release()
+	l.pageReader.window.release()
 	l.aheadBuf.release()
 	l.reps.release()
 	l.defs.release()
 }
 
-// locate adds the place of the current page to err.
-func (l *leaf) locate(err error) error {
-	return fmt.Errorf("page at offset %d: %w", l.pager.offset, err)
+// withOffset adds the place of the current page to err.
+func (l *leaf) withOffset(err error) error {
+	return fmt.Errorf("page at offset %d: %w", l.pageReader.offset, err)
 }
 
-// read keeps the entries of b.rows rows: those selected, counting from first.
+// read decodes the b.rows rows that keep selects, counting from the row first.
 func (l *leaf) read(b *batch, first int64, keep selection) error {
 	b.done, l.entries = 0, 0
 	l.reps.bytes, l.defs.bytes = l.reps.bytes[:0], l.defs.bytes[:0]
@@ -50,7 +51,7 @@ func (l *leaf) read(b *batch, first int64, keep selection) error {
 	switch {
 	case b.rows == 0:
 		return nil
-	case l.pager.flat:
+	case l.pageReader.flat:
 		return l.readFlat(b, first, keep)
 	}
 	return l.readRepeated(b, first, keep)
@@ -62,10 +63,10 @@ func (l *leaf) readFlat(b *batch, first int64, keep selection) error {
 		if err := l.seek(b, first+int64(from)); err != nil {
 			return err
 		}
-		n := min(block, l.page.left, keep.at(b.rows-1)+1-from)
+		n := min(blockSize, l.page.left, keep.at(b.rows-1)+1-from)
 		var sel selection
 		if keep != nil {
-			sel = rebase(b.picks[:], keep[b.done:], n)
+			sel = fromFirst(b.picks[:], keep[b.done:], n)
 			n = int(sel[len(sel)-1]) + 1
 		}
 		b.done += sel.count(n)
@@ -77,9 +78,9 @@ func (l *leaf) readFlat(b *batch, first int64, keep selection) error {
 	return nil
 }
 
-// rebase stores in dst the positions less than n past the first one, as counted
-// from it.
-func rebase(dst, positions selection, n int) selection {
+// fromFirst stores in dst the positions that are less than n past the first one, with the first
+// subtracted. For n = 4, the positions 10 12 15 give 0 2.
+func fromFirst(dst, positions selection, n int) selection {
 	positions = positions[:min(n, len(positions))]
 	dst = dst[:len(positions)]
 	base := positions[0]
@@ -92,7 +93,7 @@ func rebase(dst, positions selection, n int) selection {
 	return dst
 }
 
-// seek makes the row target the next entry of a flat leaf's page.
+// seek skips entries of a flat leaf until the next one is the row target.
 func (l *leaf) seek(b *batch, target int64) error {
 	if end := l.row + int64(l.page.left); target >= end {
 		l.row = end
@@ -101,7 +102,7 @@ func (l *leaf) seek(b *batch, target int64) error {
 		}
 	}
 	for l.row < target {
-		n := min(block, target-l.row)
+		n := min(blockSize, target-l.row)
 		l.row += n
 		if err := l.consume(b, int(n), none); err != nil {
 			return err
@@ -110,14 +111,14 @@ func (l *leaf) seek(b *batch, target int64) error {
 	return nil
 }
 
-// readRepeated goes on until it sees the row after the last one wanted, since
-// nothing else marks the end of a row, not even the end of a page.
+// readRepeated reads a leaf inside a list or a map. It has to go on until it sees the row after the
+// last wanted one, because nothing else marks the end of a row, not even the end of a page.
 func (l *leaf) readRepeated(b *batch, first int64, keep selection) error {
 	end := first + int64(keep.at(b.rows-1)) + 1
-	wanted := false // the row that was begun last
+	wanted := false // whether the current row is selected
 	for {
 		if l.page.left == 0 {
-			if l.pager.done() {
+			if l.pageReader.done() {
 				return l.checkEnd()
 			}
 			target := l.row
@@ -152,7 +153,7 @@ func (l *leaf) readRepeated(b *batch, first int64, keep selection) error {
 			return err
 		}
 		if len(l.ahead) > 0 {
-			if l.row == l.pager.rows {
+			if l.row == l.pageReader.rows {
 				return fault.Corrupt("the column chunk has more than its %d rows", l.row)
 			}
 			return nil
@@ -165,7 +166,7 @@ func (l *leaf) lookAhead() error {
 	if len(l.ahead) > 0 {
 		return nil
 	}
-	l.ahead = l.aheadBuf.resize(min(block, l.page.left))
+	l.ahead = l.aheadBuf.resize(min(blockSize, l.page.left))
 	if err := readLevels(&l.page.reps, l.ahead, l.node.rep); err != nil {
 		return err
 	}
@@ -177,24 +178,24 @@ func (l *leaf) lookAhead() error {
 
 // checkEnd checks the counts of a chunk whose pages are used up.
 func (l *leaf) checkEnd() error {
-	if p := &l.pager; l.row != p.rows || p.entries >= 0 && p.entries != p.chunk.entries {
+	if p := &l.pageReader; l.row != p.rows || p.entries >= 0 && p.entries != p.chunk.entries {
 		return fault.Corrupt("the column chunk ends before its last value")
 	}
 	return nil
 }
 
-// nextPage opens the next data page that has entries, passing over those known
-// to end before the row target.
+// nextPage opens the next data page that has entries. It skips the pages that are known to end
+// before the row target.
 func (l *leaf) nextPage(target int64) (err error) {
-	if l.row, err = l.pager.jump(l.row, target); err != nil {
+	if l.row, err = l.pageReader.jump(l.row, target); err != nil {
 		return err
 	}
 	for {
-		pg, err := l.pager.advance()
+		pg, err := l.pageReader.advance()
 		if err != nil {
 			return err
 		}
-		rows, known := l.pager.rowsOf(&pg)
+		rows, known := l.pageReader.rowsOf(&pg)
 		switch {
 		case pg.typ == pageDictionary:
 			if err := l.loadDictionary(&pg); err != nil {
@@ -210,8 +211,8 @@ func (l *leaf) nextPage(target int64) (err error) {
 }
 
 func (l *leaf) openPage(pg *page) error {
-	if pg.encoding.usesDictionary() && !l.hasDictionary { // A jump passed it.
-		first, err := l.pager.pageAt(l.pager.chunk.pages.offset)
+	if pg.encoding.usesDictionary() && !l.hasDictionary { // A jump skipped the dictionary page.
+		first, err := l.pageReader.pageAt(l.pageReader.chunk.pages.offset)
 		if err != nil {
 			return err
 		}
@@ -219,21 +220,21 @@ func (l *leaf) openPage(pg *page) error {
 			return err
 		}
 	}
-	if err := l.pager.load(&l.page.buf, pg); err != nil {
+	if err := l.pageReader.load(&l.page.buf, pg); err != nil {
 		return err
 	}
 	return l.page.open(&pg.pageHeader, l.node)
 }
 
 func (l *leaf) loadDictionary(pg *page) error {
-	if pg.typ != pageDictionary || pg.offset != l.pager.chunk.pages.offset {
+	if pg.typ != pageDictionary || pg.offset != l.pageReader.chunk.pages.offset {
 		return fault.Corrupt("the column chunk does not begin with its dictionary")
 	}
 	if pg.encoding != encodingPlain && pg.encoding != encodingPlainDictionary || l.node.element.physical == typeBoolean {
 		return fault.Unsupported("a dictionary of physical type %d in encoding %d is not supported", l.node.element.physical, pg.encoding)
 	}
 	var buf buffer
-	if err := l.pager.load(&buf, pg); err != nil {
+	if err := l.pageReader.load(&buf, pg); err != nil {
 		buf.release()
 		return err
 	}
@@ -241,7 +242,7 @@ func (l *leaf) loadDictionary(pg *page) error {
 	return l.sink.setDictionary(buf, pg.entries)
 }
 
-// consume takes n entries of the page, at most a block, and keeps the selected
+// consume takes n entries of the page, at most blockSize, and keeps the selected
 // ones. It may overwrite sel.
 func (l *leaf) consume(b *batch, n int, sel selection) error {
 	if len(sel) == n {
@@ -296,7 +297,8 @@ func (l *leaf) keepLevels(b *batch, levels []uint8, sel selection) selection {
 // completeDefs makes l.defs hold the level of every kept entry.
 func (l *leaf) completeDefs() { fill(l.defs.extend(l.entries-len(l.defs.bytes)), l.node.def) }
 
-// oneIf compiles without a branch, which nulls at random would mispredict.
+// oneIf converts a bool to 0 or 1. It compiles without a branch, which randomly placed nulls would
+// mispredict.
 func oneIf(b bool) int32 {
 	if b {
 		return 1

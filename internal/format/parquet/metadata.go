@@ -39,7 +39,8 @@ type fileMetadata struct {
 }
 
 func (m *fileMetadata) decode(t *thrift) {
-	m.rows = -1 // If it is lost along with the row groups, the file must not look empty.
+	// If damage has removed this field and the row groups, the file must not look empty.
+	m.rows = -1
 	for id := range t.fields {
 		switch id {
 		case 2:
@@ -68,8 +69,8 @@ func decodeList[T any](t *thrift, decode func(*thrift) T) (list []T) {
 	return list
 }
 
-// bloomFilterKey names a value that is most of a Hudi footer, close to a
-// megabyte, and serves only writers.
+// bloomFilterKey is the key of Hudi's Bloom filter, which is not kept. It is most of a footer,
+// close to a megabyte, and only writers use it.
 const bloomFilterKey = "org.apache.hudi.bloomfilter"
 
 func decodeKeyValues(t *thrift) map[string]string {

@@ -12,15 +12,15 @@ var errLevels = fault.Corrupt("the levels are malformed")
 //
 //	repetition levels | definition levels | the values that are not null
 //
-// Levels are hybrid runs, and absent when their maximum is 0. Their lengths are
+// Levels are RLE runs, and absent when their maximum is 0. Their lengths are
 // in the header of a version 2 page; in version 1 each has 4 bytes before it.
-// Dictionary indices are a byte of bit width, then hybrid runs.
+// Dictionary indices are a byte of bit width, then RLE runs.
 type dataPage struct {
 	left       int // entries
-	reps, defs hybrid
+	reps, defs rleDecoder
 	indexed    bool
-	indices    hybrid // if indexed
-	plain      []byte // if not
+	indices    rleDecoder // if indexed
+	plain      []byte     // if not
 
 	buf, expanded buffer
 }
@@ -34,8 +34,8 @@ func (p *dataPage) release() {
 func (p *dataPage) open(h *pageHeader, n *node) error {
 	in := cursor{rest: p.buf.bytes}
 	p.left = h.entries
-	p.reps = hybrid{width: uint(bits.Len8(n.rep))}
-	p.defs = hybrid{width: uint(bits.Len8(n.def))}
+	p.reps = rleDecoder{width: uint(bits.Len8(n.rep))}
+	p.defs = rleDecoder{width: uint(bits.Len8(n.def))}
 	if h.typ == pageDataV2 {
 		p.reps.runs = in.take(uint64(h.repBytes))
 		p.defs.runs = in.take(uint64(h.defBytes))
@@ -56,8 +56,8 @@ func (p *dataPage) open(h *pageHeader, n *node) error {
 	return p.openValues(in, h.encoding, n.element)
 }
 
-// openValues leaves too few values for take to find, since a page of nulls may
-// lack even their preamble.
+// openValues prepares to decode the values. It does not fail if they are missing, since a page of
+// nulls may lack even their bit width. Reading a value then fails instead.
 func (p *dataPage) openValues(in cursor, enc encoding, e *element) error {
 	p.indexed = true
 	switch isBool := e.physical == typeBoolean; {
@@ -66,11 +66,11 @@ func (p *dataPage) openValues(in cursor, enc encoding, e *element) error {
 		if width > 32 {
 			return fault.Corrupt("dictionary indices are %d bits wide", width)
 		}
-		p.indices = hybrid{runs: in.rest, width: width}
+		p.indices = rleDecoder{runs: in.rest, width: width}
 	case isBool && enc == encodingRLE:
-		p.indices = hybrid{runs: in.prefixed(), width: 1}
+		p.indices = rleDecoder{runs: in.prefixed(), width: 1}
 	case isBool && enc == encodingPlain:
-		p.indices = hybrid{packed: in.rest, left: 8 * len(in.rest), width: 1}
+		p.indices = rleDecoder{packed: in.rest, left: 8 * len(in.rest), width: 1}
 	case enc == encodingPlain:
 		p.indexed, p.plain = false, in.rest
 	default:
@@ -81,7 +81,7 @@ func (p *dataPage) openValues(in cursor, enc encoding, e *element) error {
 	return nil
 }
 
-// values consumes n values, at most a block, and gives the selected ones to s.
+// values consumes n values, at most blockSize, and gives the selected ones to s.
 func (p *dataPage) values(s sink, b *batch, n int, sel selection) (err error) {
 	if n == 0 {
 		return nil
@@ -102,8 +102,8 @@ func (p *dataPage) values(s sink, b *batch, n int, sel selection) (err error) {
 }
 
 // readLevels fills dst with levels that must not exceed limit.
-func readLevels(h *hybrid, dst []uint8, limit uint8) error {
-	if !readHybrid(h, dst) {
+func readLevels(h *rleDecoder, dst []uint8, limit uint8) error {
+	if !readRLE(h, dst) {
 		return errLevels
 	}
 	if limit&(limit+1) != 0 { // Otherwise no greater level fits the width.

@@ -47,9 +47,12 @@ func (p *treeParser) parse(depth int) (tree, error) {
 	return t, nil
 }
 
-// levels relate an Arrow array to the entries of any leaf beneath it. An entry
-// begins a slot of the array when its repetition level is at most rep and its
-// definition level at least slot. The slot is null unless that is at least def.
+// levels map the entries of a leaf to the slots (positions) of an Arrow array at or above it. An
+// entry begins a slot if its repetition level is at most rep and its definition level is at least
+// slot. The slot is null unless the definition level is also at least def.
+//
+// An optional list of optional integers has the levels {0, 0, 1}, and its elements have {1, 2, 3}.
+// So definition level 0 is a null list, 1 an empty list, 2 a null element and 3 a value.
 type levels struct{ rep, slot, def uint8 }
 
 // inList returns the levels of the elements of a list that has levels l.
@@ -77,7 +80,7 @@ func fieldNode(t tree, l levels) *node {
 	return valueNode(t, l)
 }
 
-// valueNode maps a field whose repetition l already accounts for.
+// valueNode maps a field, given levels l that already include the field's own repetition.
 func valueNode(t tree, l levels) *node {
 	if t.physical != typeGroup {
 		typ := t.arrowType()

@@ -13,8 +13,8 @@ var (
 	errDecimal   = fault.Corrupt("a decimal does not fit in 16 bytes")
 )
 
-// A sink gathers the values of one leaf into Arrow buffers. Between begin and
-// finish it is given the values that are not null, at most a block at a time.
+// A sink collects the values of one leaf in Arrow buffers. Between begin and finish it is given the
+// values that are not null, at most blockSize at a time.
 type sink interface {
 	// setDictionary takes over a page of n PLAIN values, even when it fails.
 	setDictionary(page buffer, n int) error
@@ -27,14 +27,14 @@ type sink interface {
 	gather(indices []uint32) error
 	// repeat appends one value of the dictionary n times.
 	repeat(index uint32, n int) error
-	// finish moves the values to their slots, and hands over the array's buffers
-	// but the first: a second and, for byte arrays, a third.
+	// finish spreads the values out to leave room for nulls. It hands over the array's buffers
+	// after the validity bitmap: second holds values or offsets, and third the data of byte arrays.
 	finish(s slots) (second, third *memory.Buffer, err error)
 
 	release()
 }
 
-// slots describes an array's positions.
+// slots describes the positions of an array: how many there are, and which are null.
 type slots struct {
 	n, nulls int
 	valid    *memory.Buffer // nil when there are no nulls

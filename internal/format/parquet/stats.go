@@ -62,7 +62,7 @@ func (f *Footer) PageStats(r io.ReaderAt, rowGroup, column int) ([]Stats, error)
 		s := &stats[i]
 		*s = Stats{FirstRow: page.firstRow, Rows: page.rows, Nulls: -1}
 		if index.nulls != nil {
-			// A page that is marked as all null, yet not counted so, had no statistics.
+			// A page that is marked as all null, but whose null count disagrees, had no statistics.
 			if index.allNull[i] && index.nulls[i] != s.Rows {
 				continue
 			}
@@ -75,7 +75,8 @@ func (f *Footer) PageStats(r io.ReaderAt, rowGroup, column int) ([]Stats, error)
 	return stats, nil
 }
 
-// setNulls takes a stored count, unless the schema or the other statistics belie it.
+// setNulls sets the null count to the stored one, unless the schema or the other statistics
+// contradict it.
 func (s *Stats) setNulls(n *node, stored int64, hasValues bool) {
 	switch {
 	case n.def == 0:
@@ -89,7 +90,7 @@ func (s *Stats) setNulls(n *node, stored int64, hasValues bool) {
 // (PARQUET-1655).
 var misordersDecimals = regexp.MustCompile(`^parquet-cpp( |-arrow version [0-3]\.)`)
 
-// trustsOrder reports whether n's bounds were found in the order of its type.
+// trustsOrder reports whether the writer computed n's bounds in the sort order of its type.
 func (f *Footer) trustsOrder(n *node, signed bool) bool {
 	e := n.element
 	switch {

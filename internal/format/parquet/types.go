@@ -7,8 +7,8 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// An annotation says what a physical type or a group stands for. Files give it
-// as a LogicalType, as the older ConvertedType, or as both.
+// An annotation is the logical type of a primitive or a group. Files give it as a LogicalType, as
+// the older ConvertedType, or as both.
 type annotation struct {
 	kind             kind
 	precision, scale int32          // of a decimal
@@ -178,7 +178,8 @@ func (e *element) isBytes() bool {
 	return e.physical == typeByteArray || e.physical == typeFixedLenByteArray
 }
 
-// width returns the bytes of a PLAIN value, or 0 when they vary or are bits.
+// width returns the size in bytes of a PLAIN value. It is 0 for byte arrays of any length, and for
+// booleans.
 func (e *element) width() int {
 	switch e.physical {
 	case typeInt32, typeFloat:

@@ -7,12 +7,13 @@ import (
 	"hudiflight/storage/readahead"
 )
 
-// smallChunk is the size up to which a whole chunk comes sooner than its index and then its pages.
+// smallChunk is the size up to which fetching a whole chunk is faster than fetching its offset
+// index and then some pages.
 const smallChunk = 256 << 10
 
-// Expect tells ahead what the Columns of a row group will read of it, for some
-// ascending runs of rows, counted within the group. Unless those are all of the
-// rows, it waits for the offset indexes.
+// Expect tells ahead which bytes will be read for some columns of a row group. rows are the ranges
+// of rows that will be read, ascending and counted within the group. Unless they cover the whole
+// group, Expect waits for the offset indexes, to find the pages.
 func (f *Footer) Expect(ahead *readahead.Reader, rowGroup int, columns []int, rows []RowGroup) error {
 	g := &f.meta.groups[rowGroup]
 	var leaves []*node
@@ -29,8 +30,8 @@ func (f *Footer) Expect(ahead *readahead.Reader, rowGroup int, columns []int, ro
 		if !c.pages.within(f.body) {
 			continue // Column reports it.
 		}
-		indexed := c.jumps() && c.offsetIndex.within(f.body)
-		if indexed { // Even a read of every page may pass over rows.
+		indexed := c.usesOffsetIndex() && c.offsetIndex.within(f.body)
+		if indexed { // Even a read of every page may skip rows.
 			indexes = append(indexes, []readahead.Range{c.offsetIndex.asRange()})
 		}
 		if indexed && !everyRow && c.pages.length > smallChunk {
@@ -54,7 +55,8 @@ func (f *Footer) Expect(ahead *readahead.Reader, rowGroup int, columns []int, ro
 
 func (e extent) asRange() readahead.Range { return readahead.Range{Offset: e.offset, End: e.end()} }
 
-// pageRanges returns what a pager reads for some rows: the dictionary and their pages.
+// pageRanges returns the bytes that a pageReader reads for some rows: the dictionary and their
+// pages.
 func (f *Footer) pageRanges(r io.ReaderAt, g *rowGroupMetadata, n *node, rows []RowGroup) ([]readahead.Range, error) {
 	c := &g.chunks[n.leaf]
 	pages, err := readOffsetIndex(r, f.body, c, g.rows)
@@ -63,7 +65,7 @@ func (f *Footer) pageRanges(r io.ReaderAt, g *rowGroupMetadata, n *node, rows []
 	}
 	var ranges []readahead.Range
 	add := func(offset, end int64) {
-		end = min(end+minRead, c.pages.end()) // A pager's window reaches past what it needs.
+		end = min(end+minRead, c.pages.end()) // A pageReader's window reaches past what it needs.
 		if last := len(ranges) - 1; last >= 0 && offset <= ranges[last].End {
 			ranges[last].End = end
 		} else {

@@ -5,8 +5,8 @@ import (
 	"math"
 )
 
-// A hybrid decodes the RLE encoding of levels, dictionary indices and booleans:
-// runs of values that are width bits wide. A run begins with a varint.
+// An rleDecoder decodes the RLE/bit-packing hybrid encoding of levels, dictionary indices and
+// booleans: runs of values that are width bits wide. A run begins with a varint.
 //
 //	n<<1      n copies of one value, which follows in whole bytes, little-endian
 //	n<<1 | 1  8n values, packed from the lowest bit of each byte up
@@ -14,7 +14,7 @@ import (
 // At width 3, the bytes 06 05 03 88 C6 FA are 5 5 5 0 1 2 3 4 5 6 7.
 //
 // Methods report false when the runs are malformed or end too soon.
-type hybrid struct {
+type rleDecoder struct {
 	runs  []byte // those not yet begun; they have slack
 	width uint   // at most 32
 
@@ -25,9 +25,9 @@ type hybrid struct {
 }
 
 // ready begins a run, if the current one is used up.
-func (h *hybrid) ready() bool { return h.left > 0 || h.nextRun() }
+func (h *rleDecoder) ready() bool { return h.left > 0 || h.nextRun() }
 
-func (h *hybrid) nextRun() bool {
+func (h *rleDecoder) nextRun() bool {
 	for h.left == 0 {
 		head, n := binary.Uvarint(h.runs)
 		if n <= 0 || head > math.MaxUint32 {
@@ -56,20 +56,20 @@ func (h *hybrid) nextRun() bool {
 	return true
 }
 
-func (h *hybrid) consume(n int) {
+func (h *rleDecoder) consume(n int) {
 	h.left -= n
 	h.at += n
 }
 
-// constant returns the next n values' one value, if a repeated run holds them
-// all. It does not consume them.
-func (h *hybrid) constant(n int) (uint32, bool) {
+// constant reports whether the next n values all lie in one repeated run, and returns that run's
+// value. It does not consume them.
+func (h *rleDecoder) constant(n int) (uint32, bool) {
 	ok := h.ready() && h.packed == nil && h.left >= n
 	return h.value, ok
 }
 
-// readHybrid fills dst with the next values.
-func readHybrid[T uint8 | uint32](h *hybrid, dst []T) bool {
+// readRLE fills dst with the next values.
+func readRLE[T uint8 | uint32](h *rleDecoder, dst []T) bool {
 	for len(dst) > 0 {
 		if !h.ready() {
 			return false
@@ -88,10 +88,10 @@ func readHybrid[T uint8 | uint32](h *hybrid, dst []T) bool {
 
 // pick consumes n values, and puts the selected ones at the front of dst, which
 // has room for n.
-func (h *hybrid) pick(dst []uint32, n int, sel selection) bool {
+func (h *rleDecoder) pick(dst []uint32, n int, sel selection) bool {
 	// Unpacking a value with its neighbours costs a fraction of finding it alone.
 	if sel.count(n) > n/2 {
-		ok := readHybrid(h, dst[:n])
+		ok := readRLE(h, dst[:n])
 		for i, at := range sel {
 			dst[i] = dst[at]
 		}

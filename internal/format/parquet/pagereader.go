@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// minRead makes one read of a small chunk, and of many small pages.
+	// minRead is the smallest read, so that a small chunk, or many small pages, take only one.
 	minRead = 32 << 10
 	// headerGuess is enough for a page header without long statistics.
 	headerGuess = 256
@@ -22,8 +22,8 @@ type page struct {
 	body   extent
 }
 
-// A pager walks the pages of a column chunk: perhaps a dictionary, then data.
-type pager struct {
+// A pageReader walks the pages of a column chunk: a dictionary, if there is one, and then data.
+type pageReader struct {
 	r     io.ReaderAt
 	file  extent // the file's body
 	chunk *chunk
@@ -39,11 +39,13 @@ type pager struct {
 	windowOffset int64
 }
 
-func (p *pager) done() bool { return p.next >= p.chunk.pages.end() || p.entries == p.chunk.entries }
+func (p *pageReader) done() bool {
+	return p.next >= p.chunk.pages.end() || p.entries == p.chunk.entries
+}
 
 // fetch returns at least n bytes from offset on, all within the chunk. They are
 // good until the next call.
-func (p *pager) fetch(offset int64, n int) ([]byte, error) {
+func (p *pageReader) fetch(offset int64, n int) ([]byte, error) {
 	var held []byte
 	if at := offset - p.windowOffset; at >= 0 && at <= int64(len(p.window.bytes)) {
 		held = p.window.bytes[at:]
@@ -63,9 +65,9 @@ func (p *pager) fetch(offset int64, n int) ([]byte, error) {
 	return b, nil
 }
 
-// forget gives up a large window's bytes before offset, so that an open column
-// does not hold its page twice.
-func (p *pager) forget(offset int64) {
+// shrinkWindow drops the bytes before offset from a large window, so that an open column does not
+// hold its page both compressed and decompressed.
+func (p *pageReader) shrinkWindow(offset int64) {
 	if len(p.window.bytes) > minRead {
 		var window buffer
 		rest := p.window.bytes[offset-p.windowOffset:]
@@ -76,7 +78,7 @@ func (p *pager) forget(offset int64) {
 }
 
 // pageAt reads the header at offset.
-func (p *pager) pageAt(offset int64) (page, error) {
+func (p *pageReader) pageAt(offset int64) (page, error) {
 	p.offset = offset
 	room := p.chunk.pages.end() - offset
 	// A header's length is known only once it is decoded.
@@ -101,7 +103,7 @@ func (p *pager) pageAt(offset int64) (page, error) {
 }
 
 // advance returns the next page, and moves past it.
-func (p *pager) advance() (page, error) {
+func (p *pageReader) advance() (page, error) {
 	if p.done() {
 		return page{}, fault.Corrupt("the column chunk ends before its last row")
 	}
@@ -122,9 +124,9 @@ func (p *pager) advance() (page, error) {
 	return pg, err
 }
 
-// checkAgainstIndex guards against a jump to the wrong row, for neither the
-// index nor a header has a checksum.
-func (p *pager) checkAgainstIndex(pg *page) error {
+// checkAgainstIndex fails if a page disagrees with the offset index. Neither has a checksum, and
+// damage to either could make a jump land on the wrong row.
+func (p *pageReader) checkAgainstIndex(pg *page) error {
 	if p.index == nil {
 		return nil
 	}
@@ -137,21 +139,21 @@ func (p *pager) checkAgainstIndex(pg *page) error {
 }
 
 // rowsOf returns how many rows begin in a data page, if its header tells.
-func (p *pager) rowsOf(pg *page) (rows int64, known bool) {
+func (p *pageReader) rowsOf(pg *page) (rows int64, known bool) {
 	if p.flat {
 		return int64(pg.entries), true
 	}
 	return int64(pg.rows), pg.typ == pageDataV2
 }
 
-// jumps reports whether a pager uses the offset index. The headers of a small
-// chunk are nearer to hand.
-func (c *chunk) jumps() bool { return c.offsetIndex.length > 0 && c.pages.length > minRead }
+// usesOffsetIndex reports whether pages are skipped with the offset index. In a small chunk, it is
+// cheaper to walk the page headers.
+func (c *chunk) usesOffsetIndex() bool { return c.offsetIndex.length > 0 && c.pages.length > minRead }
 
 // jump moves ahead to the page that holds the row target, if the offset index
 // shows one. It takes and returns the number of rows before the next page.
-func (p *pager) jump(row, target int64) (int64, error) {
-	if target == row || !p.chunk.jumps() {
+func (p *pageReader) jump(row, target int64) (int64, error) {
+	if target == row || !p.chunk.usesOffsetIndex() {
 		return row, nil
 	}
 	if p.index == nil {
@@ -173,7 +175,7 @@ func (p *pager) jump(row, target int64) (int64, error) {
 
 // load checks a page's body and decompresses it into dst. The levels that open
 // a version 2 page are never compressed.
-func (p *pager) load(dst *buffer, pg *page) error {
+func (p *pageReader) load(dst *buffer, pg *page) error {
 	p.offset = pg.offset
 	codec, levels := p.chunk.codec, pg.repBytes+pg.defBytes
 	if pg.stored {
@@ -197,7 +199,7 @@ func (p *pager) load(dst *buffer, pg *page) error {
 		if err := codec.decompress(out[levels:], src[levels:], pg.hasCRC); err != nil {
 			return fault.Corrupt("decompressing the page: %w", err)
 		}
-		p.forget(pg.body.end())
+		p.shrinkWindow(pg.body.end())
 	}
 	return nil
 }
