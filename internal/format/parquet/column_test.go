@@ -246,6 +246,8 @@ func TestHudiFilesReadAsInArrowGo(t *testing.T) {
 }
 
 func requireSameAsArrowGo(t *testing.T, file []byte) {
+	// arrow-go does not rebase Spark's legacy calendar, so hide the key that makes this package do so.
+	file = bytes.ReplaceAll(file, []byte(sparkVersionKey), bytes.ToUpper([]byte(sparkVersionKey)))
 	want, err := pqarrow.ReadTable(context.Background(), bytes.NewReader(file), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
 	if err != nil { // Some cases have files that a writer did not finish.
 		_, err = ReadFooter(bytes.NewReader(file), int64(len(file)))
