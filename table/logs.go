@@ -20,8 +20,8 @@ type logKey struct {
 
 // LogBlocks returns the blocks of a slice's logs that are part of the snapshot,
 // in the order that they apply. It fails if a commit's blocks are not all there.
-// It is meant for flightd's own readers; the result's type is not part of the API.
-func (s *Snapshot) LogBlocks(ctx context.Context, slice Slice) ([]*logfile.Block, error) {
+// It serves readers of raw logs; package reader returns the merged rows.
+func (s *Snapshot) LogBlocks(ctx context.Context, slice Slice) ([]*LogBlock, error) {
 	indexes := make([]*logfile.Index, len(slice.Logs))
 	var scans errgroup.Group
 	scans.SetLimit(parallelReads)
