@@ -82,7 +82,7 @@ func TestReplayAndSplitOnEveryTable(t *testing.T) {
 func changeBag(changes []row) bag {
 	b := bag{}
 	for _, c := range changes {
-		b[fmt.Sprint(c["op"], c["instant"], c["checkpoint"], spell(c["before"]), spell(c["after"]))]++
+		b[fmt.Sprint(c["op"], c["instant"], c["checkpoint"], canonicalJSON(c["before"]), canonicalJSON(c["after"]))]++
 	}
 	return b
 }
@@ -112,7 +112,7 @@ func requireIncremental(f *fixture, start, end string) {
 	require.NoError(f, err)
 	if f.restamped { // Unchanged rows may come along, but no changed one may be missing.
 		for _, change := range f.mustChanges(start, end) {
-			require.Equal(f, bagOf(all)[spell(change["after"])], bagOf(got)[spell(change["after"])])
+			require.Equal(f, bagOf(all)[canonicalJSON(change["after"])], bagOf(got)[canonicalJSON(change["after"])])
 		}
 		return
 	}

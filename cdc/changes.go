@@ -23,8 +23,8 @@ type Options struct {
 	// JSON chooses Spark's four strings: op, ts_ms, before and after. Otherwise
 	// the columns are op, instant, checkpoint, and before and after as structs.
 	JSON bool
-	// Columns are the columns to return, in order. Nil means all, and empty
-	// none: the batches then only count changes.
+	// Columns are the columns to return, in order. Nil means all of them. An empty slice means
+	// none, and the batches then only count changes.
 	Columns []string
 	// Index locates the table's files. Pass the one that other queries use.
 	Index *fileindex.Index
@@ -33,30 +33,31 @@ type Options struct {
 	Allocator memory.Allocator
 }
 
-var recycled columnar.Pool
+var bufferPool columnar.Pool
 
-// Changes are the inserts, updates and deletes of a range. Images have the
-// columns that the table has at the range's end.
+// Changes are the inserts, updates and deletes of a range. Each has an image of the row before
+// it and one after it, with the columns that the table has at the range's end.
 type Changes struct {
 	source  *Range
 	options Options
 	schema  *arrow.Schema
-	// With whole set, the commits before skip are not read one by one: the state
-	// after the next one arrives as inserts.
-	whole bool
-	skip  int
+	// If startsWithSnapshot is set, the consumer has no rows yet. The first skip commits,
+	// whose files have been cleaned, are then not read one by one. Instead, every row of the
+	// state after the next commit is reported as an insert.
+	startsWithSnapshot bool
+	skip               int
 }
 
-// Changes fails if the states that the range passes through cannot be read any
-// more. It reads no data file.
+// Changes prepares to read the range's changes, without reading any data file. It fails if a
+// state that the range passes through can no longer be read.
 func (r *Range) Changes(ctx context.Context, options Options) (_ *Changes, err error) {
 	if options.Allocator == nil {
-		options.Allocator = &recycled
+		options.Allocator = &bufferPool
 	}
 	if options.Index == nil {
 		options.Index = fileindex.New(fileindex.Options{})
 	}
-	c := &Changes{source: r, options: options, whole: r.newest < 0}
+	c := &Changes{source: r, options: options, startsWithSnapshot: r.lastSeen < 0}
 	if c.schema, err = outputSchema(r.end.Schema(), options); err != nil {
 		return nil, err
 	} else if err := r.checkNotUndone(ctx); err != nil {
@@ -67,27 +68,27 @@ func (r *Range) Changes(ctx context.Context, options Options) (_ *Changes, err e
 	return c, nil
 }
 
-// cleanedCommits returns how many commits precede the oldest readable state,
-// which only a range from the earliest may pass over.
+// cleanedCommits returns how many of the range's commits precede the oldest readable state.
+// Only a range that starts at [Earliest] may skip those; for any other, it fails.
 func (r *Range) cleanedCommits(ctx context.Context) (int, error) {
 	if r.length == 0 {
 		return 0, nil
 	}
-	floor, err := r.timeline.CleanedBefore(ctx)
+	earliestRetained, err := r.timeline.CleanedBefore(ctx)
 	if err != nil {
 		return 0, err
 	}
 	oldest := -1
 	for i, write := range r.writes {
-		if write.Requested <= floor && (oldest < 0 || write.Requested > r.writes[oldest].Requested) {
+		if write.Requested <= earliestRetained && (oldest < 0 || write.Requested > r.writes[oldest].Requested) {
 			oldest = i
 		}
 	}
-	turn, lacks := slices.BinarySearch(r.ahead, oldest)
-	if !lacks {
+	index, isUnseen := slices.BinarySearch(r.unseen, oldest)
+	if !isUnseen {
 		return 0, nil
 	} else if r.start.isEarliest() {
-		return min(turn, r.length-1), nil // A savepoint can keep an earlier end readable.
+		return min(index, r.length-1), nil // A savepoint can keep an earlier end readable.
 	}
 	return 0, fault.Gone("the cleaner has removed files that the changes after %s need; the earliest start that works is %s, and 'earliest' begins with the rows of that time",
 		r.start.Checkpoint, r.writes[oldest].Checkpoint())
@@ -113,20 +114,21 @@ func (c *Changes) Read(ctx context.Context) iter.Seq2[arrow.RecordBatch, error] 
 // errStopped unwinds a read whose consumer wants no more.
 var errStopped = errors.New("stopped")
 
+// events yields the batches of each commit, and then the position after it.
 func (c *Changes) events(ctx context.Context, yield func(Event) bool) error {
-	turn := c.skip
+	index := c.skip
 	for step, err := range c.source.end.Replay(ctx, c.source.commits()[c.skip:]) {
 		if err == nil {
-			if c.whole && turn == c.skip {
+			if c.startsWithSnapshot && index == c.skip {
 				step.Before = nil
 			}
 			err = c.readStep(ctx, step, func(batch arrow.RecordBatch) bool { return yield(Event{Batch: batch}) })
 		}
 		if err != nil {
-			return c.explain(ctx, step, turn, err)
+			return c.explainMissingFile(ctx, step, index, err)
 		}
-		turn++
-		position := c.source.positionAfter(turn)
+		index++
+		position := c.source.positionAfter(index)
 		if !yield(Event{End: &position}) {
 			return errStopped
 		}
@@ -134,14 +136,15 @@ func (c *Changes) events(ctx context.Context, yield func(Event) bool) error {
 	return nil
 }
 
-// explain looks at the table's present timeline for why a file of a step has vanished.
-func (c *Changes) explain(ctx context.Context, step table.Step, turn int, cause error) error {
+// explainMissingFile checks whether a missing file was removed by a clean or a restore since
+// the read began. If so it returns an error that says that, and otherwise cause.
+func (c *Changes) explainMissingFile(ctx context.Context, step table.Step, index int, cause error) error {
 	if !errors.Is(cause, fs.ErrNotExist) || step.After == nil {
 		return cause
 	}
 	err := cmp.Or(step.Before, step.After).CheckKept(ctx)
 	if now, unread := step.After.Table().Timeline(ctx); err == nil && unread == nil {
-		_, err = newRange(ctx, now, c.source.positionAfter(turn+1), afterAll) // It reports a restore.
+		_, err = newRange(ctx, now, c.source.positionAfter(index+1), afterAll) // This fails if a restore has undone the commit.
 	}
 	if errors.Is(err, table.ErrGone) {
 		return err

@@ -23,16 +23,18 @@ type differ struct {
 // A change pairs a row before with a row after. Either may be [columnar.Null].
 type change struct{ before, after columnar.Ref }
 
-func (d *differ) do(ctx context.Context, t task) error {
+// diff compares one file group before and after the commit, and emits its changes.
+func (d *differ) diff(ctx context.Context, t task) error {
 	if t.before == nil {
-		return d.stream(ctx, d.step.After, *t.after, afterColumn)
+		return d.emitAll(ctx, d.step.After, *t.after, afterColumn)
 	} else if t.after == nil {
-		return d.stream(ctx, d.step.Before, *t.before, beforeColumn)
+		return d.emitAll(ctx, d.step.Before, *t.before, beforeColumn)
 	}
-	// Keys and commit times usually tell enough, so read no more of an unwanted image.
-	stamped := d.step.After.Config().MetaFields
-	before := side{snapshot: d.step.Before, slice: *t.before, whole: !stamped || d.schema.HasField(beforeColumn)}
-	after := side{snapshot: d.step.After, slice: *t.after, whole: !stamped || d.schema.HasField(afterColumn) && t.upserts}
+	// Keys and commit times are usually enough to find the changes, so a side's other columns
+	// are read only if the query selects its image.
+	hasMetaFields := d.step.After.Config().MetaFields
+	before := side{snapshot: d.step.Before, slice: *t.before, allColumns: !hasMetaFields || d.schema.HasField(beforeColumn)}
+	after := side{snapshot: d.step.After, slice: *t.after, allColumns: !hasMetaFields || d.schema.HasField(afterColumn) && t.upserts}
 	defer before.release()
 	defer after.release()
 	if err := d.load(ctx, &before, &after); err != nil {
@@ -40,18 +42,18 @@ func (d *differ) do(ctx context.Context, t task) error {
 	} else if err := d.load(ctx, &after, &before); err != nil {
 		return err
 	}
-	if suspect := sharedCommits(&before, &after); suspect != nil {
+	if shared := sharedCommits(&before, &after); shared != nil {
 		for _, s := range [][2]*side{{&before, &after}, {&after, &before}} {
-			if !s[0].whole {
-				s[0].whole = true
+			if !s[0].allColumns {
+				s[0].allColumns = true
 				if err := d.load(ctx, s[0], s[1]); err != nil {
 					return err
 				}
 			}
 		}
-		dropUnchanged(&before, &after, suspect)
+		dropUnchanged(&before, &after, shared)
 	}
-	changes, err := pair(&before, &after)
+	changes, err := pairByKey(&before, &after)
 	if err != nil {
 		return err
 	}
@@ -74,8 +76,9 @@ func (d *differ) imageColumns() (columns []string) {
 	return columns
 }
 
-// stream reports every row of a group that exists on one side only, as that side's image.
-func (d *differ) stream(ctx context.Context, snapshot *table.Snapshot, slice table.Slice, image string) error {
+// emitAll emits every row of a file group that exists only before the commit or only after it.
+// image names the column that the rows go in.
+func (d *differ) emitAll(ctx context.Context, snapshot *table.Snapshot, slice table.Slice, image string) error {
 	columns := []string{}
 	if d.schema.HasField(image) {
 		columns = d.imageColumns()
@@ -104,11 +107,12 @@ func (d *differ) stream(ctx context.Context, snapshot *table.Snapshot, slice tab
 	return nil
 }
 
-// A side is the rows of a file group that may differ from those on the commit's other side.
+// A side is a file group before a commit, or after it. It holds only the rows that may differ
+// from those of the other side.
 type side struct {
-	snapshot *table.Snapshot
-	slice    table.Slice
-	whole    bool // whether batches have all columns, or only the commit time and the key
+	snapshot   *table.Snapshot
+	slice      table.Slice
+	allColumns bool // whether batches have all columns, or only the commit time and the key
 
 	batches []arrow.RecordBatch
 	rows    []columnar.Ref
@@ -117,7 +121,7 @@ type side struct {
 func (d *differ) load(ctx context.Context, s, other *side) error {
 	s.release()
 	columns := []string{table.CommitTimeColumn, table.RecordKeyColumn}
-	if s.whole {
+	if s.allColumns {
 		columns = d.imageColumns()
 	}
 	rows, err := d.newReader(s.snapshot, columns)

@@ -20,8 +20,9 @@ const pollInterval = 200 * time.Millisecond
 // columns. Following again from its last position loses nothing.
 var ErrSchemaChanged = errors.New("the table's columns have changed")
 
-// A Feed lets any number of followers share one poll of a table's timeline. It
-// has no goroutine: whichever follower is due first polls for all.
+// A Feed is a table's live feed of changes. Any number of followers share its one poll of the
+// timeline. It has no goroutine: the first follower that needs a newer timeline polls for all
+// of them.
 type Feed struct {
 	table *table.Table
 
@@ -30,7 +31,7 @@ type Feed struct {
 	timeline *table.Timeline
 }
 
-// NewFeed returns the feed of a table. Keep one for each.
+// NewFeed returns the feed of a table. Keep one for each table.
 func NewFeed(t *table.Table) *Feed { return &Feed{table: t, lock: make(chan struct{}, 1)} }
 
 // next returns a timeline that was read after a moment, and when its reading began.
@@ -63,7 +64,8 @@ func (f *Feed) next(ctx context.Context, after time.Time) (*table.Timeline, time
 type Event struct {
 	// Batch holds changes of one commit, and is valid until the next event unless retained.
 	Batch arrow.RecordBatch
-	// End follows the last change of each commit, even of one that has none. Save it.
+	// End is the position after a commit. It comes after the commit's last change, and also
+	// for a commit with no changes. Save it to resume from there.
 	End *Position
 	// Waiting is the requested time of an unfinished write that holds back later
 	// commits, as happens before table version 8, and while a commit's file is
@@ -78,7 +80,8 @@ type Follower struct {
 	opened  time.Time
 }
 
-// Follow checks a start, which is as for [NewRange], and pins the schema.
+// Follow returns a follower that begins after start, which is as for [NewRange]. It checks the
+// start, and fixes the schema of the batches.
 func (f *Feed) Follow(ctx context.Context, start string, options Options) (*Follower, error) {
 	timeline, err := f.table.Timeline(ctx)
 	if err != nil {
@@ -89,8 +92,9 @@ func (f *Feed) Follow(ctx context.Context, start string, options Options) (*Foll
 	if err != nil {
 		return nil, err
 	}
-	// A date may well precede the table. A checkpoint that does came from another one.
-	if checkpoint := strings.TrimSpace(start); checkpoint == r.start.Since && r.newest < 0 {
+	// A date before the table's first commit is a normal start. An exact checkpoint from
+	// before it can only have come from another table.
+	if checkpoint := strings.TrimSpace(start); checkpoint == r.start.Since && r.lastSeen < 0 {
 		return nil, fault.Gone("the table has no commit at or before the checkpoint %s, so it was recreated, or the checkpoint is another table's; start from 'earliest' for all that it has", checkpoint)
 	} else if follower.backlog, err = r.Changes(ctx, options); err != nil {
 		return nil, err
@@ -107,7 +111,7 @@ func (f *Follower) Start() Position { return f.backlog.source.positionAfter(0) }
 
 // Events yields what [Changes.Read] would for each commit as it completes, and
 // marks where commits end. It ends only with an error, such as the context's.
-// A restore or a recreation that takes away a received commit is [table.ErrGone].
+// A restore or a recreation that removes a received commit gives [table.ErrGone].
 func (f *Follower) Events(ctx context.Context) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		if err := f.run(ctx, func(event Event) bool { return yield(event, nil) }); !errors.Is(err, errStopped) {

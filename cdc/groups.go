@@ -39,20 +39,20 @@ func (s groupSet) byPartition() map[string][]string {
 	return groups
 }
 
-// losingGroups returns the groups that a commit retires, or says that it deletes rows from.
-func losingGroups(commit *table.Commit) groupSet {
-	losing := groupSet{}
+// groupsWithDeletes returns the file groups that a commit replaces, or records deletes in.
+func groupsWithDeletes(commit *table.Commit) groupSet {
+	withDeletes := groupSet{}
 	for partition, ids := range commit.Replaced {
 		for _, id := range ids {
-			losing[group{partition, id}] = true
+			withDeletes[group{partition, id}] = true
 		}
 	}
 	for partition, writes := range commit.Writes {
 		for _, write := range writes {
 			if write.Deletes > 0 {
-				losing[group{partition, write.FileID}] = true
+				withDeletes[group{partition, write.FileID}] = true
 			}
 		}
 	}
-	return losing
+	return withDeletes
 }

@@ -10,8 +10,8 @@ import (
 	"hudiflight/table"
 )
 
-// maxArchivedReads is how many archived commits are worth reading one by one to
-// learn their file groups. So long a range has touched most groups anyway.
+// maxArchivedReads is how many archived commits are worth reading one by one to learn their
+// file groups. A longer range has touched most groups anyway.
 const maxArchivedReads = 64
 
 // Incremental returns the query for the rows of [Range.End] whose last change
@@ -27,8 +27,9 @@ func (r *Range) Incremental(ctx context.Context) (query fileindex.Query, err err
 	}
 	commits := r.commits()
 	query.Filter = r.commitFilter(commits)
-	// With no write before the start, part of the history may have been deleted.
-	if archived := slices.DeleteFunc(slices.Clone(commits), isActive); r.newest >= 0 && len(archived) <= maxArchivedReads {
+	// If no write precedes the start, some of the history may have been deleted, and the
+	// commits that remain would not name every touched group.
+	if archived := slices.DeleteFunc(slices.Clone(commits), isActive); r.lastSeen >= 0 && len(archived) <= maxArchivedReads {
 		query.Groups, err = r.touchedGroups(ctx, commits)
 	}
 	return query, err
@@ -36,24 +37,26 @@ func (r *Range) Incremental(ctx context.Context) (query fileindex.Query, err err
 
 func isActive(write table.Instant) bool { return !write.Archived() }
 
-// commitFilter admits the commits requested after all that precedes the range,
-// and the slow ones that were requested earlier and completed within it.
+// commitFilter returns a filter on the commit time for the rows that the range wrote. It
+// accepts any time after those that the start includes. It also accepts slow commits, which
+// were requested earlier but completed within the range.
 func (r *Range) commitFilter(commits []table.Instant) filter.Expr {
-	term, newest := filter.Term{Column: table.CommitTimeColumn}, slices.Max(append([]string{r.start.Since}, r.start.Commits...))
+	term, newestSeen := filter.Term{Column: table.CommitTimeColumn}, slices.Max(append([]string{r.start.Since}, r.start.Commits...))
 	var slow []filter.Value
 	for _, commit := range commits {
-		if commit.Requested <= newest {
+		if commit.Requested <= newestSeen {
 			slow = append(slow, filter.Text(commit.Requested))
 		}
 	}
-	later := filter.Comparison{Term: term, Op: filter.Greater, Value: filter.Text(newest)}
+	later := filter.Comparison{Term: term, Op: filter.Greater, Value: filter.Text(newestSeen)}
 	if len(slow) == 0 {
 		return later
 	}
 	return filter.Or{later, filter.OneOf(term, slow...)}
 }
 
-// touchedGroups returns the file groups that hold what the commits wrote, or nil if any may.
+// touchedGroups returns the file groups that hold the rows that the commits wrote, or nil if
+// those may be in any group.
 func (r *Range) touchedGroups(ctx context.Context, commits []table.Instant) (map[string][]string, error) {
 	touched := groupSet{}
 	for _, instant := range commits {

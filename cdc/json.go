@@ -14,10 +14,10 @@ import (
 	"hudiflight/table"
 )
 
-// A speller appends one row of a column as JSON. Values are spelled as in
-// Spark's images: a double is 10.0, a date its day number, a timestamp its
-// microseconds and bytes are Base64. A decimal has every digit of its scale.
-type speller func(text []byte, row int) []byte
+// A jsonEncoder appends one row of a column as JSON. Values are formatted as in Spark's CDC
+// images: a double as 10.0, a date as its day number, a timestamp as microseconds, and bytes
+// in Base64. A decimal has every digit of its scale.
+type jsonEncoder func(text []byte, row int) []byte
 
 // isPhysical reports whether a column tells where a row is stored. Table services
 // change such columns without changing the row.
@@ -25,9 +25,10 @@ func isPhysical(column string) bool {
 	return column == table.SequenceColumn || column == table.FileNameColumn
 }
 
-// rowSpellers returns for each batch the speller of its rows as objects, without the physical columns.
-func rowSpellers(batches []arrow.RecordBatch) []speller {
-	spellers := make([]speller, len(batches))
+// rowEncoders returns an encoder for each batch, which writes a row as a JSON object without
+// the physical columns.
+func rowEncoders(batches []arrow.RecordBatch) []jsonEncoder {
+	encoders := make([]jsonEncoder, len(batches))
 	for i, batch := range batches {
 		var members object
 		for at, column := range batch.Columns() {
@@ -35,36 +36,36 @@ func rowSpellers(batches []arrow.RecordBatch) []speller {
 				members.add(name, column)
 			}
 		}
-		spellers[i] = members.spell
+		encoders[i] = members.encode
 	}
-	return spellers
+	return encoders
 }
 
 type object []member
 
 type member struct {
-	lead  string // the comma and the name
-	value speller
+	prefix string // the comma and the name
+	value  jsonEncoder
 }
 
 func (o *object) add(name string, column arrow.Array) {
-	var lead []byte
+	var prefix []byte
 	if len(*o) > 0 {
-		lead = append(lead, ',')
+		prefix = append(prefix, ',')
 	}
-	*o = append(*o, member{string(appendQuoted(lead, name)) + ":", newSpeller(column)})
+	*o = append(*o, member{string(appendQuoted(prefix, name)) + ":", newEncoder(column)})
 }
 
-func (o object) spell(text []byte, row int) []byte {
+func (o object) encode(text []byte, row int) []byte {
 	text = append(text, '{')
 	for _, m := range o {
-		text = m.value(append(text, m.lead...), row)
+		text = m.value(append(text, m.prefix...), row)
 	}
 	return append(text, '}')
 }
 
-func newSpeller(column arrow.Array) speller {
-	value := valueSpeller(column)
+func newEncoder(column arrow.Array) jsonEncoder {
+	value := valueEncoder(column)
 	if column.NullN() == 0 {
 		return value
 	}
@@ -76,7 +77,7 @@ func newSpeller(column arrow.Array) speller {
 	}
 }
 
-func valueSpeller(column arrow.Array) speller {
+func valueEncoder(column arrow.Array) jsonEncoder {
 	switch c := column.(type) {
 	case *array.String:
 		return func(text []byte, row int) []byte { return appendQuoted(text, c.Value(row)) }
@@ -85,38 +86,38 @@ func valueSpeller(column arrow.Array) speller {
 			return append(base64.StdEncoding.AppendEncode(append(text, '"'), c.Value(row)), '"')
 		}
 	case *array.Int32:
-		return integerSpeller(c.Values())
+		return integerEncoder(c.Values())
 	case *array.Int64:
-		return integerSpeller(c.Values())
+		return integerEncoder(c.Values())
 	case *array.Date32:
-		return integerSpeller(c.Values())
+		return integerEncoder(c.Values())
 	case *array.Timestamp:
-		return integerSpeller(c.Values())
+		return integerEncoder(c.Values())
 	case *array.Float32:
 		return func(text []byte, row int) []byte { return appendFloat(text, float64(c.Value(row)), 32) }
 	case *array.Float64:
 		return func(text []byte, row int) []byte { return appendFloat(text, c.Value(row), 64) }
 	case *array.Decimal128:
-		return decimalSpeller(c)
+		return decimalEncoder(c)
 	case *array.Struct:
 		var members object
 		for i, field := range c.DataType().(*arrow.StructType).Fields() {
 			members.add(field.Name, c.Field(i))
 		}
-		return members.spell
+		return members.encode
 	case *array.Map:
-		return listSpeller(c, "{}", entrySpeller(c))
+		return listEncoder(c, "{}", entryEncoder(c))
 	case *array.List:
-		return listSpeller(c, "[]", newSpeller(c.ListValues()))
+		return listEncoder(c, "[]", newEncoder(c.ListValues()))
 	}
 	return func(text []byte, row int) []byte { return append(text, columnar.Text(column, row)...) }
 }
 
-func integerSpeller[T ~int32 | ~int64](values []T) speller {
+func integerEncoder[T ~int32 | ~int64](values []T) jsonEncoder {
 	return func(text []byte, row int) []byte { return strconv.AppendInt(text, int64(values[row]), 10) }
 }
 
-func decimalSpeller(column *array.Decimal128) speller {
+func decimalEncoder(column *array.Decimal128) jsonEncoder {
 	scale := column.DataType().(*arrow.Decimal128Type).Scale
 	return func(text []byte, row int) []byte {
 		return columnar.AppendDecimal(text, column.Value(row), scale)
@@ -130,7 +131,7 @@ func appendFloat(text []byte, f float64, bits int) []byte {
 	return append(text, columnar.FloatText(f, bits)...)
 }
 
-func listSpeller(column array.ListLike, brackets string, element speller) speller {
+func listEncoder(column array.ListLike, brackets string, element jsonEncoder) jsonEncoder {
 	return func(text []byte, row int) []byte {
 		text = append(text, brackets[0])
 		first, end := column.ValueOffsets(row)
@@ -144,8 +145,8 @@ func listSpeller(column array.ListLike, brackets string, element speller) spelle
 	}
 }
 
-func entrySpeller(column *array.Map) speller {
-	key, item := newSpeller(column.Keys()), newSpeller(column.Items())
+func entryEncoder(column *array.Map) jsonEncoder {
+	key, item := newEncoder(column.Keys()), newEncoder(column.Items())
 	return func(text []byte, i int) []byte {
 		start := len(text)
 		if text = key(text, i); text[start] != '"' {
@@ -155,7 +156,7 @@ func entrySpeller(column *array.Map) speller {
 	}
 }
 
-// escapes holds the spelling of each ASCII character that a JSON string cannot hold as it is.
+// escapes holds the escape sequence of each ASCII character that needs one in a JSON string.
 var escapes = func() (table [utf8.RuneSelf]string) {
 	for c := range byte(' ') {
 		table[c] = `\u00` + string("01"[c>>4]) + string("0123456789ABCDEF"[c&15])
@@ -164,7 +165,8 @@ var escapes = func() (table [utf8.RuneSelf]string) {
 	return table
 }()
 
-// plainPrefix returns a length of text that needs no escape, testing eight bytes at a time.
+// plainPrefix returns the length of a prefix of text that needs no escaping. It tests eight
+// bytes at a time, so that may not be the longest such prefix.
 func plainPrefix(text string) int {
 	const ones, signs = 0x0101010101010101, 0x8080808080808080
 	plain := func(eight string) bool {

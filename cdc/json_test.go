@@ -29,7 +29,7 @@ func TestDecimalsKeepEveryDigit(t *testing.T) {
 		builder := array.NewDecimal128Builder(memory.DefaultAllocator, &arrow.Decimal128Type{Precision: 38, Scale: scale})
 		builder.Append(decimal128.FromI64(n))
 		want := new(big.Rat).SetFrac(big.NewInt(n), decimal128.GetScaleMultiplier(int(scale)).BigInt()).FloatString(int(scale))
-		require.Equal(r, "x"+want, string(newSpeller(builder.NewArray())([]byte("x"), 0)))
+		require.Equal(r, "x"+want, string(newEncoder(builder.NewArray())([]byte("x"), 0)))
 	})
 }
 
@@ -37,5 +37,5 @@ func TestMapKeysBecomeText(t *testing.T) {
 	column, _, err := array.FromJSON(memory.DefaultAllocator, arrow.MapOf(arrow.PrimitiveTypes.Int32, arrow.FixedWidthTypes.Boolean),
 		strings.NewReader(`[[], [{"key": 1, "value": true}, {"key": -2, "value": null}]]`))
 	require.NoError(t, err)
-	require.Equal(t, `{"1":true,"-2":null}`, string(newSpeller(array.NewSlice(column, 1, 2))(nil, 0)))
+	require.Equal(t, `{"1":true,"-2":null}`, string(newEncoder(array.NewSlice(column, 1, 2))(nil, 0)))
 }

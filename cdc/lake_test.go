@@ -89,7 +89,7 @@ func (f *fixture) replaceWith(name string) {
 	testlake.Unpack(f.T, name, f.dir)
 }
 
-// A row is one of a batch, as Arrow's own JSON spells it.
+// A row is one of a batch, as Arrow's own JSON formats it.
 type row = map[string]any
 
 func decode(t *testing.T, text []byte) (rows []row) {
@@ -190,8 +190,8 @@ func (f *fixture) mustChanges(start, end string) []row {
 	return rows
 }
 
-// spell makes an image comparable. Table services change two meta columns, and report no change.
-func spell(image any) string {
+// canonicalJSON makes an image comparable. Table services change two meta columns, and report no change.
+func canonicalJSON(image any) string {
 	if image, ok := image.(row); ok {
 		delete(image, "_hoodie_file_name")
 		delete(image, "_hoodie_commit_seqno")
@@ -206,7 +206,7 @@ type bag map[string]int
 func bagOf(rows []row) bag {
 	b := bag{}
 	for _, r := range rows {
-		b[spell(r)]++
+		b[canonicalJSON(r)]++
 	}
 	return b
 }
@@ -217,15 +217,15 @@ func (b bag) apply(t *testing.T, changes []row) {
 	for _, change := range changes {
 		require.Equal(t, change["op"] == "i", change["before"] == nil)
 		require.Equal(t, change["op"] == "d", change["after"] == nil)
-		if old := spell(change["before"]); change["before"] != nil {
+		if old := canonicalJSON(change["before"]); change["before"] != nil {
 			require.Positive(t, b[old], "%s at %s", old, change["instant"])
-			require.NotEqual(t, old, spell(change["after"]))
+			require.NotEqual(t, old, canonicalJSON(change["after"]))
 			if b[old]--; b[old] == 0 {
 				delete(b, old)
 			}
 		}
 		if change["after"] != nil {
-			b[spell(change["after"])]++
+			b[canonicalJSON(change["after"])]++
 		}
 	}
 }

@@ -36,8 +36,8 @@ func (s *side) commits() iter.Seq[string] {
 	}
 }
 
-// sharedCommits returns the commit times that occur on both sides, or nil. Only
-// their rows can be unchanged.
+// sharedCommits returns the commit times that occur on both sides, or nil. Only rows with
+// those times can be unchanged, since a write gives a row its own commit time.
 func sharedCommits(before, after *side) (shared map[string]bool) {
 	earlier := map[string]bool{}
 	for commit := range before.commits() {
@@ -54,9 +54,10 @@ func sharedCommits(before, after *side) (shared map[string]bool) {
 	return shared
 }
 
-// dropUnchanged removes the rows that both sides have alike, one for one, since keys can repeat.
-func dropUnchanged(before, after *side, suspect map[string]bool) {
-	olds, news := before.fingerprints(suspect), after.fingerprints(suspect)
+// dropUnchanged removes the rows that are equal on both sides. Rows can repeat, so each
+// cancels only one: of three copies before and two after, one before remains.
+func dropUnchanged(before, after *side, shared map[string]bool) {
+	olds, news := before.fingerprints(shared), after.fingerprints(shared)
 	surplus := make(map[xxh3.Uint128]int, len(olds))
 	for _, sum := range olds {
 		surplus[sum]++
@@ -66,7 +67,7 @@ func dropUnchanged(before, after *side, suspect map[string]bool) {
 	}
 	keepSurplus := func(s *side, sums []xxh3.Uint128, sign int) {
 		s.rows = slices.DeleteFunc(s.rows, func(ref columnar.Ref) bool {
-			if !suspect[s.commitOf(ref)] {
+			if !shared[s.commitOf(ref)] {
 				return false
 			}
 			sum := sums[0]
@@ -81,13 +82,13 @@ func dropUnchanged(before, after *side, suspect map[string]bool) {
 	keepSurplus(after, news, -1)
 }
 
-// fingerprints hashes the rows of some commits.
+// fingerprints returns a hash of each row whose commit time is among commits.
 func (s *side) fingerprints(commits map[string]bool) (sums []xxh3.Uint128) {
-	spellers := rowSpellers(s.batches)
+	encoders := rowEncoders(s.batches)
 	var text []byte
 	for _, ref := range s.rows {
 		if commits[s.commitOf(ref)] {
-			text = spellers[ref.Source](text[:0], int(ref.Row))
+			text = encoders[ref.Source](text[:0], int(ref.Row))
 			sums = append(sums, xxh3.Hash128(text))
 		}
 	}
@@ -99,7 +100,7 @@ func (s *side) keys() ([]string, error) {
 	if len(s.rows) == 0 {
 		return nil, nil
 	}
-	maker, err := recordkey.New(s.snapshot.Config(), s.batches[0].Schema().Fields())
+	keyGen, err := recordkey.New(s.snapshot.Config(), s.batches[0].Schema().Fields())
 	if errors.Is(err, table.ErrUnsupported) {
 		return nil, nil
 	} else if err != nil {
@@ -108,10 +109,10 @@ func (s *side) keys() ([]string, error) {
 	keyOf := make([]func(int) string, len(s.batches))
 	for i, batch := range s.batches {
 		var columns []arrow.Array
-		for _, column := range maker.Columns() {
+		for _, column := range keyGen.Columns() {
 			columns = append(columns, batch.Column(column))
 		}
-		if keyOf[i], err = maker.Keys(columns); err != nil {
+		if keyOf[i], err = keyGen.Keys(columns); err != nil {
 			return nil, err
 		}
 	}
@@ -122,8 +123,9 @@ func (s *side) keys() ([]string, error) {
 	return keys, nil
 }
 
-// pair matches rows by key, repeated keys in their order. Deletes come first.
-func pair(before, after *side) ([]change, error) {
+// pairByKey turns the two sides' rows into changes, deletes first. Rows with the same key make
+// an update. If a key repeats, its rows are paired in order.
+func pairByKey(before, after *side) ([]change, error) {
 	olds, err := before.keys()
 	if err != nil {
 		return nil, err
@@ -132,7 +134,8 @@ func pair(before, after *side) ([]change, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Each key leads a chain of the rows that are still free. Rows count from 1 here.
+	// For each key, first and next form a linked list of the rows before that are still
+	// unpaired. They hold a row's index plus one, so that 0 ends a list.
 	first, next := make(map[string]int32, len(olds)), make([]int32, len(olds))
 	for i, key := range slices.Backward(olds) {
 		first[key], next[i] = int32(i+1), first[key]

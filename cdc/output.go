@@ -17,12 +17,12 @@ import (
 const (
 	opColumn         = "op"
 	instantColumn    = "instant"
-	sparkTimeColumn  = "ts_ms" // the instant, whatever its name suggests
+	sparkTimeColumn  = "ts_ms" // holds the instant time, not milliseconds
 	checkpointColumn = "checkpoint"
 	beforeColumn     = "before"
 	afterColumn      = "after"
 
-	// A batch holds about this many bytes of each image's values, in at most so many rows.
+	// A batch holds about batchBytes of each image's values, and at most batchRows rows.
 	batchBytes = 512 << 10
 	batchRows  = 16 << 10
 )
@@ -50,16 +50,16 @@ func outputSchema(row *arrow.Schema, options Options) (*arrow.Schema, error) {
 	return arrow.NewSchema(chosen, nil), nil
 }
 
-// An imager builds a column of images from rows of some batches.
-type imager func(rows []columnar.Ref) (arrow.Array, error)
+// An imageBuilder builds a column of images from rows of some batches.
+type imageBuilder func(rows []columnar.Ref) (arrow.Array, error)
 
 // emit sends changes, whose refs point into before and after, as batches.
 func (d *differ) emit(ctx context.Context, before, after []arrow.RecordBatch, changes []change) error {
-	newImager := d.structImager
+	newImageBuilder := d.structImages
 	if d.options.JSON {
-		newImager = d.jsonImager
+		newImageBuilder = d.jsonImages
 	}
-	olds, news := newImager(before), newImager(after)
+	olds, news := newImageBuilder(before), newImageBuilder(after)
 	rows := min(max(batchBytes/(max(widestRow(before), widestRow(after))+1), 1), batchRows)
 	for chunk := range slices.Chunk(changes, rows) {
 		if err := ctx.Err(); err != nil {
@@ -83,7 +83,7 @@ func widestRow(batches []arrow.RecordBatch) (bytes int) {
 	return bytes
 }
 
-func (d *differ) build(changes []change, olds, news imager) (_ arrow.RecordBatch, err error) {
+func (d *differ) build(changes []change, olds, news imageBuilder) (_ arrow.RecordBatch, err error) {
 	before, after := make([]columnar.Ref, len(changes)), make([]columnar.Ref, len(changes))
 	for i, c := range changes {
 		before[i], after[i] = c.before, c.after
@@ -93,12 +93,12 @@ func (d *differ) build(changes []change, olds, news imager) (_ arrow.RecordBatch
 	for i := range columns {
 		switch d.schema.Field(i).Name {
 		case opColumn:
-			columns[i] = d.texts(changes, change.op)
+			columns[i] = d.stringColumn(changes, change.op)
 		case instantColumn, sparkTimeColumn:
-			columns[i] = d.texts(changes, func(change) string { return d.step.Commit.Requested })
+			columns[i] = d.stringColumn(changes, func(change) string { return d.step.Commit.Requested })
 		case checkpointColumn:
 			checkpoint := d.step.Commit.Checkpoint()
-			columns[i] = d.texts(changes, func(change) string { return checkpoint })
+			columns[i] = d.stringColumn(changes, func(change) string { return checkpoint })
 		case beforeColumn:
 			columns[i], err = olds(before)
 		case afterColumn:
@@ -121,8 +121,8 @@ func (c change) op() string {
 	return "u"
 }
 
-// texts builds a column of strings that all have one length.
-func (d *differ) texts(changes []change, text func(change) string) arrow.Array {
+// stringColumn builds a column of strings that all have one length.
+func (d *differ) stringColumn(changes []change, text func(change) string) arrow.Array {
 	builder := array.NewStringBuilder(d.options.Allocator)
 	defer builder.Release()
 	builder.Reserve(len(changes))
@@ -135,7 +135,7 @@ func (d *differ) texts(changes []change, text func(change) string) arrow.Array {
 
 func isRow(ref columnar.Ref) bool { return ref != columnar.Null }
 
-func (d *differ) structImager(batches []arrow.RecordBatch) imager {
+func (d *differ) structImages(batches []arrow.RecordBatch) imageBuilder {
 	image := arrow.StructOf(d.step.After.Schema().Fields()...)
 	return func(rows []columnar.Ref) (arrow.Array, error) {
 		if !slices.ContainsFunc(rows, isRow) { // The batches may then lack the columns.
@@ -152,8 +152,8 @@ func (d *differ) structImager(batches []arrow.RecordBatch) imager {
 	}
 }
 
-func (d *differ) jsonImager(batches []arrow.RecordBatch) imager {
-	spellers := rowSpellers(batches)
+func (d *differ) jsonImages(batches []arrow.RecordBatch) imageBuilder {
+	encoders := rowEncoders(batches)
 	return func(rows []columnar.Ref) (arrow.Array, error) {
 		buffers := make([]*memory.Buffer, 3)
 		defer memory.ReleaseBuffers(buffers)
@@ -167,7 +167,7 @@ func (d *differ) jsonImager(batches []arrow.RecordBatch) imager {
 		text, nulls := d.scratch[:0], len(rows)
 		for i, ref := range rows {
 			if isRow(ref) {
-				text = spellers[ref.Source](text, int(ref.Row))
+				text = encoders[ref.Source](text, int(ref.Row))
 				bitutil.SetBit(valid, i)
 				nulls--
 			}

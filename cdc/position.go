@@ -12,24 +12,26 @@ import (
 
 const (
 	positionVersion = 1
-	// recentCommits is how far behind its checkpoint a position notices a commit that appears late.
+	// recentCommits is how many commits a position lists. A commit that appears late, behind
+	// the checkpoint, is still delivered if it falls among them.
 	recentCommits = 8
 
 	requestClock    = "requested"
 	completionClock = "completed"
 )
 
-// A Position says which commits a consumer has. It tells more than a checkpoint
-// does: by the commits that it names, a restored or recreated table is
-// recognised, and so is a commit that appeared out of order.
+// A Position records which commits a consumer has received. Unlike a plain checkpoint it lists
+// the most recent of them, so flightd can tell that the table was restored or recreated, or
+// that a commit appeared out of order.
 //
 // Save its [Position.String], and pass that as the next start.
 type Position struct {
 	Version int `json:"version"`
 	// Checkpoint is that of the newest commit received, or "" before the first.
 	Checkpoint string `json:"checkpoint"`
-	// The consumer has every commit whose time on Clock is Since or earlier, and
-	// those requested at the times in Commits.
+	// The consumer has received every commit whose time is Since or earlier, and also those
+	// whose requested times are in Commits. Clock says which of a commit's times is compared
+	// with Since: "requested" or "completed".
 	Clock   string   `json:"clock"`
 	Since   string   `json:"since"`
 	Commits []string `json:"commits"`
@@ -79,22 +81,22 @@ func (p Position) has(write table.Instant) bool {
 // positionAfter returns where a consumer stands after the first n commits of the range.
 func (r *Range) positionAfter(n int) Position {
 	p := Position{Version: positionVersion, Checkpoint: r.start.Since, Clock: clockOf(r.timeline), Since: r.start.Since, Commits: []string{}}
-	newest, lacking := r.newest, r.ahead[n:]
+	newest, remaining := r.lastSeen, r.unseen[n:]
 	if n > 0 {
-		newest = max(newest, r.ahead[n-1])
+		newest = max(newest, r.unseen[n-1])
 	}
 	first := max(newest+1-recentCommits, 0)
-	if len(lacking) > 0 {
-		first = min(first, lacking[0])
+	if len(remaining) > 0 {
+		first = min(first, remaining[0])
 	}
 	for first > 0 && r.writes[first-1].Checkpoint() == r.writes[first].Checkpoint() {
-		first-- // Since cannot part commits that share a checkpoint.
+		first-- // Since cannot separate commits that share a checkpoint.
 	}
 	if first > 0 {
 		p.Since = max(p.Since, r.writes[first-1].Checkpoint())
 	}
 	for i := first; i <= newest; i++ {
-		if _, lacks := slices.BinarySearch(lacking, i); !lacks {
+		if _, isUnseen := slices.BinarySearch(remaining, i); !isUnseen {
 			p.Checkpoint, p.Commits = max(p.Checkpoint, r.writes[i].Checkpoint()), append(p.Commits, r.writes[i].Requested)
 		}
 	}
@@ -102,23 +104,25 @@ func (r *Range) positionAfter(n int) Position {
 	return p
 }
 
-const reload = "load the table anew, and go on from the checkpoint of that load"
+const reloadAdvice = "load the table anew, and go on from the checkpoint of that load"
 
-// writesAround returns the table's writes by checkpoint, from the position's recent ones on at least.
-func (p Position) writesAround(ctx context.Context, timeline *table.Timeline) ([]table.Instant, error) {
+// recentWrites returns the table's writes, ordered by checkpoint and reaching back at least to
+// those that the position lists. It fails if one of those is gone.
+func (p Position) recentWrites(ctx context.Context, timeline *table.Timeline) ([]table.Instant, error) {
 	writes, err := timeline.Writes(ctx, slices.Min(append([]string{p.Since}, p.Commits...)))
 	if err != nil {
 		return nil, err
 	}
-	return writes, p.checkKept(ctx, timeline, writes)
+	return writes, p.checkCommitsExist(ctx, timeline, writes)
 }
 
-// asEnd returns the checkpoint at which the table has the rows that it had at the position.
-func (p Position) asEnd(ctx context.Context, timeline *table.Timeline) (string, error) {
+// endCheckpoint returns the checkpoint at which the table has the same rows as a consumer at
+// the position. It fails if a commit that the consumer lacks has since appeared before that.
+func (p Position) endCheckpoint(ctx context.Context, timeline *table.Timeline) (string, error) {
 	if len(p.Commits) == 0 {
 		return p.Checkpoint, nil
 	}
-	writes, err := p.writesAround(ctx, timeline)
+	writes, err := p.recentWrites(ctx, timeline)
 	if err != nil {
 		return "", err
 	}
@@ -137,32 +141,32 @@ func (p Position) asEnd(ctx context.Context, timeline *table.Timeline) (string, 
 	return end, nil
 }
 
-// checkKept fails unless the table still has the commits that the position names.
-func (p Position) checkKept(ctx context.Context, timeline *table.Timeline, writes []table.Instant) error {
+// checkCommitsExist fails unless the table still has the commits that the position lists.
+func (p Position) checkCommitsExist(ctx context.Context, timeline *table.Timeline, writes []table.Instant) error {
 	if len(p.Commits) == 0 {
 		return nil
 	}
-	kept := make(map[string]bool, len(writes))
+	exists := make(map[string]bool, len(writes))
 	for _, write := range writes {
-		kept[write.Requested] = true
+		exists[write.Requested] = true
 	}
 	for _, commit := range slices.Backward(p.Commits) {
-		if kept[commit] {
+		if exists[commit] {
 			continue
 		}
-		by, _, err := findUndone(ctx, timeline, commit, func(_ table.Instant, undone string) bool { return undone == commit })
+		by, _, err := findRollback(ctx, timeline, commit, func(_ table.Instant, undone string) bool { return undone == commit })
 		switch {
 		case err != nil:
 			return err
 		case by.Action != "":
-			return fault.Gone("the %s at %s has undone commit %s, which this consumer received; %s", by.Action, by.Requested, commit, reload)
-		case slices.ContainsFunc(p.Commits, func(c string) bool { return kept[c] }) || isRestoring(timeline):
-			return fault.Gone("a restore or rollback has undone commit %s, which this consumer received; %s", commit, reload)
+			return fault.Gone("the %s at %s has undone commit %s, which this consumer received; %s", by.Action, by.Requested, commit, reloadAdvice)
+		case slices.ContainsFunc(p.Commits, func(c string) bool { return exists[c] }) || isRestoring(timeline):
+			return fault.Gone("a restore or rollback has undone commit %s, which this consumer received; %s", commit, reloadAdvice)
 		}
-		return fault.Gone("the table has no commit %s, which this consumer received: it was recreated, or the position is another table's; %s", commit, reload)
+		return fault.Gone("the table has no commit %s, which this consumer received: it was recreated, or the position is another table's; %s", commit, reloadAdvice)
 	}
 	if p.Clock == completionClock && !timeline.CompletionClock() {
-		return fault.Gone("the table was downgraded below version 8, which discards the completion times that the position counts by; %s", reload)
+		return fault.Gone("the table was downgraded below version 8, which discards the completion times that the position counts by; %s", reloadAdvice)
 	}
 	return nil
 }
@@ -171,25 +175,27 @@ func isRestoring(timeline *table.Timeline) bool {
 	return slices.ContainsFunc(timeline.Instants(), func(i table.Instant) bool { return i.Action == "restore" && i.State != table.Completed })
 }
 
-// checkNotUndone is what can be checked of a start that is only a time: that the
-// table's state at that time has not been discarded since.
+// checkNotUndone fails if a restore or rollback has discarded the table's state at the range's
+// start. It is for a start that is only a time, and so lists no commits for
+// [Position.checkCommitsExist].
 func (r *Range) checkNotUndone(ctx context.Context) error {
 	start := r.start.Since
-	if r.start.Version != 0 || start == "" || r.newest >= 0 && r.writes[r.newest].Checkpoint() == start {
+	if r.start.Version != 0 || start == "" || r.lastSeen >= 0 && r.writes[r.lastSeen].Checkpoint() == start {
 		return nil
 	}
-	by, commit, err := findUndone(ctx, r.timeline, start, func(by table.Instant, undone string) bool {
+	by, commit, err := findRollback(ctx, r.timeline, start, func(by table.Instant, undone string) bool {
 		// Most rollbacks remove failed writes, which nobody has seen.
 		return undone == start || undone < start && by.Action == "restore"
 	})
 	if by.Action != "" {
-		return fault.Gone("the %s at %s has undone commit %s, which was part of the table at %s; %s", by.Action, by.Requested, commit, start, reload)
+		return fault.Gone("the %s at %s has undone commit %s, which was part of the table at %s; %s", by.Action, by.Requested, commit, start, reloadAdvice)
 	}
 	return err
 }
 
-// findUndone returns the first restore or rollback after a time that removed a commit that matches.
-func findUndone(ctx context.Context, timeline *table.Timeline, after string, matches func(by table.Instant, undone string) bool) (by table.Instant, commit string, err error) {
+// findRollback returns the first restore or rollback after a time that removed a matching
+// commit, and that commit.
+func findRollback(ctx context.Context, timeline *table.Timeline, after string, matches func(by table.Instant, undone string) bool) (by table.Instant, commit string, err error) {
 	for _, instant := range timeline.Instants() {
 		if instant.Action != "restore" && instant.Action != "rollback" || instant.State != table.Completed || instant.Requested <= after {
 			continue

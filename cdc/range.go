@@ -1,12 +1,13 @@
 // Package cdc turns a range of a table's commits into changes.
 //
-// A [Range] pins the commits. [Range.Incremental] narrows an ordinary scan to
-// the rows that they left, and [Range.Changes] gives each insert, update and
-// delete. A [Feed] does so for commits as they appear, and a [Position] lets a
-// consumer stop and go on.
+// A [Range] pins the commits between a start and an end. [Range.Incremental] narrows an
+// ordinary scan to the rows that those commits changed last, and [Range.Changes] gives each
+// insert, update and delete. A [Feed] makes a [Follower], which gives the changes of each new
+// commit as it completes. A [Position] records how far a consumer has read, so that it can
+// stop and resume.
 //
-// Changes are the difference between each touched file group before and after
-// each commit, so they do not depend on Hudi's CDC logging.
+// Changes are computed by comparing each touched file group before and after each commit, so
+// they do not depend on Hudi's CDC logging.
 package cdc
 
 import (
@@ -36,15 +37,15 @@ type Range struct {
 	end      *table.Snapshot
 	blocker  string
 
-	writes []table.Instant // the table's, by checkpoint
-	ahead  []int           // the writes that start lacks, ascending
-	length int             // how many of those lie in the range
-	newest int             // the last write that start has, or -1
+	writes   []table.Instant // the table's writes, ordered by checkpoint
+	unseen   []int           // the indexes in writes of those that start does not include, ascending
+	length   int             // how many of those lie in the range
+	lastSeen int             // the index of the last write that start includes, or -1
 }
 
-// NewRange pins the range (start, end]. Both are as users type them: a
-// checkpoint or any time that [table.Timeline.ParseTime] takes, a [Position],
-// [Earliest] or [Latest]. An empty end is Latest.
+// NewRange pins the range (start, end]. Each bound is text as a user types it: a checkpoint,
+// any time that [table.Timeline.ParseTime] accepts, a [Position], [Earliest] or [Latest]. An
+// empty end means Latest.
 func NewRange(ctx context.Context, timeline *table.Timeline, start, end string) (*Range, error) {
 	r, err := parseRange(ctx, timeline, start, end)
 	if err == nil && r.blocker != "" {
@@ -56,7 +57,8 @@ func NewRange(ctx context.Context, timeline *table.Timeline, start, end string) 
 	return r, nil
 }
 
-// parseRange is [NewRange] for a follower, which can wait for a commit's file to be written.
+// parseRange is [NewRange] without the error for a commit whose file is still being written. A
+// follower waits for that commit instead.
 func parseRange(ctx context.Context, timeline *table.Timeline, start, end string) (*Range, error) {
 	from, err := parseBound(ctx, timeline, start)
 	if err != nil {
@@ -70,7 +72,7 @@ func parseRange(ctx context.Context, timeline *table.Timeline, start, end string
 	} else if from.Checkpoint > to.Checkpoint {
 		return nil, fault.Invalid("the start %s is after the end %s; swap them", from.Checkpoint, cmp.Or(to.Checkpoint, Earliest))
 	}
-	checkpoint, err := to.asEnd(ctx, timeline)
+	checkpoint, err := to.endCheckpoint(ctx, timeline)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +94,8 @@ func parseBound(ctx context.Context, timeline *table.Timeline, text string) (Pos
 	return Position{Checkpoint: checkpoint, Clock: clockOf(timeline), Since: checkpoint}, err
 }
 
-// lastSettled returns the checkpoint of the last write that no unfinished one can come before.
+// lastSettled returns the checkpoint of the last write before the first unfinished one that
+// holds back changes: see [table.Timeline.Blocker].
 func lastSettled(ctx context.Context, timeline *table.Timeline) (string, error) {
 	blocker, err := timeline.Blocker(ctx)
 	if err != nil {
@@ -109,8 +112,8 @@ func lastSettled(ctx context.Context, timeline *table.Timeline) (string, error) 
 }
 
 func newRange(ctx context.Context, timeline *table.Timeline, start Position, end string) (_ *Range, err error) {
-	r := &Range{timeline: timeline, start: start, newest: -1}
-	if r.writes, err = start.writesAround(ctx, timeline); err != nil {
+	r := &Range{timeline: timeline, start: start, lastSeen: -1}
+	if r.writes, err = start.recentWrites(ctx, timeline); err != nil {
 		return nil, err
 	}
 	if end == afterAll {
@@ -131,13 +134,13 @@ func newRange(ctx context.Context, timeline *table.Timeline, start Position, end
 	}
 	for i, write := range r.writes {
 		if start.has(write) {
-			r.newest = i
-		} else if r.ahead = append(r.ahead, i); write.Checkpoint() <= end {
+			r.lastSeen = i
+		} else if r.unseen = append(r.unseen, i); write.Checkpoint() <= end {
 			r.length++
 		}
 	}
-	if r.length == len(r.ahead) {
-		r.blocker = "" // It holds nothing back yet.
+	if r.length == len(r.unseen) {
+		r.blocker = "" // No completed write is waiting behind it yet.
 	}
 	return r, nil
 }
@@ -145,8 +148,8 @@ func newRange(ctx context.Context, timeline *table.Timeline, start Position, end
 // End returns the table as it is after the range's commits.
 func (r *Range) End() *table.Snapshot { return r.end }
 
-// Blocker returns the requested time of the unfinished write that keeps completed
-// ones out of an open range, or "". That happens only before table version 8.
+// Blocker returns the requested time of the unfinished write that ended an open range early,
+// leaving completed writes out, or "". That happens only before table version 8.
 func (r *Range) Blocker() string { return r.blocker }
 
 // Position returns where a consumer stands once it has the range's changes.
@@ -155,8 +158,8 @@ func (r *Range) Position() Position { return r.positionAfter(r.length) }
 // commits returns the writes in the range, in order.
 func (r *Range) commits() []table.Instant {
 	commits := make([]table.Instant, r.length)
-	for turn := range commits {
-		commits[turn] = r.writes[r.ahead[turn]]
+	for i := range commits {
+		commits[i] = r.writes[r.unseen[i]]
 	}
 	return commits
 }

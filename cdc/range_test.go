@@ -19,7 +19,7 @@ import (
 	"hudiflight/table"
 )
 
-func TestSpellingsOfATimeGiveOneRange(t *testing.T) {
+func TestAllFormsOfATimeGiveOneRange(t *testing.T) {
 	f := open(t, "cdc_cow_both_h12")
 	moment, err := f.timeline().Time(f.writes()[2].Completed)
 	require.NoError(t, err)
@@ -173,8 +173,8 @@ func TestIncrementalNeedsCommitTimes(t *testing.T) {
 
 var earliestThatWorks = regexp.MustCompile(`earliest \w+ that works is (\d+)`)
 
-// requireFloor checks that changes can start at a write, and that earlier starts are sent there.
-func (f *fixture) requireFloor(at int) {
+// requireEarliestStart checks that changes can start at a write, and that earlier starts are sent there.
+func (f *fixture) requireEarliestStart(at int) {
 	writes := f.writes()
 	_, err := f.pin(writes[at-1].Checkpoint(), "", cdc.Options{})
 	require.ErrorIs(f, err, table.ErrGone)
@@ -192,13 +192,13 @@ func (f *fixture) requireFloor(at int) {
 func TestCleanedRangeNamesTheEarliestStart(t *testing.T) {
 	for _, name := range []string{"cleaned_h015", "cleaned_h12"} {
 		f := open(t, name)
-		f.requireFloor(4)
+		f.requireEarliestStart(4)
 		_, err := f.pin("2020-01-01", "", cdc.Options{})
 		require.ErrorIs(t, err, table.ErrGone)
 
 		instants := f.timeline().Instants()
 		f.hide(f.instantFiles(instants[len(instants)-1])[0])
-		f.requireFloor(4) // A clean that is still running may have deleted files.
+		f.requireEarliestStart(4) // A clean that is still running may have deleted files.
 	}
 }
 
@@ -234,10 +234,10 @@ func (f *fixture) recordClean(retained string, deleted map[string]any) {
 	require.NoError(f, os.WriteFile(f.instantFiles(instant)[0], file.Bytes(), 0o644))
 }
 
-func TestCleanerThatCountsVersionsHasAFloorToo(t *testing.T) {
+func TestCleanerThatCountsVersionsLimitsTheStartToo(t *testing.T) {
 	f := open(t, "cdc_cow_both_h12")
 	f.cleanVersions(f.writes()[2])
-	f.requireFloor(2)
+	f.requireEarliestStart(2)
 }
 
 func TestFilesCleanedDuringAReadFailIt(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 	"hudiflight/table"
 )
 
-// mayChangeRows reports whether a table service has to be compared like any write.
+// mayChangeRows reports whether a table service may have changed the values of rows, and so
+// must be compared like any other write. Most only rearrange them.
 func (c *Changes) mayChangeRows(ctx context.Context, step table.Step) (bool, error) {
 	before, err := reader.New(step.Before, reader.Options{Columns: []string{}, Allocator: c.options.Allocator})
 	if err != nil {
@@ -21,23 +22,24 @@ func (c *Changes) mayChangeRows(ctx context.Context, step table.Step) (bool, err
 	case "COMPACT":
 		written := groupSet{}
 		written.addWrites(step.Commit)
-		if overtaken, err := c.anySlice(ctx, step.After, written, hasLogs); overtaken || err != nil {
-			return overtaken, err
+		if writtenMeanwhile, err := c.anySlice(ctx, step.After, written, hasLogs); writtenMeanwhile || err != nil {
+			return writtenMeanwhile, err
 		}
 		return c.anySlice(ctx, step.Before, written, before.LacksDefault, before.LogsRepeatedKey)
 	case "CLUSTER":
 		if columnar.HasDefault(step.Before.Schema().Fields()) {
-			return c.anySlice(ctx, step.Before, losingGroups(step.Commit), before.LacksDefault)
+			return c.anySlice(ctx, step.Before, groupsWithDeletes(step.Commit), before.LacksDefault)
 		}
 	}
 	return false, nil
 }
 
-// hasLogs is true after a compaction if the group was written to while that ran. Those
-// writes then merge with its result rather than with the earlier logs, which can have another outcome.
+// hasLogs reports whether a slice has logs. Right after a compaction, that means that the
+// group was written to while it ran. Those writes now merge with the compacted file rather
+// than with the earlier logs, which can give another result.
 func hasLogs(_ context.Context, slice table.Slice) (bool, error) { return len(slice.Logs) > 0, nil }
 
-// anySlice reports whether one of some groups' slices passes one of some tests.
+// anySlice reports whether any of the tests is true for the slice of any of the groups.
 func (c *Changes) anySlice(ctx context.Context, state *table.Snapshot, groups groupSet, tests ...func(context.Context, table.Slice) (bool, error)) (bool, error) {
 	all, err := c.options.Index.Locate(state, fileindex.Query{Groups: groups.byPartition()}).All(ctx)
 	if err != nil {

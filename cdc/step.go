@@ -17,7 +17,7 @@ import (
 // maxWorkers bounds how many file groups' changed rows one read holds in memory.
 const maxWorkers = 8
 
-// A task is to find some kinds of change in one file group.
+// A task asks for one file group's deletes, its inserts and updates, or both.
 type task struct {
 	before, after *table.Slice // nil where the group does not exist
 	deletes       bool
@@ -31,7 +31,7 @@ func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arro
 			return cmp.Or(err, ctx.Err())
 		}
 	}
-	phases, err := c.plan(ctx, step)
+	phases, err := c.planTasks(ctx, step)
 	if err == nil && step.Commit.Archived() {
 		err = cmp.Or(step.Before, step.After).CheckKept(ctx)
 	}
@@ -43,15 +43,16 @@ func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arro
 	return err
 }
 
-// plan returns the tasks of a commit in two phases. A row can move to another
-// file group, so the groups that lose rows report that before any gains one.
-func (c *Changes) plan(ctx context.Context, step table.Step) (phases [2][]task, err error) {
+// planTasks returns the tasks of a commit in two phases. A row can move to another file group,
+// and its delete must come before its insert. So the first phase reports the deletes that may
+// be such moves, and the second everything else.
+func (c *Changes) planTasks(ctx context.Context, step table.Step) (phases [2][]task, err error) {
 	var query fileindex.Query
-	touched, losing := groupSet{}, losingGroups(step.Commit)
+	touched, withDeletes := groupSet{}, groupsWithDeletes(step.Commit)
 	var before []table.Slice
 	if step.Before != nil {
 		touched.addWrites(step.Commit)
-		maps.Copy(touched, losing)
+		maps.Copy(touched, withDeletes)
 		if !step.Commit.IsBlank() {
 			if query.Groups = touched.byPartition(); len(touched) == 0 {
 				return phases, nil
@@ -72,7 +73,7 @@ func (c *Changes) plan(ctx context.Context, step table.Step) (phases [2][]task, 
 	for i, slice := range after {
 		g := group{slice.Partition, slice.FileID}
 		t := task{before: unpaired[g], after: &after[i], deletes: true, upserts: true}
-		if t.before != nil && (step.Commit.IsBlank() || losing[g] && len(touched) > 1 && step.Commit.Operation != "DELETE") {
+		if t.before != nil && (step.Commit.IsBlank() || withDeletes[g] && len(touched) > 1 && step.Commit.Operation != "DELETE") {
 			phases[0], t.deletes = append(phases[0], task{before: t.before, after: t.after, deletes: true}), false
 		}
 		phases[1] = append(phases[1], t)
@@ -86,7 +87,8 @@ func (c *Changes) plan(ctx context.Context, step table.Step) (phases [2][]task, 
 	return phases, nil
 }
 
-// run does tasks in parallel, and returns only when all its goroutines have.
+// run runs tasks in parallel and yields their batches. It returns only after all its
+// goroutines have ended.
 func (c *Changes) run(ctx context.Context, step table.Step, tasks []task, yield func(arrow.RecordBatch) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	workers, ctx := errgroup.WithContext(ctx)
@@ -101,7 +103,7 @@ func (c *Changes) run(ctx context.Context, step table.Step, tasks []task, yield 
 			defer fault.Recover(&err)
 			d := differ{Changes: c, step: step, out: batches}
 			for t := range queue {
-				if err := d.do(ctx, t); err != nil {
+				if err := d.diff(ctx, t); err != nil {
 					return err
 				}
 			}
