@@ -131,9 +131,9 @@ func (m *merge) matchKeys(ctx context.Context) (*rowMatches, error) {
 	return matched, err
 }
 
-func (b *logBlock) keys(keyGen *recordkey.Maker) (func(row int) string, error) {
+func (b *logBlock) keys(keyGen *recordkey.Generator) (func(row int) string, error) {
 	if b.Kind == logfile.Delete {
-		return func(row int) string { return keyGen.Normal(b.deletes[row].Key) }, nil
+		return func(row int) string { return keyGen.Normalize(b.deletes[row].Key) }, nil
 	}
 	columns := make([]arrow.Array, len(keyGen.Columns()))
 	for i, column := range keyGen.Columns() {

@@ -98,7 +98,7 @@ func (m *model) rows() (rows []row) {
 	return rows
 }
 
-// project spells some columns of rows as a result does.
+// project formats some columns of rows as a result does.
 func project(rows []row, columns ...string) (spelled []string) {
 	for _, r := range rows {
 		values := []any{}

@@ -26,7 +26,7 @@ type tester interface {
 	Context() context.Context
 }
 
-// A result holds rows as JSON, with values spelled as in a case.json.
+// A result holds rows as JSON, with values formatted as in a case.json.
 type result struct {
 	schema *arrow.Schema
 	rows   []string

@@ -14,7 +14,7 @@ import (
 	"hudiflight/table"
 )
 
-// record spells an Avro record of fields given as "name type".
+// record formats an Avro record of fields given as "name type".
 func record(fields ...string) string {
 	for i, field := range fields {
 		name, kind, _ := strings.Cut(field, " ")

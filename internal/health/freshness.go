@@ -1,5 +1,3 @@
-// Package health judges a table from its timeline and its files: how recent
-// its partitions' data is, and whether its table services keep up.
 package health
 
 import (
@@ -18,14 +16,15 @@ import (
 
 // The sources of freshness.
 const (
-	// Declared is the key of a commit's extra metadata.
+	// Declared is the key under which a writer declares freshness in a commit's extra
+	// metadata.
 	Declared = "hoodie.source.freshness"
 	// WriteStats are the event times that a commit records for each file.
 	WriteStats = "write_stats"
 )
 
-// PartitionFreshness is what the newest commit that speaks for a partition says
-// of its event times. Zero values stand for null: nothing is inferred.
+// PartitionFreshness holds a partition's event times, from the newest commit that recorded any
+// for it. Zero values stand for null: nothing is inferred.
 type PartitionFreshness struct {
 	Partition                  string
 	MinEventTime, MaxEventTime time.Time
@@ -39,11 +38,11 @@ func Freshness(ctx context.Context, index *fileindex.Index, snapshot *table.Snap
 	if err != nil {
 		return nil, err
 	}
-	silent := map[string]bool{}
+	unresolved := map[string]bool{}
 	for _, slice := range found {
-		silent[slice.Partition] = true
+		unresolved[slice.Partition] = true
 	}
-	partitions := slices.Sorted(maps.Keys(silent))
+	partitions := slices.Sorted(maps.Keys(unresolved))
 	rows := make([]PartitionFreshness, len(partitions))
 	timeline := snapshot.Timeline()
 	writes, err := timeline.Writes(ctx, "")
@@ -51,7 +50,7 @@ func Freshness(ctx context.Context, index *fileindex.Index, snapshot *table.Snap
 		return nil, err
 	}
 	for _, write := range slices.Backward(writes) {
-		if len(silent) == 0 {
+		if len(unresolved) == 0 {
 			break
 		} else if !snapshot.Sees(write.Requested) {
 			continue
@@ -60,14 +59,14 @@ func Freshness(ctx context.Context, index *fileindex.Index, snapshot *table.Snap
 		if err != nil {
 			return nil, err
 		}
-		spoken, err := speaksFor(commit)
+		recorded, err := freshnessIn(commit)
 		if err != nil {
 			return nil, err
 		}
-		for partition, row := range spoken {
-			if at, _ := slices.BinarySearch(partitions, partition); silent[partition] {
+		for partition, row := range recorded {
+			if at, _ := slices.BinarySearch(partitions, partition); unresolved[partition] {
 				rows[at] = row
-				delete(silent, partition)
+				delete(unresolved, partition)
 			}
 		}
 	}
@@ -77,9 +76,10 @@ func Freshness(ctx context.Context, index *fileindex.Index, snapshot *table.Snap
 	return rows, nil
 }
 
-// speaksFor returns what a commit says, by partition. A declaration outranks the statistics.
-func speaksFor(commit *table.Commit) (map[string]PartitionFreshness, error) {
-	spoken := map[string]PartitionFreshness{}
+// freshnessIn returns the event times that a commit records, by partition. Declared ones
+// override those of the write statistics.
+func freshnessIn(commit *table.Commit) (map[string]PartitionFreshness, error) {
+	recorded := map[string]PartitionFreshness{}
 	for partition, writes := range commit.Writes {
 		row := PartitionFreshness{Instant: commit.Requested, Source: WriteStats}
 		for _, write := range writes {
@@ -90,11 +90,11 @@ func speaksFor(commit *table.Commit) (map[string]PartitionFreshness, error) {
 				row.MaxEventTime = time.UnixMilli(*ms).UTC()
 			}
 		}
-		row.addTo(spoken, partition)
+		row.addTo(recorded, partition)
 	}
 	text := strings.TrimSpace(commit.Extra[Declared])
 	if text == "" {
-		return spoken, nil
+		return recorded, nil
 	}
 	var declared map[string]struct {
 		Min eventTime `json:"min_event_time"`
@@ -105,28 +105,28 @@ func speaksFor(commit *table.Commit) (map[string]PartitionFreshness, error) {
 	}
 	for key, span := range declared {
 		row := PartitionFreshness{MinEventTime: time.Time(span.Min), MaxEventTime: time.Time(span.Max), Instant: commit.Requested, Source: Declared}
-		row.addTo(spoken, strings.TrimPrefix(key, "partition="))
+		row.addTo(recorded, strings.TrimPrefix(key, "partition="))
 	}
-	return spoken, nil
+	return recorded, nil
 }
 
-func (f PartitionFreshness) addTo(spoken map[string]PartitionFreshness, partition string) {
+func (f PartitionFreshness) addTo(recorded map[string]PartitionFreshness, partition string) {
 	if !f.MinEventTime.IsZero() || !f.MaxEventTime.IsZero() {
-		spoken[partition] = f
+		recorded[partition] = f
 	}
 }
 
-// An eventTime is spelled in ISO 8601, and is in UTC unless it has an offset.
+// An eventTime is written in ISO 8601, and is in UTC unless it has an offset.
 type eventTime time.Time
 
 func (t *eventTime) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		return nil
 	}
-	spelled := strings.Replace(strings.ToUpper(string(text)), " ", "T", 1)
+	normalized := strings.Replace(strings.ToUpper(string(text)), " ", "T", 1)
 	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
 		for _, offset := range []string{"Z07:00", "Z0700", "Z07", ""} {
-			if moment, err := time.Parse(time.DateOnly+clock+offset, spelled); err == nil {
+			if moment, err := time.Parse(time.DateOnly+clock+offset, normalized); err == nil {
 				*t = eventTime(moment.UTC().Truncate(time.Microsecond))
 				return nil
 			}

@@ -1,3 +1,8 @@
+// Package health reports on a table's condition, from its timeline and its files.
+//
+// [Check] applies a list of rules, such as whether cleaning and compaction keep up and whether
+// the files can be read, and returns a [Finding] for each. [Freshness] tells how recent each
+// partition's data is.
 package health
 
 import (
@@ -32,11 +37,12 @@ type Finding struct {
 	Advice string // what to change; empty unless the status is [Warn]
 }
 
-// Options say what a table is held to. All are optional.
+// Options configure [Check]. All are optional.
 type Options struct {
 	// Now defaults to the present.
 	Now time.Time
-	// StreamingHours is for how long a streaming reader may be down. The default is 2.
+	// StreamingHours is how long a streaming reader may be down and still find the commits
+	// that it missed. The default is 2.
 	StreamingHours float64
 	// Deep reads every live footer and log block, those of the metadata table too.
 	Deep bool
@@ -44,36 +50,36 @@ type Options struct {
 
 var rules = []struct {
 	name  string
-	judge func(*survey) Finding
+	check func(*tableFacts) Finding
 }{
-	{"cleaning", (*survey).cleaning},
-	{"cleaning_daily", (*survey).cleaningDaily},
-	{"compaction_retention", (*survey).compactionRetention},
-	{"streaming_retention", (*survey).streamingRetention},
-	{"old_versions", (*survey).oldVersions},
-	{"history_reach", (*survey).historyReach},
-	{"log_backlog", (*survey).logBacklog},
-	{"stuck_instants", (*survey).stuckInstants},
-	{"small_files", (*survey).smallFiles},
-	{"metadata_table", (*survey).metadataTable},
-	{"merger", (*survey).merger},
-	{"data_files", (*survey).dataFiles},
+	{"cleaning", (*tableFacts).cleaning},
+	{"cleaning_daily", (*tableFacts).cleaningDaily},
+	{"compaction_retention", (*tableFacts).compactionRetention},
+	{"streaming_retention", (*tableFacts).streamingRetention},
+	{"old_versions", (*tableFacts).oldVersions},
+	{"history_reach", (*tableFacts).historyReach},
+	{"log_backlog", (*tableFacts).logBacklog},
+	{"stuck_instants", (*tableFacts).stuckInstants},
+	{"small_files", (*tableFacts).smallFiles},
+	{"metadata_table", (*tableFacts).metadataTable},
+	{"merger", (*tableFacts).merger},
+	{"data_files", (*tableFacts).dataFiles},
 }
 
-// Check judges a table's latest snapshot, with a finding for every rule. It
-// lists every partition, and unless it is deep opens only the data files that look damaged.
+// Check applies every rule to a table's latest snapshot. It lists every partition. Without
+// [Options.Deep], it opens only the data files that look damaged in that listing.
 func Check(ctx context.Context, index *fileindex.Index, snapshot *table.Snapshot, options Options) ([]Finding, error) {
 	options.Now, options.StreamingHours = cmp.Or(options.Now, time.Now()), cmp.Or(options.StreamingHours, 2)
 	if hours := options.StreamingHours; !(hours > 0) || math.IsInf(hours, 0) {
 		return nil, fault.Invalid("the hours that streaming readers want must be a positive number, not %v", hours)
 	}
-	s, err := takeSurvey(ctx, index, snapshot, options)
+	facts, err := gatherFacts(ctx, index, snapshot, options)
 	if err != nil {
 		return nil, err
 	}
 	findings := make([]Finding, len(rules))
 	for i, rule := range rules {
-		findings[i] = rule.judge(s)
+		findings[i] = rule.check(facts)
 		findings[i].Rule = rule.name
 	}
 	return findings, nil
@@ -85,7 +91,7 @@ func ok(format string, args ...any) Finding {
 
 func unknown(found string) Finding { return Finding{Status: Unknown, Found: found} }
 
-// warnIf turns the finding into a warning with advice, if it is bad.
+// warnIf turns the finding into a warning with the formatted advice, if bad is true.
 func (f Finding) warnIf(bad bool, format string, args ...any) Finding {
 	if bad {
 		f.Status, f.Advice = Warn, fmt.Sprintf(format, args...)
@@ -102,7 +108,7 @@ func count(n int, noun string) string {
 
 func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
-func span(d time.Duration) string {
+func duration(d time.Duration) string {
 	switch {
 	case d < 2*time.Minute:
 		return fmt.Sprintf("%.1f seconds", d.Seconds())

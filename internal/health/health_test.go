@@ -33,9 +33,9 @@ func latest(t *testing.T, dir string) (*fileindex.Index, *table.Snapshot) {
 	return fileindex.New(fileindex.Options{Log: slog.New(slog.DiscardHandler)}), snapshot
 }
 
-// A sketch is a version 6 table of one partition whose data files hold nothing
+// A tableBuilder is a version 6 table of one partition whose data files hold nothing
 // but a size, which is all that the rules look at.
-type sketch struct {
+type tableBuilder struct {
 	*testing.T
 	dir   string
 	now   time.Time
@@ -46,14 +46,14 @@ type sketch struct {
 	stats map[string]any    // for its writes
 }
 
-func newSketch(t *testing.T, kind string) *sketch {
-	s := &sketch{T: t, dir: t.TempDir(), now: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC), pace: time.Hour, bases: map[string]string{}}
+func newTableBuilder(t *testing.T, kind string) *tableBuilder {
+	s := &tableBuilder{T: t, dir: t.TempDir(), now: time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC), pace: time.Hour, bases: map[string]string{}}
 	s.file(".hoodie/hoodie.properties", []byte("hoodie.table.name=t\nhoodie.table.version=6\nhoodie.table.type="+kind))
 	s.file("p/.hoodie_partition_metadata", nil)
 	return s
 }
 
-func (s *sketch) file(name string, data []byte) string {
+func (s *tableBuilder) file(name string, data []byte) string {
 	path := filepath.Join(s.dir, name)
 	require.NoError(s, os.MkdirAll(filepath.Dir(path), 0o755))
 	require.NoError(s, os.WriteFile(path, data, 0o644))
@@ -61,10 +61,10 @@ func (s *sketch) file(name string, data []byte) string {
 	return path
 }
 
-func (s *sketch) instant() string { return s.now.Format("20060102150405") + "000" }
+func (s *tableBuilder) instant() string { return s.now.Format("20060102150405") + "000" }
 
 // write makes commits that each give some file groups a base file or, as delta commits, a log.
-func (s *sketch) write(commits int, action string, groups int, size int64) *sketch {
+func (s *tableBuilder) write(commits int, action string, groups int, size int64) *tableBuilder {
 	for range commits {
 		s.now = s.now.Add(s.pace)
 		var writes []map[string]any
@@ -89,16 +89,16 @@ func (s *sketch) write(commits int, action string, groups int, size int64) *sket
 	return s
 }
 
-func (s *sketch) commits(n int) *sketch { return s.write(n, "commit", 1, 1000) }
-func (s *sketch) deltas(n int) *sketch  { return s.write(n, "deltacommit", 1, 10) }
+func (s *tableBuilder) commits(n int) *tableBuilder { return s.write(n, "commit", 1, 1000) }
+func (s *tableBuilder) deltas(n int) *tableBuilder  { return s.write(n, "deltacommit", 1, 10) }
 
-func (s *sketch) every(pace time.Duration) *sketch {
+func (s *tableBuilder) every(pace time.Duration) *tableBuilder {
 	s.pace = pace
 	return s
 }
 
 // clean records a clean that retains some commits.
-func (s *sketch) clean(retained int) *sketch {
+func (s *tableBuilder) clean(retained int) *tableBuilder {
 	schema, err := avro.Parse(`{"type": "record", "name": "HoodieCleanMetadata", "fields": [{"name": "earliestCommitToRetain", "type": "string"}]}`)
 	require.NoError(s, err)
 	var data bytes.Buffer
@@ -110,7 +110,7 @@ func (s *sketch) clean(retained int) *sketch {
 	return s
 }
 
-func (s *sketch) pending(age time.Duration) *sketch {
+func (s *tableBuilder) pending(age time.Duration) *tableBuilder {
 	s.now = s.now.Add(time.Second)
 	s.file(".hoodie/"+s.instant()+".compaction.requested", nil)
 	s.now = s.now.Add(age)
@@ -132,13 +132,13 @@ func findings(t *testing.T, dir string, options health.Options) map[string]healt
 }
 
 func TestEachRulePassesAndFails(t *testing.T) {
-	cow := func() *sketch { return newSketch(t, "COPY_ON_WRITE") }
-	mor := func() *sketch { return newSketch(t, "MERGE_ON_READ").commits(1) }
-	written := func(name string) *sketch { return &sketch{dir: testlake.Unpack(t, name, t.TempDir())} }
+	cow := func() *tableBuilder { return newTableBuilder(t, "COPY_ON_WRITE") }
+	mor := func() *tableBuilder { return newTableBuilder(t, "MERGE_ON_READ").commits(1) }
+	written := func(name string) *tableBuilder { return &tableBuilder{dir: testlake.Unpack(t, name, t.TempDir())} }
 	const ok, warn, unknown = health.OK, health.Warn, health.Unknown
 	for _, c := range []struct {
 		rule   string
-		table  *sketch
+		table  *tableBuilder
 		status health.Status
 		found  string
 	}{
@@ -209,7 +209,7 @@ func TestEachRulePassesAndFails(t *testing.T) {
 }
 
 func TestStreamingHours(t *testing.T) {
-	dir := newSketch(t, "COPY_ON_WRITE").commits(5).clean(4).dir
+	dir := newTableBuilder(t, "COPY_ON_WRITE").commits(5).clean(4).dir
 	require.Equal(t, health.OK, findings(t, dir, health.Options{StreamingHours: 4})["streaming_retention"].Status)
 	require.Contains(t, findings(t, dir, health.Options{StreamingHours: 4.5})["streaming_retention"].Advice, " to 5")
 	index, snapshot := latest(t, dir)
@@ -221,7 +221,7 @@ func TestStreamingHours(t *testing.T) {
 
 // A file's time is zone-free, but a copy resets it. The instant itself then still tells.
 func TestStuckInstantOfACopiedTable(t *testing.T) {
-	s := newSketch(t, "MERGE_ON_READ").commits(1).pending(0)
+	s := newTableBuilder(t, "MERGE_ON_READ").commits(1).pending(0)
 	requested := s.instant()
 	for age, want := range map[time.Duration]health.Status{8 * time.Hour: health.OK, 14 * time.Hour: health.Warn} {
 		now := s.now.Add(age)
@@ -254,8 +254,8 @@ func TestFreshnessGivesTheCasesAnswers(t *testing.T) {
 	}
 }
 
-func TestNewestCommitThatSpeaksWins(t *testing.T) {
-	s := newSketch(t, "COPY_ON_WRITE")
+func TestNewestCommitWithEventTimesWins(t *testing.T) {
+	s := newTableBuilder(t, "COPY_ON_WRITE")
 	requireLatest := func(want health.PartitionFreshness) {
 		t.Helper()
 		want.Partition, want.Instant = "p", s.commits(1).instant()

@@ -15,16 +15,17 @@ import (
 	"hudiflight/table"
 )
 
-// verifySlices returns what is wrong with each live slice that cannot be read.
-// Unless the survey is deep, it opens only those that their listing casts doubt on.
-func (s *survey) verifySlices(ctx context.Context, listings map[string][]storage.Entry) ([]error, error) {
-	doubtful := slices.DeleteFunc(slices.Clone(s.slices), func(slice table.Slice) bool {
-		return !s.Deep && isListedInFull(slice, listings[slice.Partition])
+// verifySlices returns an error for each live slice that cannot be read. Without
+// [Options.Deep], it opens only the slices with a file that is missing from the listing or too
+// short.
+func (f *tableFacts) verifySlices(ctx context.Context, listings map[string][]storage.Entry) ([]error, error) {
+	toVerify := slices.DeleteFunc(slices.Clone(f.slices), func(slice table.Slice) bool {
+		return !f.Deep && isListedInFull(slice, listings[slice.Partition])
 	})
-	if len(doubtful) == 0 {
+	if len(toVerify) == 0 {
 		return nil, nil
 	}
-	snapshot, err := s.uncached(ctx)
+	snapshot, err := f.uncached(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +33,7 @@ func (s *survey) verifySlices(ctx context.Context, listings map[string][]storage
 	if err != nil {
 		return nil, err
 	}
-	problems, err := parallel.Map(doubtful, func(slice table.Slice) (error, error) {
+	problems, err := parallel.Map(toVerify, func(slice table.Slice) (error, error) {
 		err := r.Verify(ctx, slice)
 		if errors.Is(err, table.ErrCorrupt) || errors.Is(err, table.ErrUnsupported) {
 			return err, nil
@@ -42,17 +43,17 @@ func (s *survey) verifySlices(ctx context.Context, listings map[string][]storage
 	return slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
 }
 
-// uncached returns the surveyed state with a cache of its own. The one that queries
-// share would vouch for files that were damaged after they were read.
-func (s *survey) uncached(ctx context.Context) (*table.Snapshot, error) {
+// uncached returns the same snapshot with a cache of its own. The cache that queries share
+// would hide damage to a file that was read before it was damaged.
+func (f *tableFacts) uncached(ctx context.Context) (*table.Snapshot, error) {
 	const cacheBytes = 32 << 20
-	options := s.snapshot.Table().Options()
+	options := f.snapshot.Table().Options()
 	options.Cache = table.NewCache(cacheBytes)
-	timeline, err := table.New(s.snapshot.Table().Store(), options).Timeline(ctx)
+	timeline, err := table.New(f.snapshot.Table().Store(), options).Timeline(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return timeline.Pinned(ctx, s.timeline.Pin())
+	return timeline.Pinned(ctx, f.timeline.Pin())
 }
 
 // isListedInFull reports whether each of a slice's files is there, and no shorter than was recorded.
@@ -66,21 +67,21 @@ func isListedInFull(slice table.Slice, listing []storage.Entry) bool {
 	return true
 }
 
-func (s *survey) dataFiles() Finding {
-	if len(s.unreadable) > 0 {
-		return ok("%d of %s cannot be read: %v", len(s.unreadable), count(len(s.slices), "file group"), s.unreadable[0]).
+func (f *tableFacts) dataFiles() Finding {
+	if len(f.unreadable) > 0 {
+		return ok("%d of %s cannot be read: %v", len(f.unreadable), count(len(f.slices), "file group"), f.unreadable[0]).
 			warnIf(true, "queries that need them fail; restore the files from a backup, or the table to a savepoint")
-	} else if s.Deep {
-		return ok("the footers and log blocks of %s can be read", count(len(s.slices), "file group"))
+	} else if f.Deep {
+		return ok("the footers and log blocks of %s can be read", count(len(f.slices), "file group"))
 	}
-	return ok("no file of %s is missing or cut short", count(len(s.slices), "file group"))
+	return ok("no file of %s is missing or cut short", count(len(f.slices), "file group"))
 }
 
-func (s *survey) merger() Finding {
-	if !s.snapshot.Config().MergeOnRead {
+func (f *tableFacts) merger() Finding {
+	if !f.snapshot.Config().MergeOnRead {
 		return ok("copy-on-write needs no merger")
 	}
-	rules, err := s.snapshot.MergeRules()
+	rules, err := f.snapshot.MergeRules()
 	if err != nil {
 		return ok("%v", err).warnIf(true, "queries that meet a log fail; compact the table, or read it with hudi_query(..., 'read_optimized')")
 	} else if rules.Custom != "" {
@@ -91,10 +92,10 @@ func (s *survey) merger() Finding {
 }
 
 // checkMetadata returns why queries cannot use the metadata table, or one of its indexes.
-func (s *survey) checkMetadata(ctx context.Context) error {
-	timeline := s.timeline
-	if s.Deep {
-		snapshot, err := s.uncached(ctx)
+func (f *tableFacts) checkMetadata(ctx context.Context) error {
+	timeline := f.timeline
+	if f.Deep {
+		snapshot, err := f.uncached(ctx)
 		if err != nil {
 			return err
 		}
@@ -104,9 +105,9 @@ func (s *survey) checkMetadata(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, index := range s.indexes {
+	for _, index := range f.indexes {
 		check := metadata.Check
-		if s.Deep || index == mdt.Files { // Every query reads that one.
+		if f.Deep || index == mdt.Files { // Every query reads that one.
 			check = metadata.Verify
 		}
 		if err := check(ctx, index); err != nil {
@@ -116,12 +117,12 @@ func (s *survey) checkMetadata(ctx context.Context) error {
 	return nil
 }
 
-func (s *survey) metadataTable() Finding {
-	if len(s.indexes) == 0 {
+func (f *tableFacts) metadataTable() Finding {
+	if len(f.indexes) == 0 {
 		return ok("the table has no metadata table")
-	} else if s.metadataErr == nil {
+	} else if f.metadataErr == nil {
 		return ok("the metadata table has every commit")
 	}
-	return ok("%v", s.metadataErr).
+	return ok("%v", f.metadataErr).
 		warnIf(true, "queries do without its indexes; set hoodie.metadata.enable=true on every writer, and delete the metadata table so that the next write rebuilds it")
 }

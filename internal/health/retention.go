@@ -12,67 +12,68 @@ import (
 const (
 	retainedSetting = "hoodie.clean.commits.retained (hoodie.cleaner.commits.retained before Hudi 1.0)"
 	noRetention     = "no clean has recorded how many commits the writer retains"
-	// paceCommits is how many of the latest commits set the table's pace.
-	paceCommits = 30
+	// intervalCommits is how many of the latest commits the usual interval between commits is
+	// taken from.
+	intervalCommits = 30
 )
 
-func (s *survey) cleaning() Finding {
-	if s.lastClean != "" {
-		return ok("last cleaned at %s", s.lastClean)
-	} else if s.oldFiles == 0 {
+func (f *tableFacts) cleaning() Finding {
+	if f.lastClean != "" {
+		return ok("last cleaned at %s", f.lastClean)
+	} else if f.oldFiles == 0 {
 		return ok("no old versions to clean")
 	}
-	return ok("never cleaned in %s; old versions take %s in %s", count(len(s.writes), "commit"), size(s.oldBytes), count(s.oldFiles, "file")).
+	return ok("never cleaned in %s; old versions take %s in %s", count(len(f.writes), "commit"), size(f.oldBytes), count(f.oldFiles, "file")).
 		warnIf(true, "set hoodie.clean.automatic=true on the writer, or schedule the cleaner; by default it begins after 10 commits")
 }
 
-func (s *survey) cleaningDaily() Finding {
+func (f *tableFacts) cleaningDaily() Finding {
 	// A cleaner that finds nothing to delete leaves no trace.
-	if s.oldFiles == 0 || len(s.writes) == 0 {
+	if f.oldFiles == 0 || len(f.writes) == 0 {
 		return ok("no old versions to clean")
 	}
-	unclean, known := s.between(cmp.Or(s.lastClean, s.writes[0].Requested), s.writes[len(s.writes)-1].Requested)
+	sinceClean, known := f.between(cmp.Or(f.lastClean, f.writes[0].Requested), f.writes[len(f.writes)-1].Requested)
 	if !known {
 		return unknown("the table's instants are not times")
-	} else if unclean <= 0 {
+	} else if sinceClean <= 0 {
 		return ok("cleaned since the last commit")
 	}
-	return ok("written to for %s without a clean", span(unclean)).
-		warnIf(unclean > 24*time.Hour, "run the cleaner at least daily: set hoodie.clean.automatic=true on the writer, or check the job that cleans")
+	return ok("written to for %s without a clean", duration(sinceClean)).
+		warnIf(sinceClean > 24*time.Hour, "run the cleaner at least daily: set hoodie.clean.automatic=true on the writer, or check the job that cleans")
 }
 
-func (s *survey) between(from, to string) (time.Duration, bool) {
-	start, startErr := s.timeline.Time(from)
-	end, endErr := s.timeline.Time(to)
+func (f *tableFacts) between(from, to string) (time.Duration, bool) {
+	start, startErr := f.timeline.Time(from)
+	end, endErr := f.timeline.Time(to)
 	return end.Sub(start), startErr == nil && endErr == nil
 }
 
 // retained returns how many commits the last clean left readable, or 0 if that is not known.
-func (s *survey) retained() (commits int) {
-	// An archived clean gives only a bound.
-	if !slices.ContainsFunc(s.timeline.Instants(), func(i table.Instant) bool { return i.Action == "clean" && i.Requested == s.lastClean }) {
+func (f *tableFacts) retained() (commits int) {
+	// For an archived clean, only a bound on the oldest retained commit is known.
+	if !slices.ContainsFunc(f.timeline.Instants(), func(i table.Instant) bool { return i.Action == "clean" && i.Requested == f.lastClean }) {
 		return 0
 	}
-	for _, write := range s.writes {
-		if s.floor != "" && s.floor <= write.Requested && write.Requested < s.lastClean {
+	for _, write := range f.writes {
+		if f.earliestRetained != "" && f.earliestRetained <= write.Requested && write.Requested < f.lastClean {
 			commits++
 		}
 	}
 	return commits
 }
 
-func (s *survey) compactionRetention() Finding {
-	if !s.timeline.Config().MergeOnRead {
+func (f *tableFacts) compactionRetention() Finding {
+	if !f.timeline.Config().MergeOnRead {
 		return ok("copy-on-write tables are not compacted")
 	}
-	retained := s.retained()
+	retained := f.retained()
 	if retained == 0 {
 		return unknown(noRetention)
 	}
 	// The delta commits before the last compaction and after it.
 	var before, since int
 	compacted := false
-	for _, write := range s.writes {
+	for _, write := range f.writes {
 		switch write.Action {
 		case "commit", "compaction":
 			before, since, compacted = since, 0, true
@@ -88,14 +89,14 @@ func (s *survey) compactionRetention() Finding {
 		warnIf(retained <= gap, "raise %s above %d, or lower hoodie.compact.inline.max.delta.commits", retainedSetting, gap)
 }
 
-func (s *survey) streamingRetention() Finding {
-	retained := s.retained()
+func (f *tableFacts) streamingRetention() Finding {
+	retained := f.retained()
 	if retained == 0 {
 		return unknown(noRetention)
 	}
 	var gaps []time.Duration
-	for i := max(len(s.writes)-paceCommits, 1); i < len(s.writes); i++ {
-		if gap, known := s.between(s.writes[i-1].Requested, s.writes[i].Requested); known && gap > 0 {
+	for i := max(len(f.writes)-intervalCommits, 1); i < len(f.writes); i++ {
+		if gap, known := f.between(f.writes[i-1].Requested, f.writes[i].Requested); known && gap > 0 {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -103,31 +104,31 @@ func (s *survey) streamingRetention() Finding {
 		return unknown("too few commits to tell their pace")
 	}
 	slices.Sort(gaps)
-	pace := gaps[(len(gaps)-1)/2] // The median is not swayed by a pause.
-	needed := math.Ceil(3600 * s.StreamingHours / pace.Seconds())
-	return ok("retains %s, one every %s; %g hours take %.0f", count(retained, "commit"), span(pace), s.StreamingHours, needed).
+	interval := gaps[(len(gaps)-1)/2] // The median is not swayed by a pause.
+	needed := math.Ceil(3600 * f.StreamingHours / interval.Seconds())
+	return ok("retains %s, one every %s; %g hours take %.0f", count(retained, "commit"), duration(interval), f.StreamingHours, needed).
 		warnIf(float64(retained) < needed, "if the table has streaming readers, raise %s to %.0f", retainedSetting, needed)
 }
 
-func (s *survey) oldVersions() Finding {
-	if s.timeline.Config().MergeOnRead {
-		return ok("old versions take %s beside %s of current files", size(s.oldBytes), size(s.liveBytes))
+func (f *tableFacts) oldVersions() Finding {
+	if f.timeline.Config().MergeOnRead {
+		return ok("old versions take %s beside %s of current files", size(f.oldBytes), size(f.liveBytes))
 	}
-	return ok("old versions take %s beside %s of current files; retaining 1 commit would free %s", size(s.oldBytes), size(s.liveBytes), size(s.freeableBytes)).
-		warnIf(s.freeableBytes > s.liveBytes, "lower %s, as far as 1 if nobody needs time travel or changes", retainedSetting)
+	return ok("old versions take %s beside %s of current files; retaining 1 commit would free %s", size(f.oldBytes), size(f.liveBytes), size(f.freeableBytes)).
+		warnIf(f.freeableBytes > f.liveBytes, "lower %s, as far as 1 if nobody needs time travel or changes", retainedSetting)
 }
 
-func (s *survey) historyReach() Finding {
-	first := slices.IndexFunc(s.writes, func(write table.Instant) bool { return write.Requested >= s.floor })
+func (f *tableFacts) historyReach() Finding {
+	first := slices.IndexFunc(f.writes, func(write table.Instant) bool { return write.Requested >= f.earliestRetained })
 	switch {
-	case len(s.writes) == 0:
+	case len(f.writes) == 0:
 		return ok("no commits yet")
 	case first == 0:
-		return ok("time travel and changes reach back to the first commit, %s", s.writes[0].Requested)
+		return ok("time travel and changes reach back to the first commit, %s", f.writes[0].Requested)
 	case first < 0: // A restore has undone the oldest commit that was retained.
-		first = len(s.writes) - 1
+		first = len(f.writes) - 1
 	}
-	oldest, kept := s.writes[first], len(s.writes)-first
-	return ok("time travel reaches back to %s and changes to checkpoint %s: %d of %s", oldest.Requested, oldest.Checkpoint(), kept, count(len(s.writes), "commit")).
+	oldest, kept := f.writes[first], len(f.writes)-first
+	return ok("time travel reaches back to %s and changes to checkpoint %s: %d of %s", oldest.Requested, oldest.Checkpoint(), kept, count(len(f.writes), "commit")).
 		warnIf(kept == 1, "only the latest state can be read; for time travel or changes, raise %s", retainedSetting)
 }

@@ -1,5 +1,6 @@
-// Package recordkey gives rows their Hudi record keys: from the meta column, or
-// in a table without meta columns from the key fields, as a writer spells them.
+// Package recordkey gives rows their Hudi record keys. A [Generator] reads them from
+// _hoodie_record_key or, in a table without meta columns, builds them from the key fields as
+// the writer did: "7" from one field, and "id:7,city:oslo" from several.
 package recordkey
 
 import (
@@ -14,19 +15,19 @@ import (
 	"hudiflight/table"
 )
 
-// A Maker makes the keys of one table.
-type Maker struct {
+// A Generator gives the record keys of one table's rows.
+type Generator struct {
 	fields  []string // nil if keys are stored
 	paths   []columnar.Path
 	columns []int
 	complex bool
 }
 
-// New returns the maker for a table whose columns are fields.
-func New(config *table.Config, fields []arrow.Field) (*Maker, error) {
-	m, names := &Maker{complex: config.KeyGenerator() == "COMPLEX"}, []string{table.RecordKeyColumn}
+// New returns the generator for a table whose columns are fields.
+func New(config *table.Config, fields []arrow.Field) (*Generator, error) {
+	g, names := &Generator{complex: config.KeyGenerator() == "COMPLEX"}, []string{table.RecordKeyColumn}
 	if !config.MetaFields {
-		if m.fields, names = config.KeyFields, config.KeyFields; len(names) == 0 || config.KeyGenerator() == "" {
+		if g.fields, names = config.KeyFields, config.KeyFields; len(names) == 0 || config.KeyGenerator() == "" {
 			return nil, fault.Unsupported("the table stores no record keys, and its key generator is unknown; a read-optimized query still works")
 		}
 	}
@@ -35,44 +36,44 @@ func New(config *table.Config, fields []arrow.Field) (*Maker, error) {
 		if !ok {
 			return nil, fault.Unsupported("the record key field %q is not in the table's schema", name)
 		}
-		m.paths = append(m.paths, path)
+		g.paths = append(g.paths, path)
 	}
-	m.columns = columnar.Roots(m.paths)
-	return m, nil
+	g.columns = columnar.Roots(g.paths)
+	return g, nil
 }
 
 // Columns returns the distinct columns that keys are made of.
-func (m *Maker) Columns() []int { return m.columns }
+func (g *Generator) Columns() []int { return g.columns }
 
-// Keys returns the key of each row, given arrays for [Maker.Columns]. A key may
-// share their memory.
-func (m *Maker) Keys(columns []arrow.Array) (func(row int) string, error) {
-	if stored, ok := columns[0].(*array.String); ok && m.fields == nil {
+// Keys returns a function that gives the key of each row, given arrays for
+// [Generator.Columns]. A key may share the arrays' memory.
+func (g *Generator) Keys(columns []arrow.Array) (func(row int) string, error) {
+	if stored, ok := columns[0].(*array.String); ok && g.fields == nil {
 		if stored.NullN() > 0 {
 			return nil, fault.Corrupt("a row has no %s", table.RecordKeyColumn)
 		}
 		return stored.Value, nil
 	}
-	parts := make([]arrow.Array, len(m.paths))
-	for i, path := range m.paths {
+	parts := make([]arrow.Array, len(g.paths))
+	for i, path := range g.paths {
 		var err error
-		if parts[i], err = path.In(memory.NewGoAllocator(), m.columns, columns); err != nil {
+		if parts[i], err = path.In(memory.NewGoAllocator(), g.columns, columns); err != nil {
 			return nil, err
 		}
 	}
 	if len(parts) == 1 {
-		return func(row int) string { return spell(parts[0], row) }, nil
+		return func(row int) string { return formatValue(parts[0], row) }, nil
 	}
 	return func(row int) string {
 		pairs := make([]string, len(parts))
 		for i, part := range parts {
-			pairs[i] = m.fields[i] + ":" + spell(part, row)
+			pairs[i] = g.fields[i] + ":" + formatValue(part, row)
 		}
 		return strings.Join(pairs, ",")
 	}, nil
 }
 
-func spell(column arrow.Array, row int) string {
+func formatValue(column arrow.Array, row int) string {
 	if column.IsNull(row) {
 		return "__null__"
 	} else if text := columnar.Text(column, row); text != "" {
@@ -81,11 +82,11 @@ func spell(column arrow.Array, row int) string {
 	return "__empty__"
 }
 
-// Normal returns a key that a writer recorded as [Maker.Keys] would spell it.
-// Releases differ on whether a complex key of one field names that field.
-func (m *Maker) Normal(key string) string {
-	if m.complex && len(m.fields) == 1 {
-		return strings.TrimPrefix(key, m.fields[0]+":")
+// Normalize converts a key that a writer recorded to the form that [Generator.Keys] gives.
+// Hudi's releases differ on whether a complex key of one field is "id:7" or "7".
+func (g *Generator) Normalize(key string) string {
+	if g.complex && len(g.fields) == 1 {
+		return strings.TrimPrefix(key, g.fields[0]+":")
 	}
 	return key
 }

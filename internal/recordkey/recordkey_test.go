@@ -24,7 +24,7 @@ var schema = arrow.NewSchema([]arrow.Field{
 
 const virtual = "hoodie.populate.meta.fields=false\nhoodie.table.recordkey.fields="
 
-func newMaker(t *testing.T, properties string) (*Maker, error) {
+func newMaker(t *testing.T, properties string) (*Generator, error) {
 	t.Helper()
 	store, err := storage.Local(t.TempDir())
 	require.NoError(t, err)
@@ -49,16 +49,16 @@ func TestKeys(t *testing.T) {
 		{properties: virtual, err: fault.ErrUnsupported},
 		{properties: virtual + "id\nhoodie.table.keygenerator.class=com.example.Keys", err: fault.ErrUnsupported},
 	} {
-		maker, err := newMaker(t, c.properties)
+		generator, err := newMaker(t, c.properties)
 		if err == nil {
 			batch, _, parseErr := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader("["+c.row+"]"))
 			require.NoError(t, parseErr)
 			var columns []arrow.Array
-			for _, column := range maker.Columns() {
+			for _, column := range generator.Columns() {
 				columns = append(columns, batch.Column(column))
 			}
 			var key func(int) string
-			if key, err = maker.Keys(columns); err == nil {
+			if key, err = generator.Keys(columns); err == nil {
 				require.Equal(t, c.want, key(0))
 			}
 		}
@@ -68,8 +68,8 @@ func TestKeys(t *testing.T) {
 
 func TestAComplexKeyOfOneFieldMayNameIt(t *testing.T) {
 	for generator, want := range map[string]string{"COMPLEX": "7", "SIMPLE": "id:7"} {
-		maker, err := newMaker(t, virtual+"id\nhoodie.table.keygenerator.type="+generator)
+		generator, err := newMaker(t, virtual+"id\nhoodie.table.keygenerator.type="+generator)
 		require.NoError(t, err)
-		require.Equal(t, want, maker.Normal("id:7"))
+		require.Equal(t, want, generator.Normalize("id:7"))
 	}
 }
