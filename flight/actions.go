@@ -22,7 +22,7 @@ type action struct {
 // An actionHandler returns the body of an action's one result, or nil for none.
 type actionHandler func(s *service, ctx context.Context, body []byte) ([]byte, error)
 
-// actions are by name.
+// actions holds the supported actions, keyed by the type that a client sends.
 var actions = map[string]action{
 	"CreatePreparedStatement":     {"Prepares a query.", sqlAction((*service).prepareSQL)},
 	"CreatePreparedSubstraitPlan": {"Prepares a Substrait plan.", sqlAction((*service).prepareSubstrait)},
@@ -94,8 +94,8 @@ func messageAction[R proto.Message](
 	}
 }
 
-// beginTransaction serves drivers that turn autocommit off. With nothing to
-// write, and each query reading what is committed, a transaction needs no state.
+// beginTransaction serves drivers that turn autocommit off. flightd writes nothing and each query reads the latest
+// commits, so a transaction needs no state.
 func (s *service) beginTransaction(context.Context, *pb.ActionBeginTransactionRequest) (proto.Message, error) {
 	return &pb.ActionBeginTransactionResult{TransactionId: []byte(rand.Text())}, nil
 }

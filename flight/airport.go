@@ -23,8 +23,8 @@ const maxAirportEndpoints = 8
 func init() {
 	maps.Copy(actions, map[string]action{
 		"list_schemas":       {"For DuckDB's Airport: lists the tables.", airportAction((*service).airportSchemas)},
-		"catalog_version":    {"For DuckDB's Airport: gives a fixed version.", airportAnswer(airport.Version)},
-		"create_transaction": {"For DuckDB's Airport: has no effect.", airportAnswer(airport.Transaction)},
+		"catalog_version":    {"For DuckDB's Airport: gives a fixed version.", airportConstant(airport.Version)},
+		"create_transaction": {"For DuckDB's Airport: has no effect.", airportConstant(airport.Transaction)},
 		"flight_info":        {"For DuckDB's Airport: gives a table's schema.", airportAction((*service).airportInfo)},
 		"endpoints":          {"For DuckDB's Airport: plans a scan.", airportAction((*service).airportEndpoints)},
 	})
@@ -40,11 +40,12 @@ func airportAction(handle func(*service, context.Context, airport.Request) ([]by
 	}
 }
 
-func airportAnswer(answer func() ([]byte, error)) actionHandler {
+func airportConstant(answer func() ([]byte, error)) actionHandler {
 	return func(*service, context.Context, []byte) ([]byte, error) { return answer() }
 }
 
-// airportSchemas leaves out broken tables, since DuckDB has no table without columns.
+// airportSchemas lists the caller's tables. It leaves out broken ones, since DuckDB does not allow a table without
+// columns.
 func (s *service) airportSchemas(ctx context.Context, request airport.Request) ([]byte, error) {
 	tables, err := s.visibleTables(ctx, func(catalog.Name) bool { return true })
 	if err != nil {
@@ -63,8 +64,8 @@ func (s *service) airportSchemas(ctx context.Context, request airport.Request) (
 	return airport.Schemas(request.Catalog, schemas)
 }
 
-// airportTable returns SQL's name for a descriptor's table, and the schema that
-// the client reads it with. The name is empty if the descriptor is a query.
+// airportTable returns the SQL name of a descriptor's table, and the schema that the client expects it to have. The
+// name is empty if the descriptor is a query.
 func (s *service) airportTable(ctx context.Context, descriptor *pb.FlightDescriptor) (name string, known *arrow.Schema, err error) {
 	path := descriptor.Path
 	attached, isAttached := airport.ParseAttached(descriptor)
@@ -84,8 +85,8 @@ func (s *service) airportTable(ctx context.Context, descriptor *pb.FlightDescrip
 	return strings.TrimPrefix(all, "SELECT * FROM "), known, err
 }
 
-// airportInfo is asked before time travel in an attached table. It gives today's
-// schema all the same, because DuckDB has bound the query to that.
+// airportInfo answers flight_info, which DuckDB calls before it time-travels in an attached table. It returns the
+// current schema rather than the past one, because DuckDB has already bound the query to the current one.
 func (s *service) airportInfo(ctx context.Context, request airport.Request) ([]byte, error) {
 	descriptor, err := request.Descriptor()
 	if err != nil {
@@ -124,7 +125,8 @@ func (s *service) airportEndpoints(ctx context.Context, request airport.Request)
 	return airport.Endpoints(endpoints, layout)
 }
 
-// airportPlan narrows the scan of a table. A query runs as it is written, and has no layout.
+// airportPlan plans the scan of a table with the client's columns and filters pushed down. If the descriptor is a query
+// instead, it runs as written and the layout is nil.
 func (s *service) airportPlan(ctx context.Context, descriptor *pb.FlightDescriptor, parameters airport.Parameters) (*result, airport.Layout, error) {
 	name, known, err := s.airportTable(ctx, descriptor)
 	if err != nil {
@@ -152,14 +154,15 @@ func (s *service) airportPlan(ctx context.Context, descriptor *pb.FlightDescript
 	return planned, scan.Layout, scan.Check(planned.Schema)
 }
 
-// airportGet streams the rows of a signed ticket, with its columns spread over a layout.
+// airportGet streams the rows of a signed ticket. With a layout, each column goes to its position in the table's
+// schema.
 func (s *service) airportGet(ctx context.Context, ticket []byte, layout airport.Layout, out *sender) error {
 	command, _ := unpack(ticket)
 	signed, _ := command.(*pb.TicketStatementQuery)
 	if layout == nil {
-		return s.redeem(ctx, signed.GetStatementHandle(), out)
+		return s.streamTicket(ctx, signed.GetStatementHandle(), out)
 	}
-	part, err := s.resume(ctx, signed.GetStatementHandle())
+	part, err := s.resumeSigned(ctx, signed.GetStatementHandle())
 	if err != nil {
 		return err
 	}
@@ -174,7 +177,7 @@ func (s *service) airportGet(ctx context.Context, ticket []byte, layout airport.
 		if err != nil {
 			return err
 		}
-		rows := layout.Spread(schema, batch.Rows)
+		rows := layout.Expand(schema, batch.Rows)
 		err = out.send(rows, nil)
 		if rows.Release(); err != nil {
 			return err

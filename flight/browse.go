@@ -62,7 +62,7 @@ func (s *service) schemasOf(ctx context.Context, tables []*catalog.Table) ([][]b
 }
 
 func (s *service) schemaRows(ctx context.Context, command *pb.CommandGetDbSchemas) ([]row, error) {
-	matches, err := like(command.DbSchemaFilterPattern)
+	matches, err := likeMatcher(command.DbSchemaFilterPattern)
 	if err != nil || !sameName(command.Catalog, catalog.Database) {
 		return nil, err
 	}
@@ -77,11 +77,11 @@ func (s *service) schemaRows(ctx context.Context, command *pb.CommandGetDbSchema
 }
 
 func (s *service) tableRows(ctx context.Context, command *pb.CommandGetTables) ([]row, error) {
-	schemaMatches, err := like(command.DbSchemaFilterPattern)
+	schemaMatches, err := likeMatcher(command.DbSchemaFilterPattern)
 	if err != nil {
 		return nil, err
 	}
-	tableMatches, err := like(command.TableNameFilterPattern)
+	tableMatches, err := likeMatcher(command.TableNameFilterPattern)
 	if err != nil || !sameName(command.Catalog, catalog.Database) || !wantsTables(command.TableTypes) {
 		return nil, err
 	}
@@ -128,7 +128,8 @@ func (s *service) keyRows(ctx context.Context, command *pb.CommandGetPrimaryKeys
 	return rows, err
 }
 
-// keyColumns returns nothing for a broken table, or a key with a nested field: a part of a key is no key.
+// keyColumns returns the columns of a table's record key. It returns none for a broken table, or if a key field is
+// nested: the remaining columns alone would not be unique.
 func keyColumns(snapshot *table.Snapshot) []string {
 	if snapshot == nil {
 		return nil
@@ -145,14 +146,14 @@ func keyColumns(snapshot *table.Snapshot) []string {
 	return columns
 }
 
-// sameName reports whether a name passes a filter, which may be absent.
+// sameName reports whether a name equals a filter in any letter case. A nil filter matches every name.
 func sameName(filter *string, name string) bool {
 	return filter == nil || strings.EqualFold(*filter, name)
 }
 
-// like returns the test of an SQL pattern, which may be absent. It ignores
-// letter case, as names do, and a backslash escapes the next character.
-func like(pattern *string) (func(string) bool, error) {
+// likeMatcher compiles a SQL LIKE pattern. A nil pattern matches everything. Letter case is ignored, as it is in names,
+// and a backslash escapes the next character.
+func likeMatcher(pattern *string) (func(string) bool, error) {
 	if pattern == nil {
 		return func(string) bool { return true }, nil
 	} else if len(*pattern) > maxPatternBytes {

@@ -65,7 +65,7 @@ func TestLike(t *testing.T) {
 		{"a.c(", "a.c(", "abc("},
 		{"", "", "a"},
 	} {
-		matches, err := like(&test.pattern)
+		matches, err := likeMatcher(&test.pattern)
 		require.NoError(t, err)
 		assert.True(t, matches(test.matches), test)
 		assert.False(t, matches(test.differs), test)

@@ -20,9 +20,9 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *pb.FlightDescri
 		return nil, err
 	}
 	info := &pb.FlightInfo{FlightDescriptor: descriptor, TotalRecords: -1, TotalBytes: -1}
-	if listing, ok := s.listingOf(command); ok {
-		// A listing pins nothing, so its command is its ticket.
-		info.Schema, info.Endpoint = encodeSchema(listing.schema), []*pb.FlightEndpoint{{Ticket: &pb.Ticket{Ticket: descriptor.Cmd}}}
+	if query, ok := s.metadataQueryOf(command); ok {
+		// Metadata is not pinned to a commit, so the command itself can serve as the ticket.
+		info.Schema, info.Endpoint = encodeSchema(query.schema), []*pb.FlightEndpoint{{Ticket: &pb.Ticket{Ticket: descriptor.Cmd}}}
 		return info, nil
 	}
 	planned, err := s.planCommand(ctx, command)
@@ -47,8 +47,8 @@ func (s *service) GetSchema(ctx context.Context, descriptor *pb.FlightDescriptor
 	if err != nil {
 		return nil, err
 	}
-	if listing, ok := s.listingOf(command); ok {
-		return &pb.SchemaResult{Schema: encodeSchema(listing.schema)}, nil
+	if query, ok := s.metadataQueryOf(command); ok {
+		return &pb.SchemaResult{Schema: encodeSchema(query.schema)}, nil
 	}
 	asked, err := s.statementOf(ctx, command)
 	if err != nil {
@@ -85,7 +85,7 @@ func (s *service) DoGet(ticket *pb.Ticket, stream pb.FlightService_DoGetServer) 
 	}
 	switch command := command.(type) {
 	case *pb.TicketStatementQuery:
-		return s.redeem(ctx, command.StatementHandle, out)
+		return s.streamTicket(ctx, command.StatementHandle, out)
 	case *pb.FlightDescriptor: // from ListFlights
 		planned, err := s.planCommand(ctx, command)
 		if err != nil {
@@ -93,13 +93,13 @@ func (s *service) DoGet(ticket *pb.Ticket, stream pb.FlightService_DoGetServer) 
 		}
 		return s.run(ctx, planned, out)
 	}
-	if listing, ok := s.listingOf(command); ok {
-		return listing.send(ctx, out)
+	if query, ok := s.metadataQueryOf(command); ok {
+		return query.send(ctx, out)
 	}
 	return errForeignTicket
 }
 
-// DoPut binds a prepared statement's parameters. All else that it could mean is a write.
+// DoPut binds a prepared statement's parameters. Every other use of DoPut is a write, and is refused.
 func (s *service) DoPut(stream pb.FlightService_DoPutServer) error {
 	first, err := stream.Recv()
 	if err != nil {
@@ -112,8 +112,8 @@ func (s *service) DoPut(stream pb.FlightService_DoPutServer) error {
 	return errReadOnly
 }
 
-// commandOf returns what a descriptor asks for: a Flight SQL command, which
-// plain SQL text is turned into, or else the descriptor itself if it is a path.
+// commandOf returns what a descriptor asks for. For a path that is the descriptor itself. Otherwise it is a Flight SQL
+// command, and plain SQL text is wrapped in one.
 func commandOf(descriptor *pb.FlightDescriptor) (proto.Message, error) {
 	if descriptor.GetType() == pb.FlightDescriptor_PATH {
 		return descriptor, nil
@@ -128,7 +128,7 @@ func commandOf(descriptor *pb.FlightDescriptor) (proto.Message, error) {
 	return nil, fault.Invalid("a descriptor must be a table's path, SQL in UTF-8 or a Flight SQL command")
 }
 
-// unpack returns the message in a protobuf Any, or nil if the data is no Any.
+// unpack returns the message inside a protobuf Any, or nil if the data is not an Any.
 func unpack(data []byte) (proto.Message, error) {
 	var packed anypb.Any
 	if proto.Unmarshal(data, &packed) != nil || !strings.HasPrefix(packed.TypeUrl, "type.googleapis.com/") {
@@ -141,7 +141,7 @@ func unpack(data []byte) (proto.Message, error) {
 	return message, nil
 }
 
-// pack returns a message as a protobuf Any, in which Flight SQL wraps its own.
+// pack encodes a message inside a protobuf Any, as Flight SQL does with its commands and tickets.
 func pack(message proto.Message) ([]byte, error) {
 	packed, err := anypb.New(message)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 
 func TestHandlesMakeRoomAndExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := &handles[int]{kind: "things", limit: 3, maxSpent: 1, lifetime: time.Hour, grace: time.Minute, shelves: map[string]*shelf[int]{}}
+		h := &handles[int]{kind: "things", limit: 3, maxUsed: 1, lifetime: time.Hour, minIdle: time.Minute, byUser: map[string]*userHandles[int]{}}
 		var ids []string
 		add := func(user string) {
 			id, err := h.add(user, len(ids), 1)
@@ -35,7 +35,7 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 		require.ErrorIs(t, err, fault.ErrLimit)
 		add("bob")
 
-		h.spend("ann", ids[1])
+		h.markUsed("ann", ids[1])
 		add("ann")
 		assert.Equal(t, []int{0, 2, 4}, anns(), "a spent handle goes first")
 
@@ -44,16 +44,16 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 		add("ann")
 		assert.Equal(t, []int{0, 4, 5}, anns(), "then the one that has been unused longest")
 
-		require.ErrorIs(t, h.replace("ann", ids[0], -1, maxHeldBytes), fault.ErrLimit)
-		require.NoError(t, h.replace("ann", ids[0], 100, maxHeldBytes/2))
+		require.ErrorIs(t, h.replace("ann", ids[0], -1, maxHandleBytes), fault.ErrLimit)
+		require.NoError(t, h.replace("ann", ids[0], 100, maxHandleBytes/2))
 		time.Sleep(59 * time.Minute)
 		assert.Equal(t, []int{100, 5}, anns())
 
-		h.spend("ann", ids[0])
-		h.spend("ann", ids[5])
+		h.markUsed("ann", ids[0])
+		h.markUsed("ann", ids[5])
 		assert.Equal(t, []int{5}, anns())
 		time.Sleep(2 * time.Minute)
 		synctest.Wait()
-		assert.Empty(t, h.shelves)
+		assert.Empty(t, h.byUser)
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 var errLargeParameters = fault.Limit("the parameters of one execution may take up to %d MiB", maxRequestBytes>>20)
 
-// The places in their tables of the fields that are checked, from Arrow's Message.fbs and Schema.fbs.
+// The vtable offsets of the flatbuffer fields that are checked, from Arrow's Message.fbs and Schema.fbs.
 const (
 	messageKind, messageHeader, messageMetadata = 6, 8, 12
 	schemaFields, schemaMetadata                = 6, 8
@@ -30,11 +30,11 @@ const (
 	maxFieldDepth = 64
 )
 
-// A headerCheck reads the counts and lengths in IPC headers before Arrow's
-// decoder does. That allocates and recurses as far as they say, so a few
-// damaged bytes could exhaust the memory or the stack, which nothing recovers from.
+// A headerCheck validates the counts and lengths in IPC headers before Arrow's decoder sees them. The decoder allocates
+// and recurses as much as a header says, so a few damaged bytes could exhaust the memory or the stack, and Go cannot
+// recover from either.
 type headerCheck struct {
-	// cost is about the bytes that decoding all headers so far will take.
+	// cost estimates the bytes needed to decode all the headers seen so far.
 	cost int64
 	err  error
 }
@@ -110,7 +110,7 @@ func (c *headerCheck) charge(cost int64) {
 	c.cost += cost
 }
 
-// child returns a table that must be there.
+// child returns a required flatbuffer table. If it is absent the result is empty, and reading from it panics.
 func child(parent flatbuffers.Table, slot flatbuffers.VOffsetT) (table flatbuffers.Table) {
 	if offset := parent.Offset(slot); offset != 0 {
 		parent.Union(&table, flatbuffers.UOffsetT(offset))

@@ -19,7 +19,7 @@ func (s *service) ListFlights(criteria *pb.Criteria, stream pb.FlightService_Lis
 	if len(criteria.Expression) > 0 {
 		pattern = new(string(criteria.Expression))
 	}
-	matches, err := like(pattern)
+	matches, err := likeMatcher(pattern)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (s *service) ListFlights(criteria *pb.Criteria, stream pb.FlightService_Lis
 		return err
 	}
 	for i, t := range tables {
-		// The ticket pins nothing: it reads the table as it is then.
+		// This ticket is not pinned to a commit: it reads the table as it is at the time of DoGet.
 		descriptor := &pb.FlightDescriptor{Type: pb.FlightDescriptor_PATH, Path: []string{t.Name.Schema, t.Name.Table}}
 		ticket, err := pack(descriptor)
 		if err != nil {
@@ -63,8 +63,8 @@ func (s *service) selectPath(ctx context.Context, path []string) (string, error)
 	return "SELECT * FROM " + strings.Join(quoted, "."), nil
 }
 
-// splitName reads a lone name, which may be qualified as the table's directory
-// is, or as in SQL. A dot may also be part of a known table's name.
+// splitName splits a path of one element, such as "sales/orders" or "sales.orders", into its parts. A table whose own
+// name contains the dot, such as "v1.2", is matched first.
 func (s *service) splitName(ctx context.Context, name string) []string {
 	separator := '.'
 	if strings.Contains(name, "/") {

@@ -13,12 +13,13 @@ import (
 // statementLifetime is how long a prepared statement may go unused.
 const statementLifetime = 24 * time.Hour
 
-// newStatements lets unused statements give way at the limit, so that clients that died do not lock their user out.
+// newStatements returns the store of prepared statements. At the limit it evicts idle ones, so that statements left by
+// crashed clients do not lock their user out.
 func newStatements(limit int) *handles[*statement] {
 	return &handles[*statement]{
-		kind: "prepared statements", advice: "close some, or raise limits.prepared", limit: limit, maxSpent: limit,
-		lifetime: statementLifetime, grace: 10 * time.Minute,
-		shelves: map[string]*shelf[*statement]{},
+		kind: "prepared statements", advice: "close some, or raise limits.prepared", limit: limit, maxUsed: limit,
+		lifetime: statementLifetime, minIdle: 10 * time.Minute,
+		byUser: map[string]*userHandles[*statement]{},
 	}
 }
 
@@ -64,7 +65,7 @@ func (s *service) bind(id string, first *pb.FlightData, stream pb.FlightService_
 	if err != nil {
 		return err
 	}
-	bound, in := *found, &upload{next: first, stream: stream}
+	bound, in := *found, &parameterStream{next: first, stream: stream}
 	if bound.Parameters, err = in.rows(); err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func (s *service) bind(id string, first *pb.FlightData, stream pb.FlightService_
 	return stream.Send(&pb.PutResult{AppMetadata: reply})
 }
 
-// closePrepared succeeds even if the statement is gone already. Its tickets stay good.
+// closePrepared succeeds even if the statement is already gone. Tickets issued for it remain valid.
 func (s *service) closePrepared(ctx context.Context, request *pb.ActionClosePreparedStatementRequest) (proto.Message, error) {
 	s.statements.remove(userOf(ctx).Name, string(request.PreparedStatementHandle))
 	return nil, nil

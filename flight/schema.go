@@ -17,19 +17,21 @@ const schemaPrefixBytes = 8
 
 // encodeSchema returns a schema as an IPC message, which is how Flight's own messages hold one.
 func encodeSchema(schema *arrow.Schema) []byte {
-	payload := ipc.GetSchemaPayload(schema, &scratch)
+	payload := ipc.GetSchemaPayload(schema, &encodingPool)
 	defer payload.Release()
 	var encoded bytes.Buffer
 	_, _ = payload.WritePayload(&encoded) // A buffer takes every write.
 	return encoded.Bytes()
 }
 
-// encodeResultSchema adds what drivers cannot tell from Arrow's types, or do not.
+// encodeResultSchema encodes a schema with Flight SQL's column metadata, from which drivers take the SQL type's name,
+// precision and scale.
 func encodeResultSchema(schema *arrow.Schema) []byte {
 	return encodeSchema(annotate(schema, nil, nil))
 }
 
-// encodeTableSchema also says whose columns they are, and what can be done with them.
+// encodeTableSchema is like [encodeResultSchema], but also names each column's table and marks it as read-only and
+// searchable.
 func encodeTableSchema(name catalog.Name, schema *arrow.Schema) []byte {
 	return encodeSchema(annotate(schema,
 		[]string{flightsql.CatalogNameKey, flightsql.SchemaNameKey, flightsql.TableNameKey,
@@ -55,8 +57,8 @@ func annotate(schema *arrow.Schema, sharedKeys, sharedValues []string) *arrow.Sc
 	return arrow.NewSchema(fields, &metadata)
 }
 
-// encodeParameterSchema asks for types that JDBC fills without changing a
-// value. It writes milliseconds whatever the unit, and cuts integers to fit.
+// encodeParameterSchema advertises parameter types that the JDBC driver fills without corrupting the value. That driver
+// writes times as milliseconds whatever the declared unit, and truncates integers to the declared width.
 func encodeParameterSchema(schema *arrow.Schema) []byte {
 	fields := schema.Fields()
 	for i := range fields {

@@ -28,18 +28,19 @@ const (
 	bodyField   protowire.Number = 1000
 )
 
-// scratch has the buffers that encoding makes: compressed ones, and the offsets of slices.
-var scratch columnar.Pool
+// encodingPool recycles the buffers that IPC encoding allocates: compressed data, and the rebased offsets of sliced
+// arrays.
+var encodingPool columnar.Pool
 
-// A sender writes a schema and then its batches to a client. It blocks while
-// the client is behind, which is what holds the query back.
+// A sender writes a schema and then its batches to a client. It blocks while the client is behind, which applies
+// backpressure to the query.
 type sender struct {
 	stream  grpc.ServerStream
 	options []ipc.Option
 }
 
 func newSender(stream grpc.ServerStream) (*sender, error) {
-	s := &sender{stream: stream, options: []ipc.Option{ipc.WithAllocator(&scratch)}}
+	s := &sender{stream: stream, options: []ipc.Option{ipc.WithAllocator(&encodingPool)}}
 	switch name := header(stream.Context(), compressionHeader); strings.ToLower(name) {
 	case "", "none":
 	case "lz4":
@@ -57,8 +58,8 @@ func (s *sender) sendSchema(encoded []byte) error {
 	return s.stream.SendMsg(&pb.FlightData{DataHeader: encoded[schemaPrefixBytes:]})
 }
 
-// send writes rows, in several messages if one would be too large. The last has
-// the mark as its app metadata. The rows are retained until they are on the wire.
+// send writes a batch, split into several messages if one would be too large. The last message carries mark, a live
+// feed's progress, as its app metadata. The batch is retained until the transport has written it.
 func (s *sender) send(rows arrow.RecordBatch, mark []byte) error {
 	payload, err := ipc.GetRecordBatchPayload(rows, s.options...)
 	if err != nil {
@@ -74,7 +75,7 @@ func (s *sender) send(rows arrow.RecordBatch, mark []byte) error {
 		return s.sendSlices(rows, mark, min(int64(size/(maxMessageBytes*3/4)+1), rows.NumRows()))
 	}
 	rows.Retain()
-	lend(message, func() { payload.Release(); rows.Release() })
+	releaseAfterWrite(message, func() { payload.Release(); rows.Release() })
 	return s.stream.SendMsg(message)
 }
 
@@ -96,7 +97,7 @@ func (s *sender) sendSlices(rows arrow.RecordBatch, mark []byte, n int64) error 
 
 // flightData encodes a FlightData message whose body is the payload's own buffers.
 func flightData(payload *ipc.Payload, mark []byte) (mem.BufferSlice, error) {
-	message := make(pieces, 1, 64)
+	message := make(sliceCollector, 1, 64)
 	if err := payload.SerializeBody(&message); err != nil {
 		return nil, err
 	}
@@ -112,11 +113,11 @@ func flightData(payload *ipc.Payload, mark []byte) (mem.BufferSlice, error) {
 	return mem.BufferSlice(message), nil
 }
 
-// pieces is a writer that keeps the slices it is given. A payload writes only
-// its own buffers and constant padding, which last as long as it does.
-type pieces mem.BufferSlice
+// A sliceCollector is a writer that keeps the slices it is given instead of copying them. That is safe because an IPC
+// payload writes only its own buffers and constant padding, which live as long as the payload.
+type sliceCollector mem.BufferSlice
 
-func (p *pieces) Write(data []byte) (int, error) {
+func (p *sliceCollector) Write(data []byte) (int, error) {
 	*p = append(*p, mem.SliceBuffer(data))
 	return len(data), nil
 }

@@ -48,7 +48,7 @@ func queueTexts(t *testing.T, buffers memory.Allocator, texts []string, mark []b
 	return queue, &rows.Column(0).(*array.String).ValueBytes()[0]
 }
 
-func TestBuffersAreLentUntilWritten(t *testing.T) {
+func TestBuffersAreRetainedUntilWritten(t *testing.T) {
 	buffers := memory.NewCheckedAllocator(memory.NewGoAllocator())
 	queue, values := queueTexts(t, buffers, []string{"one", "two"}, nil)
 	message := queue.messages[1]
@@ -60,7 +60,7 @@ func TestBuffersAreLentUntilWritten(t *testing.T) {
 	buffers.AssertSize(t, 0)
 }
 
-func TestBuffersThatTheTransportDropsComeBack(t *testing.T) {
+func TestBuffersThatTheTransportDropsAreReleased(t *testing.T) {
 	buffers := memory.NewCheckedAllocator(memory.NewGoAllocator())
 	queueTexts(t, buffers, []string{"one", "two"}, nil)
 	assert.Eventually(t, func() bool { runtime.GC(); return buffers.CurrentAlloc() == 0 }, patience, time.Millisecond)

@@ -113,8 +113,8 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 func (s *service) transportOptions() []grpc.ServerOption {
 	options := []grpc.ServerOption{
 		grpc.ForceServerCodecV2(newCodec()),
-		grpc.UnaryInterceptor(s.guardCall),
-		grpc.StreamInterceptor(s.guardStream),
+		grpc.UnaryInterceptor(s.interceptUnary),
+		grpc.StreamInterceptor(s.interceptStream),
 		grpc.StatsHandler(connectionTagger{}),
 		grpc.MaxRecvMsgSize(maxRequestBytes),
 		grpc.MaxConcurrentStreams(2 * maxEndpoints),

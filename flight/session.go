@@ -18,9 +18,9 @@ import (
 	"hudiflight/catalog"
 )
 
-// All that a session has is a schema, which is searched first for unqualified
-// names. It travels in a cookie, and so is good at every replica. For clients
-// that ignore cookies, as ADBC does by default, their connection remembers it.
+// A session's only state is its default schema, which is searched first for unqualified names. The schema is kept in a
+// cookie, so it works at every replica. For clients that ignore cookies, as ADBC does by default, the server also
+// remembers it with the connection.
 const (
 	schemaCookie = "flightd_schema"
 	// schemaHeader gives the schema of a client that has set none.
@@ -35,7 +35,8 @@ func sessionSchema(ctx context.Context) string {
 	if lines := metadata.ValueFromIncomingContext(ctx, "cookie"); len(lines) > 0 {
 		request := http.Request{Header: http.Header{"Cookie": lines}}
 		if cookie, err := request.Cookie(schemaCookie); err == nil {
-			// This client keeps its own state, and a proxy may share its connection with others.
+			// This client returns cookies. Forget the connection's copy, since a proxy may share the connection with
+			// other clients.
 			remembered.Delete(user)
 			schema, _ := url.QueryUnescape(cookie.Value)
 			return cmp.Or(schema, header(ctx, schemaHeader))

@@ -9,15 +9,15 @@ import (
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 )
 
-// Drivers cast each value to the type that they expect, so these spell it out.
-func infoText(value string) variant  { return variant{0, value} }
-func infoFlag(value bool) variant    { return variant{1, value} }
-func infoLong(value int64) variant   { return variant{2, value} }
-func infoWords(words string) variant { return variant{4, strings.Fields(words)} }
+// Drivers cast each SqlInfo value to the union member that they expect, so these constructors make the member explicit.
+func infoText(value string) unionValue  { return unionValue{0, value} }
+func infoFlag(value bool) unionValue    { return unionValue{1, value} }
+func infoLong(value int64) unionValue   { return unionValue{2, value} }
+func infoWords(words string) unionValue { return unionValue{4, strings.Fields(words)} }
 
-func infoCode[T ~int32](value T) variant { return variant{3, int32(value)} }
+func infoCode[T ~int32](value T) unionValue { return unionValue{3, int32(value)} }
 
-func infoMask[T ~int32](members ...T) variant {
+func infoMask[T ~int32](members ...T) unionValue {
 	var mask int32
 	for _, member := range members {
 		mask |= 1 << member
@@ -28,14 +28,15 @@ func infoMask[T ~int32](members ...T) variant {
 // noLimit also stands for a limit that is not fixed.
 var noLimit = infoLong(0)
 
-// sqlInfo has every key but the server's version: JDBC fails on one that is missing.
-var sqlInfo = map[pb.SqlInfo]variant{
+// sqlInfo holds every SqlInfo key, because the JDBC driver fails on a missing one. Only the server's version is added
+// later.
+var sqlInfo = map[pb.SqlInfo]unionValue{
 	pb.SqlInfo_FLIGHT_SQL_SERVER_NAME:                          infoText("flightd"),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_ARROW_VERSION:                 infoText(arrow.PkgVersion),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_READ_ONLY:                     infoFlag(true),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_SQL:                           infoFlag(true),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_SUBSTRAIT:                     infoFlag(true),
-	pb.SqlInfo_FLIGHT_SQL_SERVER_SUBSTRAIT_MIN_VERSION:         infoText("0.1.0"), // A plan is judged by what it uses, not by its version.
+	pb.SqlInfo_FLIGHT_SQL_SERVER_SUBSTRAIT_MIN_VERSION:         infoText("0.1.0"), // A plan is accepted for the features it uses, whatever its version.
 	pb.SqlInfo_FLIGHT_SQL_SERVER_SUBSTRAIT_MAX_VERSION:         infoText("0.999.0"),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_TRANSACTION:                   infoCode(pb.SqlSupportedTransaction_SQL_SUPPORTED_TRANSACTION_TRANSACTION),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_CANCEL:                        infoFlag(true),
@@ -83,11 +84,11 @@ var sqlInfo = map[pb.SqlInfo]variant{
 	pb.SqlInfo_SQL_NULL_PLUS_NULL_IS_NULL:                     infoFlag(true),
 	pb.SqlInfo_SQL_SUPPORTS_COLUMN_ALIASING:                   infoFlag(true),
 	pb.SqlInfo_SQL_SUPPORTS_TABLE_CORRELATION_NAMES:           infoFlag(true),
-	pb.SqlInfo_SQL_SUPPORTS_DIFFERENT_TABLE_CORRELATION_NAMES: infoFlag(false), // It means that they must differ.
+	pb.SqlInfo_SQL_SUPPORTS_DIFFERENT_TABLE_CORRELATION_NAMES: infoFlag(false), // True would mean that an alias must differ from the table's name.
 	pb.SqlInfo_SQL_SUPPORTS_EXPRESSIONS_IN_ORDER_BY:           infoFlag(true),
 	pb.SqlInfo_SQL_SUPPORTS_ORDER_BY_UNRELATED:                infoFlag(true),
 	pb.SqlInfo_SQL_SUPPORTS_LIKE_ESCAPE_CLAUSE:                infoFlag(true),
-	pb.SqlInfo_SQL_NAMED_PARAMETERS_SUPPORTED:                 infoFlag(false), // It means those of stored procedures.
+	pb.SqlInfo_SQL_NAMED_PARAMETERS_SUPPORTED:                 infoFlag(false), // This is about the parameters of stored procedures.
 
 	// Nothing writes.
 	pb.SqlInfo_SQL_DDL_CATALOG:                                  infoFlag(false),

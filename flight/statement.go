@@ -11,12 +11,12 @@ import (
 	"hudiflight/internal/server/session"
 )
 
-// session returns that of a call's user.
+// session returns the session of the user who is making a call.
 func (s *service) session(ctx context.Context) session.Session {
 	return session.Session{Planner: s.planner, Queries: s.options.Queries, User: userOf(ctx)}
 }
 
-// A statement is one that the server may hold for a client. It never changes.
+// A statement is a query with its bound parameters, which the server may keep as a prepared statement. It is immutable.
 type statement struct {
 	session.Statement
 	parameterBytes int
@@ -28,12 +28,12 @@ func newStatement(ctx context.Context, sql string) *statement {
 
 func (q *statement) bytes() int { return len(q.SQL) + len(q.Schema) + q.parameterBytes }
 
-// A result is one that the server may hold for a ticket.
+// A result is a planned query, which the server may keep until its ticket is read.
 type result struct {
 	session.Result
 	// encodedSchema is both advertised and streamed, so that the two cannot differ.
 	encodedSchema []byte
-	// bytes is about what the statement adds to the plans' memory.
+	// bytes estimates the memory that the statement's text, parameters and schema take.
 	bytes int
 	// cancelled ends when a client cancels the result, which stops all of its streams.
 	cancelled context.Context
@@ -76,8 +76,8 @@ func (s *service) planCommand(ctx context.Context, command proto.Message) (*resu
 		return nil, err
 	}
 	if prepared, ok := command.(*pb.CommandPreparedStatementQuery); ok && asked.Parameters == nil {
-		// JDBC prepares the text of every plain statement, and closes only the last.
-		defer s.statements.spend(userOf(ctx).Name, string(prepared.PreparedStatementHandle))
+		// JDBC prepares every plain statement but closes only the last, so let these be evicted first.
+		defer s.statements.markUsed(userOf(ctx).Name, string(prepared.PreparedStatementHandle))
 	}
 	return s.plan(ctx, asked)
 }

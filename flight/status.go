@@ -19,7 +19,7 @@ var (
 	errReadOnly  = fault.Forbidden("updates are not allowed: flightd only reads; run a SELECT as a query")
 )
 
-// The first class that an error belongs to gives its code.
+// codeOfClass maps error classes to gRPC codes. The first class that matches wins.
 var codeOfClass = []struct {
 	class error
 	code  codes.Code
@@ -40,9 +40,10 @@ var codeOfClass = []struct {
 // maxErrorBytes keeps a message, escaped, within the 8 KiB that clients allow for trailers.
 const maxErrorBytes = 2000
 
-// statusOf returns an error, which may be nil, as a client gets it.
+// statusOf converts an error, which may be nil, to the gRPC status that the client receives.
 func statusOf(err error) error {
-	// Only the transport's own errors have a code already. One wrapped in ours is another server's.
+	// An error that is itself a status comes from our transport, and is passed on. A status wrapped inside one of our
+	// errors comes from another server, such as an object store, so its code is not used.
 	if _, ok := err.(interface{ GRPCStatus() *status.Status }); ok || err == nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func statusOf(err error) error {
 	}
 	message := err.Error()
 	if len(message) > maxErrorBytes {
-		// The cause is at the start, and the way out at the end.
+		// Cut the middle, since a message starts with the cause and ends with the remedy.
 		message = message[:maxErrorBytes*3/4] + " ... " + message[len(message)-maxErrorBytes/4:]
 	}
 	return status.Error(code, strings.ToValidUTF8(message, "?"))

@@ -21,15 +21,15 @@ import (
 //	'h' | the ID of a result that this server holds
 //	's' | HMAC-SHA256 (32 bytes) | expiry (8 bytes, big-endian Unix milliseconds) | a part from planner.Plan.Split
 //
-// Both are good only for the user who was given them.
+// Both are valid only for the user to whom they were issued.
 const (
-	heldTicket   = 'h'
+	localTicket  = 'h'
 	signedTicket = 's'
 	expiryBytes  = 8
 )
 
 const (
-	// endpointsHeader asks for a parallel read, in up to so many signed tickets.
+	// endpointsHeader asks for a parallel read. Its value is the most signed tickets to return.
 	endpointsHeader = "flightd-endpoints"
 	maxEndpoints    = 1024
 )
@@ -40,19 +40,19 @@ var (
 	errUnknownTicket = fault.NotFound("the ticket has expired, was cancelled, or is another user's or another server's; run the query again")
 )
 
-// newResults keeps a few results that have been read, for clients that retry.
+// newResults returns the store of planned queries. It keeps a few that have already been read, for clients that retry.
 func newResults(lifetime time.Duration) *handles[*result] {
 	return &handles[*result]{
-		kind: "results", advice: "bind fewer parameters at once", limit: 4096, maxSpent: 64,
-		lifetime: lifetime, shelves: map[string]*shelf[*result]{},
+		kind: "results", advice: "bind fewer parameters at once", limit: 4096, maxUsed: 64,
+		lifetime: lifetime, byUser: map[string]*userHandles[*result]{},
 	}
 }
 
-// endpoints returns the tickets that together give a result's rows. They name
-// no location: the address that the client used is the only one known to work.
+// endpoints returns the tickets that together give a result's rows. They carry no location, which tells the client to
+// reuse its connection: that address is the only one known to be reachable.
 func (s *service) endpoints(ctx context.Context, r *result) ([]*pb.FlightEndpoint, error) {
 	expires := time.Now().Add(s.options.TicketLifetime)
-	tickets, err := s.issue(ctx, r, expires)
+	tickets, err := s.issueTickets(ctx, r, expires)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (s *service) endpoints(ctx context.Context, r *result) ([]*pb.FlightEndpoin
 	return endpoints, nil
 }
 
-func (s *service) issue(ctx context.Context, r *result, expires time.Time) ([][]byte, error) {
+func (s *service) issueTickets(ctx context.Context, r *result, expires time.Time) ([][]byte, error) {
 	user, wanted := userOf(ctx), header(ctx, endpointsHeader)
 	n, err := strconv.Atoi(wanted)
 	if wanted != "" && (err != nil || n < 1 || n > maxEndpoints) {
@@ -75,7 +75,7 @@ func (s *service) issue(ctx context.Context, r *result, expires time.Time) ([][]
 	}
 	if wanted == "" || !r.CanSplit() {
 		id, err := s.results.add(user.Name, r, r.bytes)
-		return [][]byte{append([]byte{heldTicket}, id...)}, err
+		return [][]byte{append([]byte{localTicket}, id...)}, err
 	}
 	parts, err := s.session(ctx).Split(ctx, r.Result, n)
 	expiry := binary.BigEndian.AppendUint64(nil, uint64(expires.UnixMilli()))
@@ -94,11 +94,11 @@ func (s *service) sign(user string, expiry, part []byte) []byte {
 	return mac.Sum(nil)
 }
 
-// redeem streams the rows of a ticket's handle.
-func (s *service) redeem(ctx context.Context, handle []byte, out *sender) error {
-	id, held := heldID(handle)
-	if !held {
-		part, err := s.resume(ctx, handle)
+// streamTicket streams the rows of the handle inside a ticket.
+func (s *service) streamTicket(ctx context.Context, handle []byte, out *sender) error {
+	id, local := localID(handle)
+	if !local {
+		part, err := s.resumeSigned(ctx, handle)
 		if err != nil {
 			return err
 		}
@@ -109,19 +109,19 @@ func (s *service) redeem(ctx context.Context, handle []byte, out *sender) error 
 	if !ok {
 		return errUnknownTicket
 	}
-	defer s.results.spend(user, id)
+	defer s.results.markUsed(user, id)
 	return s.run(ctx, r, out)
 }
 
-func heldID(handle []byte) (id string, ok bool) {
-	if len(handle) == 0 || handle[0] != heldTicket {
+func localID(handle []byte) (id string, ok bool) {
+	if len(handle) == 0 || handle[0] != localTicket {
 		return "", false
 	}
 	return string(handle[1:]), true
 }
 
-// resume returns the result of a signed ticket.
-func (s *service) resume(ctx context.Context, handle []byte) (session.Result, error) {
+// resumeSigned verifies a signed ticket, and returns the part of a query that it describes.
+func (s *service) resumeSigned(ctx context.Context, handle []byte) (session.Result, error) {
 	if len(handle) < 1+sha256.Size+expiryBytes || handle[0] != signedTicket {
 		return session.Result{}, errForeignTicket
 	}
@@ -137,16 +137,16 @@ func (s *service) resume(ctx context.Context, handle []byte) (session.Result, er
 	return s.session(ctx).Resume(ctx, part)
 }
 
-// cancel stops the streams of a held result, and forgets it. Other tickets are
-// good anywhere, so only hanging up stops their work.
+// cancel stops the streams of a result that this server holds, and forgets it. A signed ticket may be running at any
+// replica, so a client can stop it only by hanging up.
 func (s *service) cancel(ctx context.Context, info *pb.FlightInfo) (cancelled bool, err error) {
 	if len(info.GetEndpoint()) == 0 {
 		return false, fault.Invalid("there is nothing to cancel: send the FlightInfo that the query returned")
 	}
 	command, _ := unpack(info.Endpoint[0].GetTicket().GetTicket())
 	ticket, _ := command.(*pb.TicketStatementQuery)
-	id, held := heldID(ticket.GetStatementHandle())
-	if !held {
+	id, local := localID(ticket.GetStatementHandle())
+	if !local {
 		return false, nil
 	}
 	user := userOf(ctx).Name

@@ -23,27 +23,27 @@ const stuckAfter = 4 * time.Minute
 
 const sums = "SELECT count(*), sum(id)::BIGINT, sum(version)::BIGINT FROM "
 
-// A kind of query gives either the rows of a span, or their digest.
-type kind struct {
+// A queryKind is one kind of query in the mix. It returns either the rows of a span, or their digest.
+type queryKind struct {
 	name   string
 	weight int
 	// rows is the size of the span: a few rows, a group, or all.
 	rows int64
 	// sql has {rows} in place of the span's rows.
-	sql                    string
-	travels, stalls, quits bool
+	sql                          string
+	timeTravels, stalls, cancels bool
 }
 
-var kinds = []kind{
+var queryKinds = []queryKind{
 	{name: "look-up", weight: 50, rows: 20, sql: "SELECT id, version, payload FROM {rows}"},
-	{name: "time travel", weight: 8, rows: 5000, sql: "SELECT id, version, payload FROM {rows}", travels: true},
+	{name: "time travel", weight: 8, rows: 5000, sql: "SELECT id, version, payload FROM {rows}", timeTravels: true},
 	{name: "scan", weight: 10, rows: groupRows, sql: "SELECT id, version, payload FROM {rows}"},
 	{name: "aggregate", weight: 8, rows: allRows, sql: sums + "{rows}"},
 	{name: "join", weight: 5, rows: groupRows, sql: sums + "(FROM {rows}) JOIN (SELECT payload FROM {rows}) USING (payload)"},
 	{name: "sort", weight: 4, rows: groupRows, sql: "SELECT id, version, payload FROM {rows} ORDER BY payload"},
 	{name: "large group-by", weight: 1, rows: allRows, sql: sums + "(SELECT min(id) AS id, min(version) AS version FROM {rows} GROUP BY payload)"},
-	{name: "cancelled scan", weight: 4, rows: allRows, sql: "SELECT id, version, payload FROM {rows}", quits: true},
-	{name: "cancelled sort", weight: 4, rows: allRows, sql: "SELECT id, version, payload FROM {rows} ORDER BY payload", quits: true},
+	{name: "cancelled scan", weight: 4, rows: allRows, sql: "SELECT id, version, payload FROM {rows}", cancels: true},
+	{name: "cancelled sort", weight: 4, rows: allRows, sql: "SELECT id, version, payload FROM {rows} ORDER BY payload", cancels: true},
 	{name: "stalled scan", weight: 3, rows: 4 * groupRows, sql: "SELECT id, version, payload FROM {rows}", stalls: true},
 	{name: "stalled query", weight: 3, rows: 4 * groupRows, sql: "SELECT id, version, lower(payload) FROM {rows}", stalls: true},
 }
@@ -66,7 +66,7 @@ type tally struct {
 	failures []error
 }
 
-func (t *tally) add(k kind, o outcome, err error) {
+func (t *tally) add(k queryKind, o outcome, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	counts := t.counts[k.name]
@@ -77,32 +77,32 @@ func (t *tally) add(k kind, o outcome, err error) {
 	}
 }
 
-// runClient asks random queries on a connection of its own until ctx ends.
-func runClient(ctx context.Context, address string, w *writer, chance *rand.Rand, t *tally) error {
+// runClient runs random queries on a connection of its own until ctx ends.
+func runClient(ctx context.Context, address string, w *writer, random *rand.Rand, t *tally) error {
 	c, err := flightsql.NewClient(address, nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	var deck []kind
-	for _, k := range kinds {
+	var weighted []queryKind
+	for _, k := range queryKinds {
 		for range k.weight {
-			deck = append(deck, k)
+			weighted = append(weighted, k)
 		}
 	}
 	for ctx.Err() == nil {
-		k := deck[chance.IntN(len(deck))]
-		err := k.ask(c, w, chance)
-		t.add(k, k.judge(err, w), err)
+		k := weighted[random.IntN(len(weighted))]
+		err := k.run(c, w, random)
+		t.add(k, k.classify(err, w), err)
 	}
 	return nil
 }
 
-func (k kind) judge(err error, w *writer) outcome {
+func (k queryKind) classify(err error, w *writer) outcome {
 	switch code := status.Code(err); {
 	case err == nil:
 		return right
-	case k.quits && (code == codes.Canceled || errors.Is(err, context.Canceled)):
+	case k.cancels && (code == codes.Canceled || errors.Is(err, context.Canceled)):
 		return cancelled
 	case code == codes.FailedPrecondition && strings.Contains(err.Error(), "clean"), w.removedFileIn(err.Error()):
 		return cleaned
@@ -112,17 +112,17 @@ func (k kind) judge(err error, w *writer) outcome {
 	return failed
 }
 
-// ask fails unless the answer is that of a commit which was the newest at some time during the call.
-func (k kind) ask(c *flightsql.Client, w *writer, chance *rand.Rand) error {
+// run runs one query. It fails unless the answer matches a commit that was the newest at some time during the call.
+func (k queryKind) run(c *flightsql.Client, w *writer, random *rand.Rand) error {
 	ctx, cancel := context.WithTimeout(context.Background(), stuckAfter)
 	defer cancel()
-	if k.quits {
-		defer time.AfterFunc(time.Duration(chance.Int64N(int64(2*time.Second))), cancel).Stop()
+	if k.cancels {
+		defer time.AfterFunc(time.Duration(random.Int64N(int64(2*time.Second))), cancel).Stop()
 	}
-	from := chance.Int64N(allRows/k.rows) * k.rows
+	from := random.Int64N(allRows/k.rows) * k.rows
 	asked, source, oldest := span{from, from + k.rows}, "ledger", w.done.Load()
-	if k.travels {
-		oldest = max(0, oldest-chance.Int64N(retained))
+	if k.timeTravels {
+		oldest = max(0, oldest-random.Int64N(retained))
 		instant, _ := w.instants.Load(oldest)
 		source += fmt.Sprintf(" AT (VERSION => '%s')", instant)
 	}
@@ -136,7 +136,7 @@ func (k kind) ask(c *flightsql.Client, w *writer, chance *rand.Rand) error {
 		return err
 	}
 	newest := w.begun.Load()
-	if k.travels {
+	if k.timeTravels {
 		newest = oldest
 	}
 
@@ -148,7 +148,7 @@ func (k kind) ask(c *flightsql.Client, w *writer, chance *rand.Rand) error {
 	var got digest
 	for rows.Next() {
 		if k.stalls && got.rows == 0 {
-			time.Sleep(time.Duration(chance.Int64N(int64(30 * time.Second))))
+			time.Sleep(time.Duration(random.Int64N(int64(30 * time.Second))))
 		}
 		if err := got.add(rows.RecordBatch()); err != nil {
 			return fmt.Errorf("%s: %w", sql, err)
@@ -165,7 +165,8 @@ func (k kind) ask(c *flightsql.Client, w *writer, chance *rand.Rand) error {
 	return fmt.Errorf("%s gave %+v, which fits no commit from %d (%+v) to %d", sql, got, oldest, asked.digestAt(oldest), newest)
 }
 
-// add takes in rows, whose payloads it checks, or a digest that the server made.
+// add adds a batch to the digest. The batch holds either rows, whose payloads it checks, or a digest that the server
+// computed.
 func (d *digest) add(batch arrow.RecordBatch) error {
 	first, second := batch.Column(0).(*array.Int64).Values(), batch.Column(1).(*array.Int64).Values()
 	var want []byte

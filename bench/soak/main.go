@@ -66,7 +66,7 @@ func soak() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.stop()) }()
-	before, err := s.vitals()
+	before, err := s.resourceUsage()
 	if err != nil {
 		return err
 	}
@@ -81,30 +81,31 @@ func soak() (err error) {
 	}
 	err = errors.Join(load.Wait(), t.report())
 	fmt.Printf("\ncommits: %d\n", w.done.Load())
-	return errors.Join(err, checkVitals(s, before))
+	return errors.Join(err, checkResourceUsage(s, before))
 }
 
 func (t *tally) report() error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(out, "\tright\tcancelled\tcleaned\tover budget\tfailed\t")
 	errs := t.failures
-	for _, k := range kinds {
+	for _, k := range queryKinds {
 		n := t.counts[k.name]
 		fmt.Fprintf(out, "%s\t%d\t%d\t%d\t%d\t%d\t\n", k.name, n[right], n[cancelled], n[cleaned], n[limited], n[failed])
-		// A server that refuses everything gives no wrong answer either. The rarest kind is meant to be too much.
-		if !k.quits && k.weight > 1 && n[right] <= n[limited] {
+		// A server that refused every query would give no wrong answer, so most must succeed. The rarest kind is
+		// exempt: it is meant to exceed the budget.
+		if !k.cancels && k.weight > 1 && n[right] <= n[limited] {
 			errs = append(errs, fmt.Errorf("%s: too few were answered", k.name))
 		}
 	}
 	return errors.Join(append(errs, out.Flush())...)
 }
 
-func checkVitals(s *server, before vitals) error {
-	var after vitals
+func checkResourceUsage(s *server, before resourceUsage) error {
+	var after resourceUsage
 	leaks := func() bool { return after.goroutines > before.goroutines || after.files > before.files }
 	for deadline := time.Now().Add(settleTime); ; time.Sleep(time.Second) {
 		var err error
-		if after, err = s.vitals(); err != nil {
+		if after, err = s.resourceUsage(); err != nil {
 			return err
 		} else if !leaks() || time.Now().After(deadline) {
 			break

@@ -5,9 +5,8 @@ import (
 	"strconv"
 )
 
-// The table has one file group in each partition. Commit 0 inserts every row.
-// Commit n then sets version to n in one stripe of one group, so that the whole
-// table at any commit follows from arithmetic.
+// The table has one file group in each partition. Commit 0 inserts every row. Commit n then sets version to n in one
+// stripe (every tenth ID) of one group. So the table's contents at any commit can be computed, and need not be stored.
 const (
 	groups    = 16
 	groupRows = 200_000
@@ -15,7 +14,7 @@ const (
 	allRows   = groups * groupRows
 )
 
-// touchedBy returns the group, and the remainder of the IDs in it, that a commit updates.
+// touchedBy returns the group and the stripe (id % stripes) that a commit updates.
 func touchedBy(commit int64) (group, stripe int64) {
 	return commit % groups, commit / groups % stripes
 }
@@ -46,7 +45,7 @@ func groupSpan(group int64) span { return span{group * groupRows, (group + 1) * 
 
 func (s span) String() string { return fmt.Sprintf("id >= %d AND id < %d", s.from, s.to) }
 
-// A digest sums up some rows.
+// A digest is the count of some rows, and the sums of their IDs and versions.
 type digest struct{ rows, ids, versions int64 }
 
 // digestAt returns what a span adds up to at a commit.

@@ -39,7 +39,7 @@ func startServer(binary, lake, memory string, log io.Writer) (*server, error) {
 	return s, nil
 }
 
-// stop fails unless the server was alive, and drains cleanly.
+// stop shuts the server down. It fails if the server had already died, or does not exit cleanly.
 func (s *server) stop() error {
 	if err := errors.Join(s.process.Process.Signal(syscall.SIGTERM), s.process.Wait()); err != nil {
 		return fmt.Errorf("flightd: %w", err)
@@ -47,10 +47,10 @@ func (s *server) stop() error {
 	return nil
 }
 
-// vitals are what a server holds.
-type vitals struct{ goroutines, files, budget, peakResident float64 }
+// resourceUsage is what a server process holds, and its memory budget.
+type resourceUsage struct{ goroutines, files, budget, peakResident float64 }
 
-func (s *server) vitals() (v vitals, err error) {
+func (s *server) resourceUsage() (v resourceUsage, err error) {
 	response, err := http.Get("http://" + s.console + "/metrics")
 	if err != nil {
 		return v, err
@@ -71,7 +71,7 @@ func (s *server) vitals() (v vitals, err error) {
 		err = errors.Join(err, parseErr)
 		return value
 	}
-	v = vitals{
+	v = resourceUsage{
 		figure(metrics, "go_goroutines"), figure(metrics, "process_open_fds"),
 		figure(metrics, "flightd_memory_budget_bytes"), figure(status, "VmHWM:") * 1024,
 	}

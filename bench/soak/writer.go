@@ -52,11 +52,12 @@ var arrowSchema = arrow.NewSchema([]arrow.Field{
 	{Name: "payload", Type: arrow.BinaryTypes.String}, {Name: "part", Type: arrow.BinaryTypes.String},
 }, nil)
 
-// A writer keeps a merge-on-read table of version 6 the way Hudi would: it
-// commits logs, compacts them, and cleans the slices that are superseded.
+// A writer maintains a merge-on-read table of version 6 as Hudi would: it commits log files, compacts them, and cleans
+// the superseded slices.
 type writer struct {
 	dir string
-	// begun and done bracket the newest commit that a query can see.
+	// begun and done are the last commits started and completed. The newest commit that a query can see lies between
+	// them.
 	begun, done atomic.Int64
 	instants    sync.Map // by commit
 	removed     sync.Map // the names of the files cleaned
@@ -72,8 +73,8 @@ type slice struct {
 	retiredBy int64
 }
 
-// A written file is an entry of a commit's metadata.
-type written struct {
+// A writeStat is a file's entry in a commit's metadata.
+type writeStat struct {
 	FileID   string `json:"fileId"`
 	Path     string `json:"path"`
 	Previous string `json:"prevCommit"`
@@ -86,7 +87,7 @@ func newWriter(dir string) (*writer, error) {
 	w := &writer{dir: dir}
 	instant := w.nextInstant()
 	errs := []error{w.put(".hoodie/hoodie.properties", []byte(properties))}
-	var files []written
+	var files []writeStat
 	for group := range int64(groups) {
 		file, err := w.writeBase(group, 0, instant)
 		files = append(files, file)
@@ -126,7 +127,7 @@ func (w *writer) update(commit int64) error {
 	w.instants.Store(commit, instant)
 	w.begun.Store(commit)
 	defer w.done.Store(commit)
-	return w.complete(instant+".deltacommit", "UPSERT", written{fmt.Sprintf("g%d-0", group), name, s.instant, len(block)})
+	return w.complete(instant+".deltacommit", "UPSERT", writeStat{fmt.Sprintf("g%d-0", group), name, s.instant, len(block)})
 }
 
 func (w *writer) compact(commit int64) error {
@@ -177,7 +178,7 @@ func (w *writer) removedFileIn(message string) bool {
 }
 
 // writeBase begins a new slice with a group's rows at a commit.
-func (w *writer) writeBase(group, commit int64, instant string) (written, error) {
+func (w *writer) writeBase(group, commit int64, instant string) (writeStat, error) {
 	rows := array.NewRecordBuilder(memory.DefaultAllocator, arrowSchema)
 	defer rows.Release()
 	var payload []byte
@@ -196,18 +197,18 @@ func (w *writer) writeBase(group, commit int64, instant string) (written, error)
 		parquet.WithDictionaryFor("part", true), parquet.WithMaxRowGroupLength(groupRows/4))
 	file, err := pqarrow.NewFileWriter(arrowSchema, &data, settings, pqarrow.DefaultWriterProps())
 	if err != nil {
-		return written{}, err
+		return writeStat{}, err
 	}
 	name := fmt.Sprintf("%s/g%d-0_0-0-0_%s.parquet", partition(group), group, instant)
 	w.slices[group] = slice{instant: instant, files: []string{name}}
 	err = errors.Join(file.Write(batch), file.Close(), w.put(name, data.Bytes()))
-	return written{fmt.Sprintf("g%d-0", group), name, "null", data.Len()}, err
+	return writeStat{fmt.Sprintf("g%d-0", group), name, "null", data.Len()}, err
 }
 
-func (w *writer) complete(name, operation string, files ...written) error {
-	byPartition := map[string][]written{}
+func (w *writer) complete(name, operation string, files ...writeStat) error {
+	byPartition := map[string][]writeStat{}
 	for _, file := range files {
-		byPartition[filepath.Dir(file.Path)] = []written{file}
+		byPartition[filepath.Dir(file.Path)] = []writeStat{file}
 	}
 	metadata, err := json.Marshal(map[string]any{
 		"operationType": operation, "partitionToWriteStats": byPartition, "extraMetadata": map[string]string{"schema": avroSchema},
@@ -224,8 +225,8 @@ func (w *writer) nextInstant() string {
 	return strings.Replace(w.clock.UTC().Format("20060102150405.000"), ".", "", 1)
 }
 
-// put makes a file appear whole.
+// put writes a file atomically.
 func (w *writer) put(name string, data []byte) error {
-	target, draft := filepath.Join(w.dir, name), w.dir+".draft"
-	return errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(draft, data, 0o644), os.Rename(draft, target))
+	target, temporary := filepath.Join(w.dir, name), w.dir+".draft"
+	return errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(temporary, data, 0o644), os.Rename(temporary, target))
 }

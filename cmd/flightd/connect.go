@@ -22,30 +22,30 @@ import (
 	"hudiflight/internal/textfile"
 )
 
-const sourceHelp = `PATH is a Hudi table or a directory of them, local or in an object store; no
+const connectHelp = `PATH is a Hudi table or a directory of them, local or in an object store; no
 server is needed. ADDRESS is a running server's: grpc://HOST:PORT,
 grpc+tls://HOST:PORT or grpc+unix:///PATH. Its credentials may also come from
 FLIGHTD_USER, FLIGHTD_PASSWORD and FLIGHTD_TOKEN.`
 
-// A source holds the flags that say how to reach a PATH or an ADDRESS.
-type source struct {
+// connectFlags are the flags that say how to reach a PATH or an ADDRESS.
+type connectFlags struct {
 	user, passwordFile, tokenFile string
 	ca, cert, key                 string
 }
 
-func declareSource(cmd *cobra.Command) *source {
-	s, flags := &source{}, cmd.Flags()
+func declareConnectFlags(cmd *cobra.Command) *connectFlags {
+	f, flags := &connectFlags{}, cmd.Flags()
 	config.Declare(flags, "memory", "temp_dir", "tables")
-	flags.StringVarP(&s.user, "user", "u", "", "sign in to the server with this `NAME`, and ask for the password")
-	flags.StringVar(&s.passwordFile, "password-file", "", "read the password from this `FILE`")
-	flags.StringVar(&s.tokenFile, "token-file", "", "sign in with the token or JWT in this `FILE`")
-	flags.StringVar(&s.ca, "ca", "", "trust the authorities in this PEM `FILE` instead of the system's")
-	flags.StringVar(&s.cert, "client-cert", "", "present the certificate in this PEM `FILE`")
-	flags.StringVar(&s.key, "client-key", "", "the PEM `FILE` with that certificate's private key")
-	return s
+	flags.StringVarP(&f.user, "user", "u", "", "sign in to the server with this `NAME`, and ask for the password")
+	flags.StringVar(&f.passwordFile, "password-file", "", "read the password from this `FILE`")
+	flags.StringVar(&f.tokenFile, "token-file", "", "sign in with the token or JWT in this `FILE`")
+	flags.StringVar(&f.ca, "ca", "", "trust the authorities in this PEM `FILE` instead of the system's")
+	flags.StringVar(&f.cert, "client-cert", "", "present the certificate in this PEM `FILE`")
+	flags.StringVar(&f.key, "client-key", "", "the PEM `FILE` with that certificate's private key")
+	return f
 }
 
-// A connection is a client, and whatever serves it in this process.
+// A connection is a client, together with its in-process server if it was opened on a path.
 type connection struct {
 	*client.Client
 	stopServer func()
@@ -63,10 +63,11 @@ var (
 	bareAddress   = regexp.MustCompile(`^[\w.-]+:\d+$`)
 )
 
-// connect reaches a server, or starts one for a path, so that both take the same way.
-func (s *source) connect(cmd *cobra.Command, where string) (connection, error) {
+// connect dials an address, or starts an in-process server for a path. Either way, commands then use the same Flight
+// SQL client.
+func (f *connectFlags) connect(cmd *cobra.Command, where string) (connection, error) {
 	if addressScheme.MatchString(where) {
-		remote, err := s.dial(cmd, where)
+		remote, err := f.dial(cmd, where)
 		return connection{Client: remote}, err
 	} else if _, err := os.Stat(where); err != nil && bareAddress.MatchString(where) {
 		return connection{}, fmt.Errorf("there is no directory %s; for a server, write grpc://%[1]s", where)
@@ -78,20 +79,20 @@ func (s *source) connect(cmd *cobra.Command, where string) (connection, error) {
 	return serveInProcess(cmd, where, settings)
 }
 
-func (s *source) dial(cmd *cobra.Command, where string) (*client.Client, error) {
+func (f *connectFlags) dial(cmd *cobra.Command, where string) (*client.Client, error) {
 	address, err := url.Parse(where)
 	if err != nil || address.User != nil {
 		return nil, errors.New("expected an address such as grpc://127.0.0.1:31337; credentials go in --user or --token-file")
 	}
-	options, err := s.credentials(cmd)
+	options, err := f.credentials(cmd)
 	if err != nil {
 		return nil, err
 	}
 	if address.Scheme == "grpc+tls" {
-		if options.TLS, err = s.loadTLS(); err != nil {
+		if options.TLS, err = f.loadTLS(); err != nil {
 			return nil, err
 		}
-	} else if s.ca != "" || s.cert != "" || s.key != "" {
+	} else if f.ca != "" || f.cert != "" || f.key != "" {
 		return nil, errors.New("certificates are for TLS; begin the address with grpc+tls://")
 	}
 	switch address.Scheme {
@@ -104,16 +105,16 @@ func (s *source) dial(cmd *cobra.Command, where string) (*client.Client, error) 
 	return nil, fmt.Errorf("%s:// is unknown; use grpc://, grpc+tls:// or grpc+unix://", address.Scheme)
 }
 
-func (s *source) credentials(cmd *cobra.Command) (options client.Options, err error) {
-	if options.User = cmp.Or(s.user, os.Getenv("FLIGHTD_USER")); options.User == "" && s.passwordFile != "" {
+func (f *connectFlags) credentials(cmd *cobra.Command) (options client.Options, err error) {
+	if options.User = cmp.Or(f.user, os.Getenv("FLIGHTD_USER")); options.User == "" && f.passwordFile != "" {
 		return options, errors.New("--password-file needs --user")
-	} else if s.user == "" || s.tokenFile != "" {
-		options.Token, err = readSecret(s.tokenFile, "FLIGHTD_TOKEN")
+	} else if f.user == "" || f.tokenFile != "" {
+		options.Token, err = readSecret(f.tokenFile, "FLIGHTD_TOKEN")
 	}
 	if err != nil || options.Token != "" || options.User == "" {
 		return options, err
 	}
-	if options.Password, err = readSecret(s.passwordFile, "FLIGHTD_PASSWORD"); err != nil || options.Password != "" {
+	if options.Password, err = readSecret(f.passwordFile, "FLIGHTD_PASSWORD"); err != nil || options.Password != "" {
 		return options, err
 	} else if !isTerminal(cmd.InOrStdin()) {
 		return options, errors.New("the user's password is missing; set FLIGHTD_PASSWORD or pass --password-file")
@@ -130,16 +131,16 @@ func readSecret(file, variable string) (string, error) {
 	return strings.TrimRight(string(secret), "\r\n"), err
 }
 
-func (s *source) loadTLS() (*tls.Config, error) {
+func (f *connectFlags) loadTLS() (*tls.Config, error) {
 	secure := &tls.Config{}
-	if s.ca != "" {
+	if f.ca != "" {
 		var err error
-		if secure.RootCAs, err = loadAuthorities(s.ca); err != nil {
+		if secure.RootCAs, err = loadAuthorities(f.ca); err != nil {
 			return nil, fmt.Errorf("--ca: %w", err)
 		}
 	}
-	if s.cert != "" || s.key != "" {
-		certificate, err := loadKeyPair(s.cert, cmp.Or(s.key, s.cert))
+	if f.cert != "" || f.key != "" {
+		certificate, err := loadKeyPair(f.cert, cmp.Or(f.key, f.cert))
 		if err != nil {
 			return nil, fmt.Errorf("--client-cert and --client-key: %w", err)
 		}
@@ -148,7 +149,7 @@ func (s *source) loadTLS() (*tls.Config, error) {
 	return secure, nil
 }
 
-// serveInProcess serves a path through memory, where nobody else can connect.
+// serveInProcess serves a path over an in-memory listener, which no other process can connect to.
 func serveInProcess(cmd *cobra.Command, path string, settings *config.Config) (connection, error) {
 	l, err := openLake(cmd.Context(), []string{path}, settings, quietLog(cmd, settings))
 	if err != nil {
@@ -160,10 +161,10 @@ func serveInProcess(cmd *cobra.Command, path string, settings *config.Config) (c
 		l.Close()
 		return connection{}, err
 	}
-	// The server logs nothing, since its one client is told of every failure. It
-	// outlasts an interrupt, so that the client's query ends as cancelled.
+	// The server logs nothing, since its only client is told of every failure. It ignores Ctrl-C, so that the client
+	// reports its query as cancelled rather than the server as gone.
 	own := *settings
-	own.DrainTime = 0 // It stops after its client has, so no query is wanted any more.
+	own.DrainTime = 0 // The server stops after its client, so there is nothing to drain.
 	s := &server{settings: &own, log: slog.New(slog.DiscardHandler), flightListener: listener}
 	ctx, stop := context.WithCancel(context.WithoutCancel(cmd.Context()))
 	var serving sync.WaitGroup
@@ -174,7 +175,7 @@ func serveInProcess(cmd *cobra.Command, path string, settings *config.Config) (c
 	}}, nil
 }
 
-// quietLog leaves out what a server's operator wants and a person at a terminal does not.
+// quietLog logs only warnings and errors, for commands that a person runs at a terminal.
 func quietLog(cmd *cobra.Command, settings *config.Config) *slog.Logger {
 	return newLog(cmd.ErrOrStderr(), config.Log{Level: max(settings.Log.Level, slog.LevelWarn), Format: settings.Log.Format})
 }

@@ -52,16 +52,16 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 	return cmd
 }
 
-func showTour(cmd *cobra.Command, tour []demo.Stop, dir string, settings *config.Config) error {
+func showTour(cmd *cobra.Command, tour []demo.Step, dir string, settings *config.Config) error {
 	connection, err := serveInProcess(cmd, dir, settings)
 	if err != nil {
 		return err
 	}
 	defer connection.Close()
 	p := &printer{client: connection.Client, out: cmd.OutOrStdout(), notes: io.Discard}
-	for _, stop := range tour {
-		fmt.Fprintf(p.out, "-- %s\n%s;\n\n", stop.About, stop.SQL)
-		if err := p.print(cmd.Context(), stop.SQL); err != nil {
+	for _, step := range tour {
+		fmt.Fprintf(p.out, "-- %s\n%s;\n\n", step.About, step.SQL)
+		if err := p.print(cmd.Context(), step.SQL); err != nil {
 			return err
 		}
 		fmt.Fprintln(p.out)

@@ -24,16 +24,16 @@ table, or of those named, and say what to change. The exit status is 1 if there 
 a warning or a table cannot be read. hudi_health('TABLE') gives the same findings
 in SQL.
 
-` + sourceHelp,
+` + connectHelp,
 		Example: `  flightd doctor ./lake --deep
   flightd doctor s3://lake/raw sales.orders --streaming-hours 12`,
 		Args: expectArgs(1, math.MaxInt, "a PATH or ADDRESS"),
 	}
 	hours := cmd.Flags().Float64("streaming-hours", 2, "for how many `HOURS` a streaming reader may be down")
 	deep := cmd.Flags().Bool("deep", false, "also read the footer of every base file, and every log block")
-	source := declareSource(cmd)
+	flags := declareConnectFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		connection, err := source.connect(cmd, args[0])
+		connection, err := flags.connect(cmd, args[0])
 		if err != nil {
 			return err
 		}
@@ -58,14 +58,14 @@ in SQL.
 		if *deep {
 			options += ", deep => true"
 		}
-		return examineAll(cmd.Context(), connection.Client, cmd.OutOrStdout(), names, options)
+		return checkTables(cmd.Context(), connection.Client, cmd.OutOrStdout(), names, options)
 	}
 	return cmd
 }
 
-// examineAll goes on past a table that cannot be read.
-func examineAll(ctx context.Context, server *client.Client, out io.Writer, tables []string, options string) error {
-	var ailing []string
+// checkTables prints the findings for each table, and continues past one that cannot be read.
+func checkTables(ctx context.Context, server *client.Client, out io.Writer, tables []string, options string) error {
+	var unhealthy []string
 	for i, table := range tables {
 		findings, err := server.Strings(ctx, "FROM hudi_health("+sqltext.Text(table)+options+")")
 		if ctx.Err() != nil {
@@ -77,11 +77,11 @@ func examineAll(ctx context.Context, server *client.Client, out io.Writer, table
 			fmt.Fprintln(out)
 		}
 		if warned := printFindings(out, table, findings); warned || err != nil {
-			ailing = append(ailing, table)
+			unhealthy = append(unhealthy, table)
 		}
 	}
-	if len(ailing) > 0 {
-		return fmt.Errorf("attention is needed for %d of %d tables: %s", len(ailing), len(tables), strings.Join(ailing, ", "))
+	if len(unhealthy) > 0 {
+		return fmt.Errorf("attention is needed for %d of %d tables: %s", len(unhealthy), len(tables), strings.Join(unhealthy, ", "))
 	}
 	return nil
 }
@@ -92,9 +92,9 @@ func printFindings(out io.Writer, table string, findings []map[string]string) (w
 		width = max(width, len(finding["rule"]))
 	}
 	line := func(status, rule, text string) {
-		fmt.Fprintln(out, render.Harmless(fmt.Sprintf("  %-7s  %-*s  %s", status, width, rule, text)))
+		fmt.Fprintln(out, render.EscapeControls(fmt.Sprintf("  %-7s  %-*s  %s", status, width, rule, text)))
 	}
-	fmt.Fprintln(out, render.Harmless(table))
+	fmt.Fprintln(out, render.EscapeControls(table))
 	for _, finding := range findings {
 		if line(finding["status"], finding["rule"], finding["found"]); finding["advice"] != "" {
 			line("", "", "→ "+finding["advice"])

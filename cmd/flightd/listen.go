@@ -14,8 +14,7 @@ import (
 	"hudiflight/cmd/flightd/internal/config"
 )
 
-// listen opens the address of a setting. Unless exposed is true, it must be one
-// that only this machine can reach.
+// listen opens the address of a setting. Unless exposed is true, the address must be reachable only from this machine.
 func listen(setting, address string, exposed bool) (net.Listener, error) {
 	// People paste the URL that clients use.
 	scheme, rest, hasScheme := strings.Cut(address, "://")
@@ -51,7 +50,7 @@ func listenTCP(address string, exposed bool) (net.Listener, error) {
 	return net.ListenTCP("tcp", resolved)
 }
 
-// listenUnix takes over the socket of a server that was killed.
+// listenUnix listens on a Unix socket, first removing a stale one that a killed server left behind.
 func listenUnix(path string) (net.Listener, error) {
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
 		if connection, err := net.Dial("unix", path); err == nil {

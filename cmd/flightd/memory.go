@@ -12,8 +12,8 @@ import (
 // A budget divides the process's memory.
 type budget struct {
 	total int64
-	// engine is DuckDB's. heap is Go's, and includes cache; the rest of it
-	// holds merges and batches on their way.
+	// engine is DuckDB's share, and heap is Go's. The heap includes the cache;
+	// the rest of it holds merges in progress and batches being sent.
 	engine, heap, cache int64
 }
 
@@ -38,12 +38,12 @@ func availableMemory() int64 {
 	return int64(available)
 }
 
-// ballast is never touched, so it is not resident. It counts as live, which keeps
-// the collector from running hundreds of times a second while the heap is small.
-// A higher GOGC would do that too, but would also multiply a full cache.
+// ballast is an allocation that is never touched, so it is not resident. The garbage collector counts it as live, which
+// keeps it from running hundreds of times a second while the heap is small. A higher GOGC would do that too, but would
+// let the heap grow to several times the size of a full cache.
 var ballast []byte
 
-// tuneCollector yields to GOGC and GOMEMLIMIT.
+// tuneCollector sets the garbage collector's memory limit, unless GOGC or GOMEMLIMIT is set.
 func (b budget) tuneCollector() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return

@@ -22,7 +22,7 @@ import (
 func newRegistry(l *lake, users *auth.Authenticator) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		l.traffic.requests, l.traffic.bytes, l.traffic.seconds, freshness{l.catalog})
+		l.traffic.requests, l.traffic.bytes, l.traffic.seconds, freshnessCollector{l.catalog})
 	gauge := func(name, help string, value func() int64) {
 		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
@@ -77,8 +77,8 @@ func (t *traffic) observe(request bucket.Request) {
 }
 
 const (
-	// freshnessTime is half of the time that Prometheus gives a scrape by default.
-	freshnessTime     = 5 * time.Second
+	// freshnessTimeout is half of the time that Prometheus gives a scrape by default.
+	freshnessTimeout  = 5 * time.Second
 	parallelTimelines = 32
 )
 
@@ -89,13 +89,14 @@ var (
 		"When the table's newest completed write was made.", []string{"table"}, nil)
 )
 
-// freshness reads the timelines at each scrape, since the table that has gone stale may be one that nobody queries.
-type freshness struct{ catalog *catalog.Catalog }
+// A freshnessCollector reads every table's timeline at each scrape, since a table that has gone stale may be one that
+// nobody queries.
+type freshnessCollector struct{ catalog *catalog.Catalog }
 
-func (freshness) Describe(to chan<- *prometheus.Desc) { to <- tableUp; to <- tableLastCommit }
+func (freshnessCollector) Describe(to chan<- *prometheus.Desc) { to <- tableUp; to <- tableLastCommit }
 
-func (f freshness) Collect(to chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), freshnessTime)
+func (f freshnessCollector) Collect(to chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), freshnessTimeout)
 	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(parallelTimelines)

@@ -54,7 +54,7 @@ func namesPaths(settings *config.Config) bool {
 	return false
 }
 
-// serve tells its addresses to out, serves until ctx ends, and then drains.
+// serve prints its addresses to out, serves until ctx ends, and then drains.
 func serve(ctx context.Context, paths []string, settings *config.Config, out io.Writer, log *slog.Logger) error {
 	slog.SetDefault(log) // Libraries and recovered panics log there.
 	for _, name := range settings.Ignored {

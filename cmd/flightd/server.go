@@ -31,7 +31,7 @@ type server struct {
 	flightListener, consoleListener net.Listener // the second may be nil
 }
 
-// listen opens the ports, as far as the settings make that safe.
+// listen opens the ports. It refuses, or warns of, an address that the security settings leave exposed.
 func (s *server) listen(ctx context.Context) (err error) {
 	if s.tls, err = loadTLS(s.settings.TLS); err != nil {
 		return err
@@ -59,7 +59,8 @@ func (s *server) listen(ctx context.Context) (err error) {
 	return err
 }
 
-// tlsOf is nil for a Unix socket, since clients have no address for one with TLS.
+// tlsOf returns a listener's TLS settings. They are nil for a Unix socket, since clients have no URL scheme for TLS
+// over one.
 func (s *server) tlsOf(listener net.Listener) *tls.Config {
 	if listener.Addr().Network() == "unix" {
 		return nil
@@ -105,22 +106,22 @@ func (s *server) url(listener net.Listener, plain, secure string) string {
 	}
 }
 
-// exitTime is how long past drain_time the process waits for cancelled work to stop.
-const exitTime = 3 * time.Second
+// exitTimeout is how long past drain_time the process waits for cancelled work to stop.
+const exitTimeout = 3 * time.Second
 
-// run serves a lake until ctx ends or a port fails, and then closes it. If some
-// work will not stop, the lake stays open under it until the process exits.
+// run serves a lake until ctx ends or a port fails, and then closes it. If some query cannot be stopped, the lake is
+// left open for it until the process exits.
 func (s *server) run(ctx context.Context, l *lake) error {
 	settings, limits, registry := s.settings, s.settings.Limits, newRegistry(l, s.auth)
 	runner := admission.New(admission.Options{Log: s.log, Metrics: registry, Limits: admission.Limits{
 		Running: limits.Running, Queued: limits.Queued, Stalled: limits.Stalled, Feeds: limits.Feeds, Time: limits.QueryTime,
 	}})
-	wire := flight.NewServer(l.planner, l.catalog, flight.Options{
+	flightServer := flight.NewServer(l.planner, l.catalog, flight.Options{
 		Auth: s.auth, Queries: runner, TLS: s.tlsOf(s.flightListener), TicketKey: []byte(settings.Key), TicketLifetime: settings.TicketTime,
 		MaxPrepared: limits.Prepared, Version: buildVersion(), Log: s.log,
 	})
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return wire.Serve(s.flightListener) })
+	group.Go(func() error { return flightServer.Serve(s.flightListener) })
 	group.Go(func() error { l.catalog.Warm(ctx); return nil })
 	stopConsole := func(context.Context) error { return nil }
 	if s.consoleListener != nil {
@@ -134,7 +135,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	stopped := make(chan error, 1)
 	go func() {
 		// The console goes last, to report health and metrics meanwhile.
-		if errors.Join(wire.Shutdown(deadline), stopConsole(deadline)) != nil {
+		if errors.Join(flightServer.Shutdown(deadline), stopConsole(deadline)) != nil {
 			s.log.Warn("cancelled the queries that outlasted drain_time")
 		}
 		runner.Wait()
@@ -144,7 +145,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	case err := <-stopped:
 		l.Close()
 		return err
-	case <-time.After(settings.DrainTime + exitTime):
+	case <-time.After(settings.DrainTime + exitTimeout):
 		s.log.Warn("leaving behind the queries and connections that did not stop", "queries", len(runner.List(auth.Anonymous)))
 		return nil
 	}

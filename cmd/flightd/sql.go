@@ -29,7 +29,7 @@ func sqlCommand() *cobra.Command {
 		Long: `Run a query and print or save its result. Without one, run the statements on
 standard input: at a terminal that is a shell, with history and completion.
 
-` + sourceHelp,
+` + connectHelp,
 		Example: `  flightd sql ./lake "SELECT city, count(*) FROM trips GROUP BY city"
   flightd sql s3://lake/raw "FROM sales.orders" -o orders.parquet
   flightd sql grpc://127.0.0.1:31337 --format csv < report.sql
@@ -39,7 +39,7 @@ standard input: at a terminal that is a shell, with history and completion.
 	cmd.Flags().VarP(&format, "format", "f", "table, csv, json (an object a line), parquet or arrow (default by the extension of -o, else table)")
 	cmd.Flags().StringVarP(&file, "output", "o", "", "write to this `FILE`, which appears only once it is whole")
 	cmd.Flags().BoolVar(&verbatim, "verbatim", false, "in CSV, put no apostrophe before text that a spreadsheet would run as a formula")
-	source := declareSource(cmd)
+	flags := declareConnectFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		toFile, interactive := file != "" && file != "-", len(args) == 1 && isTerminal(cmd.InOrStdin())
 		switch format = cmp.Or(format, render.FormatOf(file)); {
@@ -50,14 +50,14 @@ standard input: at a terminal that is a shell, with history and completion.
 		case format.Binary() && !toFile && isTerminal(cmd.OutOrStdout()):
 			return fmt.Errorf("%s is not for a terminal; pass -o FILE", format)
 		}
-		connection, err := source.connect(cmd, args[0])
+		connection, err := flags.connect(cmd, args[0])
 		if err != nil {
 			return err
 		}
 		defer connection.Close()
 		p := &printer{client: connection.Client, out: cmd.OutOrStdout(), notes: cmd.ErrOrStderr(), format: format, verbatim: verbatim}
 		if interactive {
-			return converse(cmd.Context(), p)
+			return runShell(cmd.Context(), p)
 		}
 		run := func(out io.Writer) error {
 			if p.out = out; len(args) == 2 {
@@ -73,21 +73,22 @@ standard input: at a terminal that is a shell, with history and completion.
 	return cmd
 }
 
-// leadingComment matches what cannot be a flag: the name, which ends at any =, is empty or has a space.
+// leadingComment matches an argument that starts with -- but cannot be a flag, because the name before any = is empty
+// or contains a space.
 var leadingComment = regexp.MustCompile(`^--[^=\s]*\s|^--=`)
 
-// shieldComments puts a space before a statement that begins with a comment, which would pass for a flag.
-func shieldComments(args []string) []string {
-	shielded := make([]string, len(args))
+// protectComments puts a space before a statement that begins with a SQL comment, so that it is not parsed as a flag.
+func protectComments(args []string) []string {
+	protected := make([]string, len(args))
 	for i, arg := range args {
-		if shielded[i] = arg; leadingComment.MatchString(arg) && strings.Contains(arg, "\n") {
-			shielded[i] = " " + arg
+		if protected[i] = arg; leadingComment.MatchString(arg) && strings.Contains(arg, "\n") {
+			protected[i] = " " + arg
 		}
 	}
-	return shielded
+	return protected
 }
 
-// expectArgs says what is wanted, where cobra's own checks only count.
+// expectArgs checks the number of arguments. Unlike cobra's own checks, its error says which arguments are expected.
 func expectArgs(least, most int, wanted string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
@@ -97,7 +98,7 @@ func expectArgs(least, most int, wanted string) cobra.PositionalArgs {
 	}
 }
 
-func converse(ctx context.Context, p *printer) error {
+func runShell(ctx context.Context, p *printer) error {
 	// A wrong address or password should show before a statement has been typed.
 	if _, err := p.client.Tables(ctx); err != nil {
 		return err
@@ -106,7 +107,7 @@ func converse(ctx context.Context, p *printer) error {
 	if dir, err := os.UserCacheDir(); err == nil {
 		s.History = filepath.Join(dir, "flightd", "history")
 	}
-	return s.Converse(ctx)
+	return s.Interact(ctx)
 }
 
 // A printer runs statements and writes out their results.
@@ -136,9 +137,9 @@ func (p *printer) printScript(ctx context.Context, script io.Reader) error {
 }
 
 func (p *printer) print(ctx context.Context, statement string) error {
-	options, defused := render.Options{Format: p.format, Width: terminalWidth(p.out)}, 0
+	options, formulas := render.Options{Format: p.format, Width: terminalWidth(p.out)}, 0
 	if !p.verbatim {
-		options.Defused = func() { defused++ }
+		options.OnFormula = func() { formulas++ }
 	}
 	written, stop := &progress{out: p.out, began: time.Now()}, func() {}
 	if isTerminal(p.notes) && isRegularFile(p.out) {
@@ -151,8 +152,8 @@ func (p *printer) print(ctx context.Context, statement string) error {
 	if isTerminal(p.notes) && isRegularFile(p.out) {
 		fmt.Fprintln(p.notes, "Wrote", written)
 	}
-	if defused > 0 {
-		fmt.Fprintf(p.notes, "Cells that a spreadsheet would run as formulas got a leading apostrophe (%d); --verbatim leaves them alone.\n", defused)
+	if formulas > 0 {
+		fmt.Fprintf(p.notes, "Cells that a spreadsheet would run as formulas got a leading apostrophe (%d); --verbatim leaves them alone.\n", formulas)
 	}
 	return nil
 }

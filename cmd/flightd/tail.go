@@ -33,25 +33,25 @@ func tailCommand() *cobra.Command {
 wait for more. With --checkpoint the same command resumes after a stop or a
 crash: it loses nothing, and repeats at most the commit that it was printing.
 
-` + sourceHelp,
+` + connectHelp,
 		Example: `  flightd tail ./lake trips
   flightd tail grpc://127.0.0.1:31337 sales.orders --from earliest --checkpoint orders.pos >> orders.jsonl`,
 		Args: expectArgs(2, 2, "a PATH or ADDRESS, and a table's name"),
 	}
 	cmd.Flags().StringVar(&t.position, "from", cdc.Latest, "begin after this `START`: earliest, latest, a checkpoint, or a date and time")
 	cmd.Flags().StringVar(&t.checkpoint, "checkpoint", "", "save the position in this `FILE` after each commit; a saved one overrides --from")
-	source := declareSource(cmd)
+	flags := declareConnectFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := t.loadPosition(); err != nil {
 			return err
 		}
-		connection, err := source.connect(cmd, args[0])
+		connection, err := flags.connect(cmd, args[0])
 		if err != nil {
 			return err
 		}
 		defer connection.Close()
 		t.client, t.table, t.out, t.notes = connection.Client, args[1], cmd.OutOrStdout(), cmd.ErrOrStderr()
-		endCutLine(t.out)
+		endPartialLine(t.out)
 		return t.run(cmd.Context())
 	}
 	return cmd
@@ -75,10 +75,9 @@ func (t *tail) loadPosition() error {
 	return nil
 }
 
-// endCutLine ends the line that a killed tail left unfinished in the file that
-// this one appends to, since it would spoil the next. The shell opened the file
-// for writing only, so this works where the system lets it be opened again.
-func endCutLine(out io.Writer) {
+// endPartialLine finishes a partial line that a killed tail left in the output file, which would otherwise corrupt the
+// next line. The shell opened the file for writing only, so this works only where it can be reopened through /dev/fd.
+func endPartialLine(out io.Writer) {
 	if !isRegularFile(out) {
 		return
 	}
@@ -94,8 +93,8 @@ func endCutLine(out io.Writer) {
 	}
 }
 
-// run follows until it is told to stop. It outlives a change of the table's
-// columns, and the loss of a server that it has reached before.
+// run follows the table until ctx ends. It reconnects after a change of the table's columns, and after losing a server
+// that it has reached before.
 func (t *tail) run(ctx context.Context) error {
 	for reached := false; ; {
 		followed, err := t.follow(ctx)
@@ -107,7 +106,7 @@ func (t *tail) run(ctx context.Context) error {
 			fmt.Fprintln(t.notes, "The table's columns have changed.")
 		case reached && client.Code(err) == codes.Unavailable:
 			if followed {
-				fmt.Fprintln(t.notes, "Trying again, because", render.Harmless(err.Error()))
+				fmt.Fprintln(t.notes, "Trying again, because", render.EscapeControls(err.Error()))
 			}
 			select {
 			case <-ctx.Done():
@@ -134,7 +133,7 @@ func (t *tail) follow(ctx context.Context) (followed bool, _ error) {
 			err = lines.Write(batch.Rows)
 		}
 		if err == nil && len(batch.Mark) > 0 {
-			err = t.obey(batch.Mark)
+			err = t.handleMark(batch.Mark)
 		}
 		if err != nil {
 			return followed, err
@@ -146,11 +145,12 @@ func (t *tail) follow(ctx context.Context) (followed bool, _ error) {
 	return followed, errors.New("the server ended the feed")
 }
 
-// obey acts on a mark, which is a position or names a write that holds the feed back.
-func (t *tail) obey(mark []byte) error {
+// handleMark acts on a live feed's mark, which is either a position to save or the name of an unfinished write that
+// delays the feed.
+func (t *tail) handleMark(mark []byte) error {
 	var held struct{ Waiting string }
 	if err := json.Unmarshal(mark, &held); err == nil && held.Waiting != "" {
-		fmt.Fprintf(t.notes, "Later commits wait behind the unfinished write %s.\n", render.Harmless(held.Waiting))
+		fmt.Fprintf(t.notes, "Later commits wait behind the unfinished write %s.\n", render.EscapeControls(held.Waiting))
 		return nil
 	}
 	position, err := cdc.ParsePosition(string(mark))
@@ -159,7 +159,7 @@ func (t *tail) obey(mark []byte) error {
 	} else if t.position = position.String(); t.checkpoint == "" {
 		return nil
 	}
-	// After a power cut, too, the position must not be ahead of the lines.
+	// Sync the lines first, so that the saved position is never ahead of them, even after a power cut.
 	if isRegularFile(t.out) {
 		if err := t.out.(*os.File).Sync(); err != nil {
 			return err

@@ -40,7 +40,7 @@ const (
 	progressInterval = 200 * time.Millisecond
 )
 
-// A progress counts what passes through to a writer.
+// A progress counts the rows and bytes written, for display.
 type progress struct {
 	out         io.Writer
 	began       time.Time
@@ -56,7 +56,7 @@ func (p *progress) String() string {
 	return fmt.Sprintf("%d rows, %.1f MB, %.1f s", p.rows.Load(), float64(p.bytes.Load())/1e6, time.Since(p.began).Seconds())
 }
 
-// show keeps a line of a terminal up to date. Stopping clears it.
+// show keeps a progress line on a terminal up to date, until stop is called and clears it.
 func (p *progress) show(terminal io.Writer) (stop func()) {
 	const clearLine = "\r\x1b[K"
 	stopped := make(chan struct{})

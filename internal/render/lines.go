@@ -8,14 +8,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 )
 
-// lines writes a line for each row, and whole lines only.
-type lines struct {
+// A lineWriter writes one line for each row, and never a partial line.
+type lineWriter struct {
 	out       io.Writer
 	appendRow func(line []byte, batch arrow.RecordBatch, row int) []byte
 	buffer    []byte
 }
 
-func (l *lines) Write(batch arrow.RecordBatch) error {
+func (l *lineWriter) Write(batch arrow.RecordBatch) error {
 	l.buffer = l.buffer[:0]
 	for row := range int(batch.NumRows()) {
 		l.buffer = append(l.appendRow(l.buffer, batch, row), '\n')
@@ -24,19 +24,19 @@ func (l *lines) Write(batch arrow.RecordBatch) error {
 	return err
 }
 
-func (*lines) Flush() error { return nil }
-func (*lines) Close() error { return nil }
+func (*lineWriter) Flush() error { return nil }
+func (*lineWriter) Close() error { return nil }
 
-// newCSV follows RFC 4180, with line feeds. Unlike encoding/csv it tells null,
-// an empty cell, from empty text, which it quotes.
+// newCSV follows RFC 4180, but ends lines with a line feed. Unlike encoding/csv, it distinguishes null (an empty cell)
+// from empty text ("").
 func newCSV(out io.Writer, schema *arrow.Schema, options Options) (Writer, error) {
 	appendCell := func(line []byte, cell string, isText bool) []byte {
-		if isText && options.Defused != nil && isFormula(cell) {
+		if isText && options.OnFormula != nil && isFormula(cell) {
 			cell = "'" + cell
-			options.Defused()
+			options.OnFormula()
 		}
 		if options.Width > 0 {
-			cell = Harmless(cell)
+			cell = EscapeControls(cell)
 		}
 		if cell == "" || strings.ContainsAny(cell, "\",\r\n") {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
@@ -48,10 +48,10 @@ func newCSV(out io.Writer, schema *arrow.Schema, options Options) (Writer, error
 		header = appendCell(separate(header, i), field.Name, true)
 	}
 	_, err := out.Write(append(header, '\n'))
-	return &lines{out: out, appendRow: func(line []byte, batch arrow.RecordBatch, row int) []byte {
+	return &lineWriter{out: out, appendRow: func(line []byte, batch arrow.RecordBatch, row int) []byte {
 		for i, column := range batch.Columns() {
 			line = separate(line, i)
-			if cell, kind := spell(column, row); kind != null {
+			if cell, kind := formatValue(column, row); kind != null {
 				line = appendCell(line, cell, kind == text)
 			}
 		}

@@ -53,34 +53,33 @@ func (f Format) String() string { return string(f) }
 // Type names the flag's value in help.
 func (Format) Type() string { return "FORMAT" }
 
-// Binary reports whether the format is unfit for a terminal, and holds one result only.
+// Binary reports whether the format is binary. Such output is unfit for a terminal, and can hold only one result.
 func (f Format) Binary() bool { return f == Parquet || f == Arrow }
 
 // Options say how to write. The zero value is a table of any width.
 type Options struct {
 	Format Format
-	// Width is that of the terminal written to, if any.
+	// Width is the terminal's width, or 0 if the output is not a terminal.
 	Width int
-	// Defused, if set, makes CSV put an apostrophe before text that a spreadsheet
-	// would run as a formula, and is called for each such cell.
-	Defused func()
+	// OnFormula, if set, makes CSV put an apostrophe before text that a spreadsheet would run as a formula, and is
+	// called for each such cell.
+	OnFormula func()
 }
 
-// A Writer writes one result. It keeps no batch.
+// A Writer writes one result. It does not retain the batches that it is given.
 type Writer interface {
 	Write(arrow.RecordBatch) error
-	// Flush writes out the rows held back, if they are of use without the rest.
+	// Flush writes out buffered rows. It does nothing in formats that cannot be read until they are complete.
 	Flush() error
-	// Close marks the result as whole, so it is not called after a failure.
-	// It leaves the destination open.
+	// Close marks the result as complete, so do not call it after a failure. It leaves the destination open.
 	Close() error
 }
 
 // rowGroupRows bounds what the Parquet writer holds in memory.
 const rowGroupRows = 128 << 10
 
-// New returns a writer of batches that have the given schema. Except in a table,
-// columns of one name are told apart, since programs find them by name.
+// New returns a writer of batches that have the given schema. Except in a table, duplicate column names are made
+// unique, since programs find columns by name.
 func New(out io.Writer, schema *arrow.Schema, options Options) (Writer, error) {
 	if options.Format != Table && options.Format != "" {
 		schema = withUniqueNames(schema)
@@ -89,7 +88,7 @@ func New(out io.Writer, schema *arrow.Schema, options Options) (Writer, error) {
 	case CSV:
 		return newCSV(out, schema, options)
 	case JSON:
-		return &lines{out: out, appendRow: func(line []byte, batch arrow.RecordBatch, row int) []byte {
+		return &lineWriter{out: out, appendRow: func(line []byte, batch arrow.RecordBatch, row int) []byte {
 			return appendObject(line, schema.Field, batch.Column, schema.NumFields(), row)
 		}}, nil
 	case Parquet:
@@ -103,7 +102,7 @@ func New(out io.Writer, schema *arrow.Schema, options Options) (Writer, error) {
 		file, err := ipc.NewFileWriter(out, ipc.WithSchema(schema))
 		return binaryFile{schema, file.Write, file}, err
 	}
-	return newTable(out, schema, options.Width), nil
+	return newTableWriter(out, schema, options.Width), nil
 }
 
 // withUniqueNames renames as DuckDB does: fare, fare_1, fare_2, in any letter case.
@@ -118,7 +117,7 @@ func withUniqueNames(schema *arrow.Schema) *arrow.Schema {
 	return arrow.NewSchema(fields, new(schema.Metadata()))
 }
 
-// A binaryFile cannot be read before its footer is written.
+// A binaryFile writes Parquet or Arrow. Neither can be read before its footer is written, so Flush does nothing.
 type binaryFile struct {
 	schema *arrow.Schema
 	write  func(arrow.RecordBatch) error

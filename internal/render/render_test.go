@@ -102,9 +102,9 @@ func TestTextSurvivesAndCannotDriveATerminal(t *testing.T) {
 func TestCSV(t *testing.T) {
 	batch := batchOf(t, `[{"name":""},{"n":-1},{"name":"=1+1"},{"name":"-2.5"}]`, name, number)
 	assert.Equal(t, "name,n\n\"\",\n,-1\n=1+1,\n-2.5,\n", written(t, render.Options{Format: render.CSV}, batch))
-	defused := 0
-	assert.Equal(t, "name,n\n\"\",\n,-1\n'=1+1,\n-2.5,\n", written(t, render.Options{Format: render.CSV, Defused: func() { defused++ }}, batch))
-	assert.Equal(t, 1, defused)
+	formulas := 0
+	assert.Equal(t, "name,n\n\"\",\n,-1\n'=1+1,\n-2.5,\n", written(t, render.Options{Format: render.CSV, OnFormula: func() { formulas++ }}, batch))
+	assert.Equal(t, 1, formulas)
 }
 
 func TestTable(t *testing.T) {
@@ -156,7 +156,7 @@ func TestBinaryFormatsReadBack(t *testing.T) {
 	assert.ErrorIs(t, err, fault.ErrUnsupported)
 }
 
-func TestRepeatedNamesAreToldApart(t *testing.T) {
+func TestDuplicateNamesAreMadeUnique(t *testing.T) {
 	one := batchOf(t, `[{"n":1}]`, number).Column(0)
 	schema := arrow.NewSchema([]arrow.Field{number, field("n_1", number.Type), field("N", number.Type)}, nil)
 	batch := array.NewRecordBatch(schema, []arrow.Array{one, one, one}, 1)

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// pageRows are held back to choose the columns' widths.
+	// pageRows is how many rows are buffered in order to choose the columns' widths.
 	pageRows = 1000
 	// maxPadding keeps one huge cell from multiplying the size of the output.
 	// A wider cell is shown whole, and pushes the rest of its row aside.
@@ -20,35 +20,35 @@ const (
 	gap        = " │ "
 )
 
-// A table aligns rows in columns, or lists each row's fields one under another
-// if the terminal is too narrow for that. It never cuts a value short.
-type table struct {
-	out     *bufio.Writer
-	limit   int // the terminal's width, or 0
-	names   []string
-	numeric []bool
-	widths  []int
-	headed  []int // the widths of the last heading written
-	page    [][]string
-	written int
+// A tableWriter aligns rows in columns, or lists each row's fields one under another if the terminal is too narrow for
+// that. It never truncates a value.
+type tableWriter struct {
+	out           *bufio.Writer
+	limit         int // the terminal's width, or 0
+	names         []string
+	numeric       []bool
+	widths        []int
+	headingWidths []int // the widths of the last heading written
+	page          [][]string
+	written       int
 }
 
-func newTable(out io.Writer, schema *arrow.Schema, limit int) *table {
-	t := &table{out: bufio.NewWriter(out), limit: limit, widths: make([]int, schema.NumFields())}
+func newTableWriter(out io.Writer, schema *arrow.Schema, limit int) *tableWriter {
+	t := &tableWriter{out: bufio.NewWriter(out), limit: limit, widths: make([]int, schema.NumFields())}
 	for _, field := range schema.Fields() {
 		id := field.Type.ID()
-		t.names = append(t.names, Harmless(field.Name))
+		t.names = append(t.names, EscapeControls(field.Name))
 		t.numeric = append(t.numeric, arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id))
 	}
 	t.widen(t.names)
 	return t
 }
 
-func (t *table) Write(batch arrow.RecordBatch) error {
+func (t *tableWriter) Write(batch arrow.RecordBatch) error {
 	for row := range int(batch.NumRows()) {
 		cells := make([]string, len(t.names))
 		for i, column := range batch.Columns() {
-			cells[i] = strings.Clone(Harmless(Text(column, row)))
+			cells[i] = strings.Clone(EscapeControls(Text(column, row)))
 		}
 		t.widen(cells)
 		if t.page = append(t.page, cells); len(t.page) == pageRows {
@@ -60,7 +60,7 @@ func (t *table) Write(batch arrow.RecordBatch) error {
 	return nil
 }
 
-func (t *table) Flush() error {
+func (t *tableWriter) Flush() error {
 	write := t.writeRow
 	if !t.fits() {
 		write = t.writeRecord
@@ -73,7 +73,7 @@ func (t *table) Flush() error {
 	return t.out.Flush()
 }
 
-func (t *table) Close() error {
+func (t *tableWriter) Close() error {
 	if err := t.Flush(); err != nil {
 		return err
 	}
@@ -88,15 +88,15 @@ func (t *table) Close() error {
 	return t.out.Flush()
 }
 
-func (t *table) widen(cells []string) {
+func (t *tableWriter) widen(cells []string) {
 	for i, cell := range cells {
 		t.widths[i] = max(t.widths[i], min(runewidth.StringWidth(cell), maxPadding))
 	}
 }
 
-// fits reports whether the terminal can show the columns side by side. It does so
-// with a single column in any case, since its lines then wrap without confusion.
-func (t *table) fits() bool {
+// fits reports whether the terminal can show the columns side by side. A single column always fits, since its lines can
+// wrap without confusion.
+func (t *tableWriter) fits() bool {
 	total := runewidth.StringWidth(gap) * (len(t.widths) - 1)
 	for _, width := range t.widths {
 		total += width
@@ -104,24 +104,24 @@ func (t *table) fits() bool {
 	return t.limit == 0 || total <= t.limit || len(t.widths) == 1
 }
 
-func (t *table) writeHeading() {
+func (t *tableWriter) writeHeading() {
 	rules := make([]string, len(t.widths))
 	for i, width := range t.widths {
 		rules[i] = strings.Repeat("─", width)
 	}
 	t.writeLine(t.align(t.names))
 	t.writeLine(strings.Join(rules, "─┼─"))
-	t.headed = slices.Clone(t.widths)
+	t.headingWidths = slices.Clone(t.widths)
 }
 
-func (t *table) writeRow(cells []string) {
-	if !slices.Equal(t.headed, t.widths) {
+func (t *tableWriter) writeRow(cells []string) {
+	if !slices.Equal(t.headingWidths, t.widths) {
 		t.writeHeading()
 	}
 	t.writeLine(t.align(cells))
 }
 
-func (t *table) align(cells []string) string {
+func (t *tableWriter) align(cells []string) string {
 	padded := slices.Clone(cells)
 	for i, cell := range cells {
 		if t.numeric[i] {
@@ -133,7 +133,7 @@ func (t *table) align(cells []string) string {
 	return strings.Join(padded, gap)
 }
 
-func (t *table) writeRecord(cells []string) {
+func (t *tableWriter) writeRecord(cells []string) {
 	width := 0
 	for _, name := range t.names {
 		width = max(width, runewidth.StringWidth(name))
@@ -145,4 +145,4 @@ func (t *table) writeRecord(cells []string) {
 }
 
 // writeLine leaves errors to the next flush, which reports them.
-func (t *table) writeLine(line string) { _, _ = t.out.WriteString(line + "\n") }
+func (t *tableWriter) writeLine(line string) { _, _ = t.out.WriteString(line + "\n") }

@@ -16,7 +16,7 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// A kind says what a spelled value is to JSON.
+// A kind says how a formatted value is written in JSON.
 type kind int
 
 const (
@@ -25,14 +25,14 @@ const (
 	text
 )
 
-// Text spells a value as a table's cell shows it, but for control characters.
+// Text formats a value as a table's cell shows it, except that control characters are not escaped.
 func Text(column arrow.Array, row int) string {
-	value, _ := spell(column, row)
+	value, _ := formatValue(column, row)
 	return value
 }
 
-// spell spells a value, the same in every format and without losing any of it.
-func spell(column arrow.Array, row int) (string, kind) {
+// formatValue returns a value as text, which is the same in every format and loses no precision.
+func formatValue(column arrow.Array, row int) (string, kind) {
 	if column.DataType().ID() == arrow.NULL || column.IsNull(row) {
 		return "NULL", null
 	}
@@ -40,9 +40,9 @@ func spell(column arrow.Array, row int) (string, kind) {
 	case *array.String:
 		return c.Value(row), text
 	case *array.Float32:
-		return spellFloat(float64(c.Value(row)), 32)
+		return formatFloat(float64(c.Value(row)), 32)
 	case *array.Float64:
-		return spellFloat(c.Value(row), 64)
+		return formatFloat(c.Value(row), 64)
 	case *array.Decimal128:
 		return columnar.DecimalText(c.Value(row), c.DataType().(*arrow.Decimal128Type).Scale), literal
 	case *array.Date32:
@@ -70,9 +70,9 @@ func spell(column arrow.Array, row int) (string, kind) {
 	case interface{ Value(int) []byte }:
 		return `\x` + hex.EncodeToString(c.Value(row)), text
 	case *array.Dictionary:
-		return spell(c.Dictionary(), c.GetValueIndex(row))
+		return formatValue(c.Dictionary(), c.GetValueIndex(row))
 	case *array.SparseUnion:
-		return spell(c.Field(c.ChildID(row)), row)
+		return formatValue(c.Field(c.ChildID(row)), row)
 	case *array.Struct:
 		return string(appendObject(nil, c.DataType().(*arrow.StructType).Field, c.Field, c.NumField(), row)), literal
 	case *array.Map:
@@ -86,7 +86,8 @@ func spell(column arrow.Array, row int) (string, kind) {
 	return column.ValueStr(row), text
 }
 
-// infinity spells the extremes by which DuckDB means an endless date or time, and nothing else.
+// infinity returns the name of the extreme values that DuckDB uses for an infinite date or timestamp, and "" for any
+// other value.
 func infinity(value, largest int64) string {
 	switch value {
 	case largest:
@@ -97,7 +98,7 @@ func infinity(value, largest int64) string {
 	return ""
 }
 
-func spellFloat(f float64, bits int) (string, kind) {
+func formatFloat(f float64, bits int) (string, kind) {
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
 		return "NaN", text
@@ -112,7 +113,7 @@ func spellFloat(f float64, bits int) (string, kind) {
 }
 
 func appendJSON(line []byte, column arrow.Array, row int) []byte {
-	switch value, kind := spell(column, row); kind {
+	switch value, kind := formatValue(column, row); kind {
 	case null:
 		return append(line, "null"...)
 	case literal:
@@ -150,7 +151,7 @@ func appendList(line []byte, lists array.ListLike, row int) []byte {
 	return append(line, ']')
 }
 
-// appendQuoted appends a JSON string that is also harmless on a terminal.
+// appendQuoted appends a JSON string, with control characters escaped so that it is also safe on a terminal.
 func appendQuoted(line []byte, value string) []byte {
 	line = append(line, '"')
 	for _, r := range value {
@@ -173,9 +174,9 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || r >= '\u061c' && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// Harmless returns text with its control characters spelled out, as in "\x1b",
-// so that it can neither drive a terminal nor break a line.
-func Harmless(text string) string {
+// EscapeControls returns text with its control characters escaped, as in "\x1b", so that it can neither send commands
+// to a terminal nor break a line.
+func EscapeControls(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, isControl) {
 		return text
 	}
@@ -190,11 +191,11 @@ func Harmless(text string) string {
 	return shown.String()
 }
 
-// HarmlessLines is [Harmless] for a message that may have several lines.
-func HarmlessLines(text string) string {
+// EscapeControlsInLines is like [EscapeControls], but keeps line breaks.
+func EscapeControlsInLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = Harmless(line)
+		lines[i] = EscapeControls(line)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -17,7 +17,7 @@ import (
 // are left untyped, so that they adapt to what they are compared with.
 func Literal(column arrow.Array, row int) (string, error) { return literal(column, row, false) }
 
-// NarrowLiteral is [Literal], except that a BIGINT that fits is an INTEGER.
+// NarrowLiteral is like [Literal], but writes a BIGINT as an INTEGER if it fits in one.
 func NarrowLiteral(column arrow.Array, row int) (string, error) { return literal(column, row, true) }
 
 func literal(column arrow.Array, row int, narrow bool) (string, error) {
@@ -89,7 +89,7 @@ func listLiteral(list array.ListLike, row int) (string, error) {
 		}
 		elements = append(elements, element)
 	}
-	return "[" + strings.Join(elements, ", ") + "]", nil // In brackets it could not follow IN.
+	return "[" + strings.Join(elements, ", ") + "]", nil // No parentheses: with them the list could not follow IN.
 }
 
 func structLiteral(column *array.Struct, row int) (string, error) {

@@ -1,4 +1,4 @@
-// Package sqltext writes names, types and values in DuckDB's SQL, so that users' text stays text.
+// Package sqltext writes names, types and values in DuckDB's SQL, quoted so that text from users cannot become SQL.
 package sqltext
 
 import (

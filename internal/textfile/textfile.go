@@ -1,5 +1,5 @@
-// Package textfile reads text that people saved. Editors and shells on Windows
-// begin it with a byte order mark, and may write UTF-16.
+// Package textfile reads text files that people have saved. Editors and shells on Windows may begin them with a byte
+// order mark, or write them in UTF-16.
 package textfile
 
 import (

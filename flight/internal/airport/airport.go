@@ -1,13 +1,12 @@
-// Package airport reads and writes the messages of DuckDB's Airport extension,
-// and turns the scans that it asks for into SQL.
+// Package airport reads and writes the messages of DuckDB's Airport extension, and turns the scans that it asks for
+// into SQL.
 //
-// The extension calls Flight actions with msgpack bodies. ATTACH asks for
-// list_schemas, and each transaction for create_transaction and catalog_version.
-// A scan learns its schema from the catalog, GetFlightInfo or flight_info, and
-// then sends its columns, filters and time to endpoints, which returns tickets.
+// The extension calls Flight actions with msgpack bodies. ATTACH calls list_schemas, and each transaction calls
+// create_transaction and catalog_version. A scan gets its schema from the catalog, GetFlightInfo or flight_info. It
+// then sends its columns, filters and time-travel point to the action endpoints, which returns tickets.
 //
-// The client reads a stream by position, with the schema that it learnt first and
-// without checking. So [Scan] refuses any table whose columns have moved since.
+// The client reads a stream's columns by position, using the schema that it got first, and does not check it. So
+// [Attached] and [Scan] refuse a table whose columns have changed since.
 package airport
 
 import (
@@ -21,7 +20,7 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// A Request is the body of any action. Each uses some of the fields.
+// A Request is the body of any Airport action. Each action sets only some of the fields.
 type Request struct {
 	Catalog string `msgpack:"catalog_name"`
 	// RawDescriptor is a serialised FlightDescriptor.
@@ -29,7 +28,7 @@ type Request struct {
 	Parameters    Parameters `msgpack:"parameters"`
 }
 
-// Parameters narrow a scan.
+// Parameters are the filters, columns and time-travel point that a client pushes down to a scan.
 type Parameters struct {
 	// Filters is JSON of DuckDB's expressions. The client applies them again.
 	Filters string `msgpack:"json_filters"`
@@ -47,7 +46,7 @@ func ParseRequest(body []byte) (request Request, err error) {
 	return request, nil
 }
 
-// Descriptor returns what the request is about.
+// Descriptor decodes the descriptor of the table or query that the request is about.
 func (r Request) Descriptor() (*pb.FlightDescriptor, error) {
 	var descriptor pb.FlightDescriptor
 	if err := proto.Unmarshal([]byte(r.RawDescriptor), &descriptor); err != nil {
@@ -63,8 +62,8 @@ func decode(data []byte, into any) error {
 	return msgpack.Unmarshal(data, into)
 }
 
-// checkShape walks a value without allocating for it. The library trusts an
-// array's stated length, and recurses without a limit.
+// checkShape walks a value without allocating, to verify its lengths and depth. The msgpack library trusts an array's
+// stated length, and recurses without a limit.
 func checkShape(decoder *msgpack.Decoder, depth int) error {
 	code, err := decoder.PeekCode()
 	var children int
@@ -101,7 +100,7 @@ func Endpoints(endpoints []*pb.FlightEndpoint, layout Layout) ([]byte, error) {
 		if encoded[i], err = proto.Marshal(&pb.FlightEndpoint{
 			Ticket:         &pb.Ticket{Ticket: append([]byte(ticketPrefix), wrapped...)},
 			ExpirationTime: endpoint.GetExpirationTime(),
-			// The client needs a location, and compares this one letter for letter.
+			// The client requires a location, and reuses its connection only for exactly this text.
 			Location: []*pb.Location{{Uri: "arrow-flight-reuse-connection://?"}},
 		}); err != nil {
 			return nil, err

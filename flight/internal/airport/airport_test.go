@@ -57,7 +57,7 @@ func TestFiltersFromDuckDBLoseNoRow(t *testing.T) {
 			}
 			require.NoError(t, lines.Decode(&recorded))
 			t.Run(version+"/"+recorded.Condition, func(t *testing.T) {
-				condition := where(recorded.Filters, columns)
+				condition := whereCondition(recorded.Filters, columns)
 				if condition == "" {
 					condition = "true"
 				}
@@ -107,7 +107,7 @@ func TestScanSQL(t *testing.T) {
 
 func TestOnlyAddedColumnsLeaveAnAttachedTableReadable(t *testing.T) {
 	narrow, wide := arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
-	descriptor, err := attach(catalog.Name{Schema: "s", Table: "t"}, schemaOf(narrow, "a", "b"))
+	descriptor, err := attachedDescriptor(catalog.Name{Schema: "s", Table: "t"}, schemaOf(narrow, "a", "b"))
 	require.NoError(t, err)
 	table, ok := ParseAttached(descriptor)
 	require.True(t, ok)

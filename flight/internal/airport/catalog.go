@@ -23,14 +23,13 @@ var version = map[string]any{"catalog_version": 1, "is_fixed": true}
 // Version is the answer to catalog_version.
 func Version() ([]byte, error) { return msgpack.Marshal(version) }
 
-// Schemas is the answer to list_schemas. The client insists on finding its own
-// name for the catalog in each table's entry.
+// Schemas is the answer to list_schemas. Each table's entry must repeat the name that the client gave the catalog.
 func Schemas(catalogName string, tables map[catalog.Name]*arrow.Schema) ([]byte, error) {
 	bySchema := map[string][]catalog.Name{}
 	for name := range tables {
 		bySchema[name.Schema] = append(bySchema[name.Schema], name)
 	}
-	// The client never looks into a schema named main, so that goes by another name.
+	// The client never looks into a schema named main, so the default schema is listed under an alias.
 	alias := "public"
 	for bySchema[alias] != nil {
 		alias += "_"
@@ -42,7 +41,7 @@ func Schemas(catalogName string, tables map[catalog.Name]*arrow.Schema) ([]byte,
 	for _, schema := range slices.Sorted(maps.Keys(bySchema)) {
 		infos := [][]byte{}
 		for _, name := range bySchema[schema] {
-			info, err := entry(catalogName, schema, name, tables[name])
+			info, err := tableInfo(catalogName, schema, name, tables[name])
 			if err != nil {
 				return nil, err
 			}
@@ -62,13 +61,13 @@ func Schemas(catalogName string, tables map[catalog.Name]*arrow.Schema) ([]byte,
 	})
 }
 
-// entry returns a table's serialised FlightInfo.
-func entry(catalogName, schemaName string, name catalog.Name, schema *arrow.Schema) ([]byte, error) {
+// tableInfo returns a table's serialised FlightInfo.
+func tableInfo(catalogName, schemaName string, name catalog.Name, schema *arrow.Schema) ([]byte, error) {
 	metadata, err := msgpack.Marshal(map[string]string{"type": "table", "catalog": catalogName, "schema": schemaName, "name": name.Table})
 	if err != nil {
 		return nil, err
 	}
-	descriptor, err := attach(name, schema)
+	descriptor, err := attachedDescriptor(name, schema)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +77,7 @@ func entry(catalogName, schemaName string, name catalog.Name, schema *arrow.Sche
 	})
 }
 
-// compress returns the msgpack pair of a value's length in msgpack and those bytes in Zstandard.
+// compress encodes a value in msgpack, and returns the msgpack pair [uncompressed length, Zstandard bytes].
 func compress(value any) ([]byte, error) {
 	plain, err := msgpack.Marshal(value)
 	if err != nil {

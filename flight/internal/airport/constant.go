@@ -17,14 +17,14 @@ type logicalType struct {
 	} `json:"type_info"`
 }
 
-// A constant is a value of DuckDB's, in the form in which it is stored.
+// A constant is a serialised DuckDB value. Value holds its physical form, such as a number of days for a date.
 type constant struct {
 	Type   logicalType
 	IsNull bool `json:"is_null"`
 	Value  json.RawMessage
 }
 
-// sql returns "" for a value that might be read back as another.
+// sql returns the constant as SQL, or "" if the SQL might not read back as exactly the same value.
 func (c constant) sql() string {
 	const firstDay, lastDay = -719162, 2932896 // of the years 1 and 9999
 	const microsPerDay = 24 * 60 * 60 * 1_000_000

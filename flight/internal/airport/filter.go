@@ -10,14 +10,15 @@ import (
 	"hudiflight/internal/sqltext"
 )
 
-// Filters beyond these limits are left to the client, so that the planner's are not reached.
+// Filters beyond these limits are not pushed down, so that they cannot exceed the planner's limits. The client applies
+// them anyway.
 const (
 	maxFilterDepth = 50
 	maxFilterBytes = 256 << 10
 )
 
-// An expression is one of DuckDB's, bound and serialised. Version 1 has fields for
-// the operands of comparisons and casts, which version 2 treats as functions.
+// An expression is a bound DuckDB expression, as DuckDB serialises it. DuckDB 1 has named fields for the operands of
+// comparisons and casts, while DuckDB 2 lists them as a function's children.
 type expression struct {
 	Type       string
 	Children   []*expression
@@ -44,24 +45,24 @@ var (
 		"COMPARE_GREATERTHAN": ">", "COMPARE_GREATERTHANOREQUALTO": ">=",
 		"COMPARE_DISTINCT_FROM": "IS DISTINCT FROM", "COMPARE_NOT_DISTINCT_FROM": "IS NOT DISTINCT FROM",
 	}
-	// functions mean the same in every client, whatever its version and time zone, and cannot fail.
-	functions = []string{
+	// safeFunctions can be pushed down: they cannot fail, and mean the same in every client version and time zone.
+	safeFunctions = []string{
 		"prefix(VARCHAR,VARCHAR)", "starts_with(VARCHAR,VARCHAR)", "suffix(VARCHAR,VARCHAR)", "contains(VARCHAR,VARCHAR)",
 		"year(DATE)", "month(DATE)", "day(DATE)", "year(TIMESTAMP)", "month(TIMESTAMP)", "day(TIMESTAMP)",
 	}
-	// widenings are the casts of which the same holds.
-	widenings = []string{"INTEGER BIGINT", "INTEGER DOUBLE", "BIGINT DOUBLE", "FLOAT DOUBLE"}
+	// safeCasts can be pushed down for the same reasons.
+	safeCasts = []string{"INTEGER BIGINT", "INTEGER DOUBLE", "BIGINT DOUBLE", "FLOAT DOUBLE"}
 )
 
-// where returns a condition on some columns that holds for at least the rows
-// that pass a client's filters. It is empty if none of them is understood.
-func where(filters string, columns []arrow.Field) string {
+// whereCondition translates a client's filters to SQL on the given columns. The condition may keep more rows than the
+// filters do, but never fewer. It is empty if no filter is understood.
+func whereCondition(filters string, columns []arrow.Field) string {
 	var pushed struct {
 		Filters []*expression
 		Names   []string `json:"column_binding_names_by_index"`
 	}
 	if json.Unmarshal([]byte(filters), &pushed) != nil {
-		return "" // The client writes infinite numbers as JSON does not.
+		return "" // For example, the client writes infinite numbers in a form that is not valid JSON.
 	}
 	usable := map[string]bool{}
 	for _, column := range columns {
@@ -78,12 +79,13 @@ func where(filters string, columns []arrow.Field) string {
 type filterWriter struct {
 	names  []string
 	usable map[string]bool
-	// nameBytes counts the names written, which a short filter can repeat.
+	// nameBytes totals the column names written. A short filter can refer to a long name many times.
 	nameBytes int
 }
 
-// write returns SQL for an expression, or "". If loose, the SQL may be true for more rows.
-func (w *filterWriter) write(e *expression, depth int, loose bool) string {
+// write returns SQL for an expression, or "" if it cannot be translated. If mayWiden is set, the SQL may be true for
+// more rows than the expression: "a AND unknown(b)" becomes "a". That is not safe under a NOT.
+func (w *filterWriter) write(e *expression, depth int, mayWiden bool) string {
 	if e == nil || depth > maxFilterDepth || w.nameBytes > maxFilterBytes {
 		return ""
 	}
@@ -91,9 +93,9 @@ func (w *filterWriter) write(e *expression, depth int, loose bool) string {
 		func(operand *expression) bool { return operand == nil })
 	var args, types []string
 	for _, operand := range operands {
-		if arg := w.write(operand, depth+1, loose && strings.HasPrefix(e.Type, "CONJUNCTION_")); arg != "" {
+		if arg := w.write(operand, depth+1, mayWiden && strings.HasPrefix(e.Type, "CONJUNCTION_")); arg != "" {
 			args, types = append(args, arg), append(types, operand.typeName())
-		} else if !loose || e.Type != "CONJUNCTION_AND" {
+		} else if !mayWiden || e.Type != "CONJUNCTION_AND" {
 			return ""
 		}
 	}
@@ -129,14 +131,14 @@ func (w *filterWriter) combine(e *expression, args, types []string) string {
 	case e.Type == "COMPARE_BETWEEN" && n == 3 && e.Input != nil && e.Input.Type == "BOUND_COLUMN_REF":
 		orEqual := map[bool]string{true: "="}
 		return args[0] + " >" + orEqual[e.LowerInclusive] + " " + args[1] + " AND " + args[0] + " <" + orEqual[e.UpperInclusive] + " " + args[2]
-	case e.Type == "OPERATOR_CAST" && n == 1 && slices.Contains(widenings, types[0]+" "+e.typeName()):
+	case e.Type == "OPERATOR_CAST" && n == 1 && slices.Contains(safeCasts, types[0]+" "+e.typeName()):
 		return sqltext.Cast(args[0], e.typeName())
 	case e.Type == "BOUND_FUNCTION":
 		name := e.Name
 		if path := e.QName.Path; len(path) > 0 {
 			name = path[len(path)-1]
 		}
-		if slices.Contains(functions, name+"("+strings.Join(types, ",")+")") {
+		if slices.Contains(safeFunctions, name+"("+strings.Join(types, ",")+")") {
 			return name + "(" + strings.Join(args, ", ") + ")"
 		}
 	}

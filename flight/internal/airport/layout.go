@@ -29,12 +29,11 @@ func ParseTicket(data []byte) (inner []byte, layout Layout, ok bool) {
 	return parsed.Inner, parsed.Layout, ok
 }
 
-// A Layout marks the columns of a table that a scan selects. The client wants
-// them in their places and never looks at the others, which are sent with
-// Arrow's null type, so that they take no bytes.
+// A Layout marks which of a table's columns a scan selects. The client expects each selected column at its position in
+// the table, and never looks at the others. Those are sent with Arrow's null type, which takes no bytes.
 type Layout []bool
 
-// Schema returns a result's schema as it is sent.
+// Schema returns a result's schema with its columns at their positions in the layout.
 func (l Layout) Schema(result *arrow.Schema) (*arrow.Schema, error) {
 	fields, next := make([]arrow.Field, len(l)), 0
 	for i, selected := range l {
@@ -52,8 +51,8 @@ func (l Layout) Schema(result *arrow.Schema) (*arrow.Schema, error) {
 	return arrow.NewSchema(fields, nil), nil
 }
 
-// Spread returns rows in the schema that [Layout.Schema] gave. The caller releases them.
-func (l Layout) Spread(schema *arrow.Schema, rows arrow.RecordBatch) arrow.RecordBatch {
+// Expand returns rows in the schema that [Layout.Schema] gave. The caller releases them.
+func (l Layout) Expand(schema *arrow.Schema, rows arrow.RecordBatch) arrow.RecordBatch {
 	unused := array.NewNull(int(rows.NumRows()))
 	defer unused.Release()
 	columns, rest := make([]arrow.Array, len(l)), rows.Columns()

@@ -17,17 +17,17 @@ import (
 // attachedPrefix starts the command in the descriptor of an attached table.
 const attachedPrefix = "airport table "
 
-// An Attached table is one as ATTACH listed it. The client hands it back with each scan.
+// Attached describes a table as it was when ATTACH listed it. The client sends it back with each scan.
 type Attached struct {
 	catalog.Name
-	// Columns has the name and type of each column that the client holds.
+	// Columns has the name and type of each column that the client knows.
 	Columns []string
 }
 
-func attach(name catalog.Name, schema *arrow.Schema) (*pb.FlightDescriptor, error) {
+func attachedDescriptor(name catalog.Name, schema *arrow.Schema) (*pb.FlightDescriptor, error) {
 	table := Attached{Name: name}
 	for _, field := range schema.Fields() {
-		table.Columns = append(table.Columns, definition(field))
+		table.Columns = append(table.Columns, columnDefinition(field))
 	}
 	encoded, err := json.Marshal(table)
 	return &pb.FlightDescriptor{Type: pb.FlightDescriptor_CMD, Cmd: append([]byte(attachedPrefix), encoded...)}, err
@@ -40,11 +40,12 @@ func ParseAttached(descriptor *pb.FlightDescriptor) (table Attached, ok bool) {
 	return table, ok
 }
 
-// Known returns the columns of the table's current schema that the client knows, in the client's order.
+// Known returns the columns that the client knows, in the client's order. It fails if the table's current schema lacks
+// one of them, or gives it another type.
 func (a Attached) Known(current *arrow.Schema) (*arrow.Schema, error) {
 	present := map[string]arrow.Field{}
 	for _, field := range current.Fields() {
-		present[definition(field)] = field
+		present[columnDefinition(field)] = field
 	}
 	var known []arrow.Field
 	for _, column := range a.Columns {
@@ -59,7 +60,7 @@ func (a Attached) Known(current *arrow.Schema) (*arrow.Schema, error) {
 	return arrow.NewSchema(known, nil), nil
 }
 
-func definition(field arrow.Field) string {
+func columnDefinition(field arrow.Field) string {
 	return sqltext.Name(field.Name) + " " + sqltext.Type(field.Type)
 }
 
@@ -70,7 +71,7 @@ type Scan struct {
 	wanted []arrow.Field
 }
 
-// NewScan returns the scan of a table, named in SQL, whose schema the client knows.
+// NewScan builds the scan of a table, given its SQL name and the schema that the client knows.
 func NewScan(table string, known *arrow.Schema, parameters Parameters) (Scan, error) {
 	const firstVirtualColumn = 1 << 63
 	at, err := atClause(parameters)
@@ -86,7 +87,7 @@ func NewScan(table string, known *arrow.Schema, parameters Parameters) (Scan, er
 		}
 	}
 	if len(scan.Layout) > 0 && !slices.Contains(scan.Layout, true) {
-		scan.Layout[0] = true // A count needs rows all the same.
+		scan.Layout[0] = true // count(*) asks for no column, but still needs the rows.
 	}
 	var names []string
 	for i, wanted := range scan.Layout {
@@ -95,7 +96,7 @@ func NewScan(table string, known *arrow.Schema, parameters Parameters) (Scan, er
 		}
 	}
 	scan.SQL = "SELECT " + strings.Join(names, ", ") + " FROM " + table + at
-	if condition := where(parameters.Filters, scan.wanted); condition != "" {
+	if condition := whereCondition(parameters.Filters, scan.wanted); condition != "" {
 		scan.SQL += " WHERE " + condition
 	}
 	return scan, nil
@@ -113,11 +114,12 @@ func atClause(parameters Parameters) (string, error) {
 	return "", fault.Invalid("time travel takes the unit VERSION or TIMESTAMP and a value, not %q and %q", parameters.AtUnit, parameters.AtValue)
 }
 
-// Check refuses a result that the client would misread, as that of a time when a column had another type.
+// Check refuses a result that the client would misread, such as one from a past commit at which a column had another
+// type.
 func (s Scan) Check(result *arrow.Schema) error {
 	for i, field := range s.wanted {
-		if got := definition(result.Field(i)); got != definition(field) {
-			return fault.Unsupported("DuckDB expects the column %s, but at that time the table has %s; give airport_take_flight the query as SQL", definition(field), got)
+		if got := columnDefinition(result.Field(i)); got != columnDefinition(field) {
+			return fault.Unsupported("DuckDB expects the column %s, but at that time the table has %s; give airport_take_flight the query as SQL", columnDefinition(field), got)
 		}
 	}
 	return nil

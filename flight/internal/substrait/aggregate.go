@@ -11,13 +11,13 @@ import (
 )
 
 func (t *translator) aggregate(rel *pb.AggregateRel) query {
-	q := t.open(t.relation(rel.GetInput()))
+	q := t.nestIfNeeded(t.relation(rel.GetInput()))
 	q.order = nil
 	input := q.columns
 	keys, sets := t.groupings(input, rel)
-	// Keys become columns of their own: SQL would take a constant for a position,
-	// and two equal keys for one.
-	if len(sets) > 1 || slices.ContainsFunc(keys, func(key value) bool { return !key.plain }) {
+	// Computed keys move into a subquery's columns. In GROUP BY itself, SQL would read a constant as a column position,
+	// and would merge two equal keys.
+	if len(sets) > 1 || slices.ContainsFunc(keys, func(key value) bool { return !key.isColumn }) {
 		q.columns = slices.Concat(keys, input)
 		q = t.nest(q)
 		keys, input = q.columns[:len(keys)], q.columns[len(keys):]
@@ -30,8 +30,8 @@ func (t *translator) aggregate(rel *pb.AggregateRel) query {
 	for i, set := range sets {
 		members := make([]value, len(set))
 		for j, key := range set {
-			members[j] = at(t, keys, key, "grouping expression")
-			if !t.spend(len(members[j].sql)) {
+			members[j] = itemAt(t, keys, key, "grouping expression")
+			if !t.charge(len(members[j].sql)) {
 				return query{}
 			}
 		}
@@ -43,9 +43,9 @@ func (t *translator) aggregate(rel *pb.AggregateRel) query {
 		q.groupBy = " GROUP BY GROUPING SETS ((" + strings.Join(tuples, "), (") + "))"
 		switch {
 		case len(rel.GetGroupingExpressions()) == 0:
-			// Producers that still write keys inside the groupings count no further column.
+			// Older producers, which write the keys inside each grouping, expect no column for the set's index.
 		case t.producer == dataFusion && rel.GetCommon().GetEmit() == nil:
-			// It counts its own column, a mask of the absent keys, before the measures.
+			// DataFusion expects a column of its own before the measures: a bit mask of the absent keys.
 			q.columns = slices.Insert(q.columns, len(keys), value{sql: "GROUPING(" + commaList(keys) + ")", dataType: bigint})
 		default:
 			q.columns = append(q.columns, t.groupingIndex(keys, sets))
@@ -60,7 +60,8 @@ func (t *translator) aggregate(rel *pb.AggregateRel) query {
 
 // groupings returns the keys, and for each grouping set the positions of its keys.
 func (t *translator) groupings(input []value, rel *pb.AggregateRel) (keys []value, sets [][]uint32) {
-	// DataFusion lists the keys too, but as often as they are used, and means them once.
+	// DataFusion also fills the shared list of keys, but repeats a key for each set that uses it, and expects one
+	// output column for it.
 	inline := len(rel.GetGroupingExpressions()) == 0 || t.producer == dataFusion && rel.GetCommon().GetEmit() == nil
 	listed := t.expressions(input, rel.GetGroupingExpressions())
 	if !inline {
@@ -73,17 +74,17 @@ func (t *translator) groupings(input []value, rel *pb.AggregateRel) (keys []valu
 	for _, grouping := range rel.GetGroupings() {
 		var members []value
 		for _, index := range grouping.GetExpressionReferences() {
-			members = append(members, at(t, listed, index, "grouping expression"))
+			members = append(members, itemAt(t, listed, index, "grouping expression"))
 		}
 		if len(members) == 0 {
 			members = t.expressions(input, grouping.GetGroupingExpressions()) //nolint:staticcheck // Producers still write it.
 		}
 		var set []uint32
 		for _, key := range members {
-			if !t.spend(len(key.sql)) {
+			if !t.charge(len(key.sql)) {
 				return nil, nil
 			}
-			// Sets share their keys, but the only set may repeat one.
+			// Several sets share one column for equal keys. With a single set, a repeated key stays repeated.
 			if _, seen := positions[key.sql]; !seen || len(rel.GetGroupings()) == 1 {
 				positions[key.sql] = uint32(len(keys))
 				keys = append(keys, key)
@@ -139,8 +140,8 @@ func (t *translator) measure(input []value, measure *pb.AggregateRel_Measure) va
 	if name == "sum0" {
 		sql = "coalesce(" + sql + ", 0)"
 	}
-	result := t.conform(sql, f, args, call.GetOutputType())
-	if f.sql == "sum" && call.GetOutputType() == nil && result.family == whole {
+	result := t.castResult(sql, f, args, call.GetOutputType())
+	if f.sql == "sum" && call.GetOutputType() == nil && result.family == integral {
 		return value{sql: sqltext.Cast(sql, bigint.name), dataType: bigint} // not DuckDB's 128 bits
 	}
 	return result

@@ -18,9 +18,9 @@ type call interface {
 	GetArgs() []*pb.Expression
 }
 
-// signature returns a call's key in the tables of functions, and its value arguments.
-// The key is the base name, then the enum arguments and the options that DuckDB
-// does not follow anyway, such as "extract YEAR" or "like CASE_INSENSITIVE".
+// signature returns the key under which a call is found in [scalars] or [aggregates], and its value arguments. The key
+// is the function's base name, followed by its enum arguments and by any options that are not DuckDB's default
+// behaviour: "extract YEAR" or "like CASE_INSENSITIVE".
 func (t *translator) signature(input []value, c call) (key string, args []value) {
 	name, declared := t.functions[c.GetFunctionReference()]
 	if !declared {
@@ -48,11 +48,11 @@ func (t *translator) signature(input []value, c call) (key string, args []value)
 	return strings.Join(words, " "), args
 }
 
-// lookUp prefers the meaning that the plan's producer gives to a function.
+// lookUp finds a function by its key, preferring an entry that is specific to the plan's producer.
 func (t *translator) lookUp(functions map[string]function, key string, args int) function {
 	for _, key := range []string{t.producer + ":" + key, key} {
 		for _, key := range []string{fmt.Sprintf("%s/%d", key, args), key} {
-			if f, ok := functions[key]; ok && args >= f.least && (args <= f.most || f.most == many) {
+			if f, ok := functions[key]; ok && args >= f.minArgs && (args <= f.maxArgs || f.maxArgs == variadic) {
 				return f
 			}
 		}
@@ -64,47 +64,47 @@ func (t *translator) lookUp(functions map[string]function, key string, args int)
 func (t *translator) scalar(input []value, c *pb.Expression_ScalarFunction) value {
 	key, args := t.signature(input, c)
 	if strings.Contains(key, "like") && len(args) == 3 && strings.HasPrefix(args[2].sql, "CAST(NULL") {
-		// There is no escape character, where DataFusion means the backslash.
+		// A null third argument means no escape character, except that DataFusion means the backslash.
 		if args[2].sql = `'\'`; t.producer != dataFusion || args[1].constant && !strings.Contains(args[1].sql, `\`) {
 			args = args[:2]
 		}
 	}
 	if key == "divide" && t.dataType(c.GetOutputType()).family == floating {
-		key = "divide exactly" // Ibis declares so for two integers.
+		key = "divide exactly" // Ibis declares a floating result for the division of two integers.
 	}
 	f := t.lookUp(scalars, key, len(args))
 	if t.err != nil {
 		return value{}
 	}
-	return t.conform(f.write(args), f, args, c.GetOutputType())
+	return t.castResult(f.write(args), f, args, c.GetOutputType())
 }
 
-// conform gives a function's result the type that the plan declares, if it declares one.
-func (t *translator) conform(sql string, f function, args []value, output *pb.Type) value {
+// castResult gives a function's result the type that the plan declares, if it declares one.
+func (t *translator) castResult(sql string, f function, args []value, output *pb.Type) value {
 	inferred := dataType{family: f.family}
 	if f.likeArguments {
 		inferred = commonType(args)
 	}
 	declared := t.dataType(output)
 	switch {
-	case declared.family == other, declared.family > date: // Only the arguments know the names of members.
+	case declared.family == other, declared.family > date: // Keep a nested type from the arguments: only they have its members' names.
 		return value{sql: sql, dataType: inferred}
 	case f.family == other && !f.likeArguments:
-		return value{sql: sql, dataType: declared} // DuckDB declares a null test to have its operand's type.
+		return value{sql: sql, dataType: declared} // No cast: DuckDB's plans give IS NULL the type of its operand.
 	case declared.name == "", declared.family == decimal && inferred.family == decimal && !f.divides:
-		// DuckDB's decimals are exact, while producers differ in the precision that they derive.
+		// No cast: DuckDB's decimals are exact, while producers differ in the precision that they derive.
 		return value{sql: sql, dataType: declared}
-	case declared.family == whole && inferred.family == floating:
+	case declared.family == integral && inferred.family == floating:
 		sql = "trunc(" + sql + ")"
 	}
 	return value{sql: sqltext.Cast(sql, declared.name), dataType: declared}
 }
 
-// commonType returns a type of the family that values of several types are combined in.
+// commonType returns a type of the family that mixed values are promoted to: decimal for an integer and a decimal, say.
 func commonType(values []value) (common dataType) {
 	for i, v := range values {
 		switch {
-		case i == 0, common.family == whole, common.family == decimal && v.family == floating:
+		case i == 0, common.family == integral, common.family == decimal && v.family == floating:
 			common = v.dataType
 		case v.family == other && common.family <= date:
 			common = dataType{}

@@ -50,9 +50,9 @@ func (t *translator) expression(input []value, expression *pb.Expression) (v val
 	case *pb.Expression_Subquery_:
 		v = t.subqueryExpression(input, e.Subquery)
 	default:
-		t.unsupported("expression %s", choice(expression))
+		t.unsupported("expression %s", oneofName(expression))
 	}
-	if !t.spend(len(v.sql)) {
+	if !t.charge(len(v.sql)) {
 		return value{}
 	}
 	return v
@@ -80,17 +80,17 @@ func (t *translator) reference(input []value, reference *pb.Expression_FieldRefe
 	if column == nil {
 		t.invalid("a field reference does not start at a column")
 	}
-	return t.descend(at(t, input, column.GetField(), "field"), column.GetChild())
+	return t.descend(itemAt(t, input, column.GetField(), "field"), column.GetChild())
 }
 
 // descend follows a path into a nested value.
 func (t *translator) descend(v value, segment *pb.Expression_ReferenceSegment) value {
-	for segment != nil && t.spend(len(v.sql)) {
+	for segment != nil && t.charge(len(v.sql)) {
 		var part field
 		var subscript string
 		switch s := segment.GetReferenceType().(type) {
 		case *pb.Expression_ReferenceSegment_StructField_:
-			if part = at(t, v.fields, s.StructField.GetField(), "struct member"); part.name == "" {
+			if part = itemAt(t, v.fields, s.StructField.GetField(), "struct member"); part.name == "" {
 				t.unsupported("reference into a computed struct")
 			}
 			subscript, segment = sqltext.Text(part.name), s.StructField.GetChild()
@@ -117,10 +117,10 @@ func (t *translator) cast(v value, cast *pb.Expression_Cast) value {
 	declared := cast.GetType()
 	to := t.dataType(declared)
 	if to.name == "" {
-		t.unsupported("cast to this %s", choice(declared))
+		t.unsupported("cast to this %s", oneofName(declared))
 	}
-	if to.family == whole && (v.family == floating || v.family == decimal) && t.producer != duckDB {
-		v.sql = "trunc(" + v.sql + ")" // DuckDB alone would round.
+	if to.family == integral && (v.family == floating || v.family == decimal) && t.producer != duckDB {
+		v.sql = "trunc(" + v.sql + ")" // DuckDB's cast rounds, while other producers expect truncation.
 	}
 	sql := sqltext.Cast(v.sql, to.name)
 	if cast.GetFailureBehavior() == pb.Expression_Cast_FAILURE_BEHAVIOR_RETURN_NULL {
@@ -168,7 +168,7 @@ func (t *translator) cases(input []value, subject string, branches [][2]value, o
 	return value{sql: strings.Join(append(words, "END"), " "), dataType: commonType(results)}
 }
 
-// rowInList compares field by field, since DuckDB's IN takes nulls inside a row as equal.
+// rowInList compares field by field, since DuckDB's IN treats nulls inside a row as equal.
 func (t *translator) rowInList(input []value, e *pb.Expression_MultiOrList) value {
 	row := t.expressions(input, e.GetValue())
 	alternatives := []string{"false"}
@@ -179,7 +179,7 @@ func (t *translator) rowInList(input []value, e *pb.Expression_MultiOrList) valu
 			break
 		}
 		for i, v := range t.expressions(input, option.GetFields()) {
-			if t.spend(len(row[i].sql)) {
+			if t.charge(len(row[i].sql)) {
 				tests = append(tests, row[i].sql+" = "+v.sql)
 			}
 		}
@@ -188,7 +188,7 @@ func (t *translator) rowInList(input []value, e *pb.Expression_MultiOrList) valu
 	return value{sql: "(" + strings.Join(alternatives, " OR ") + ")"}
 }
 
-// The names of a subquery comparison's operators are indexed by their numbers.
+// The SQL of a subquery comparison's operators, indexed by their protobuf enum values.
 var (
 	comparisons = []string{1: "=", "<>", "<", ">", "<=", ">="}
 	reductions  = []string{1: "ANY", "ALL"}
@@ -212,14 +212,14 @@ func (t *translator) subqueryExpression(input []value, subquery *pb.Expression_S
 		}
 		return value{sql: "(EXISTS " + inner(s.SetPredicate.GetTuples()).sql + ")"}
 	case *pb.Expression_Subquery_SetComparison_:
-		comparison := at(t, comparisons, int32(s.SetComparison.GetComparisonOp()), "comparison")
-		reduction := at(t, reductions, int32(s.SetComparison.GetReductionOp()), "reduction")
+		comparison := itemAt(t, comparisons, int32(s.SetComparison.GetComparisonOp()), "comparison")
+		reduction := itemAt(t, reductions, int32(s.SetComparison.GetReductionOp()), "reduction")
 		if comparison == "" || reduction == "" {
 			t.invalid("a comparison with a subquery has no operator")
 		}
 		left := t.expression(input, s.SetComparison.GetLeft())
 		return value{sql: "(" + left.sql + " " + comparison + " " + reduction + " " + inner(s.SetComparison.GetRight()).sql + ")"}
 	}
-	t.unsupported("subquery %s", choice(subquery))
+	t.unsupported("subquery %s", oneofName(subquery))
 	return value{}
 }

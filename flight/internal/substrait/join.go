@@ -47,18 +47,18 @@ func (t *translator) join(join *pb.JoinRel) query {
 	case pb.JoinRel_JOIN_TYPE_RIGHT_ANTI:
 		q = joined(right, "ANTI", left, right.columns)
 	case pb.JoinRel_JOIN_TYPE_LEFT_MARK:
-		q = t.marked(left, right, on)
+		q = t.markJoin(left, right, on)
 	case pb.JoinRel_JOIN_TYPE_RIGHT_MARK:
-		q = t.marked(right, left, on)
+		q = t.markJoin(right, left, on)
 	default:
 		t.unsupported("%s", join.GetType())
 	}
 	return t.filter(q, join.GetPostJoinFilter())
 }
 
-// marked adds a column that tells whether each row has a partner. The mark is
-// null where that is unknown, except that DataFusion's is false.
-func (t *translator) marked(q, partners query, on string) query {
+// markJoin adds a column that tells whether each row has a match on the other side. Where the condition is unknown the
+// mark is null, except for DataFusion, which expects false.
+func (t *translator) markJoin(q, partners query, on string) query {
 	exists := func(condition string) string {
 		return "(EXISTS (SELECT 1 FROM " + partners.from + " WHERE " + condition + "))"
 	}
@@ -70,7 +70,7 @@ func (t *translator) marked(q, partners query, on string) query {
 	return q
 }
 
-// setOperators has the operator after the first input, and that between the others.
+// setOperators holds two SQL operators for each set operation, to write it as "a OP1 (b OP2 c OP2 ...)".
 var setOperators = map[pb.SetRel_SetOp][2]string{
 	pb.SetRel_SET_OP_UNION_ALL:                 {" UNION ALL ", " UNION ALL "},
 	pb.SetRel_SET_OP_UNION_DISTINCT:            {" UNION ", " UNION ALL "},

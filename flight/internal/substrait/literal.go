@@ -26,7 +26,7 @@ func (t *translator) literals(literals []*pb.Expression_Literal) []value {
 
 //nolint:staticcheck // Producers still write the deprecated times.
 func (t *translator) literal(literal *pb.Expression_Literal) value {
-	v := value{dataType: simpleTypes[choice(literal)], constant: true}
+	v := value{dataType: simpleTypes[oneofName(literal)], constant: true}
 	number := func(n int64) string {
 		if n < 0 && literal.GetTypeVariationReference() != 0 {
 			t.unsupported("unsigned literal beyond the signed range")
@@ -71,7 +71,7 @@ func (t *translator) literal(literal *pb.Expression_Literal) value {
 	case *pb.Expression_Literal_PrecisionTime_:
 		v.sql = t.timeOfDay(t.micros(l.PrecisionTime.GetValue(), l.PrecisionTime.GetPrecision()))
 	case *pb.Expression_Literal_Timestamp:
-		if t.producer == dataFusion { // It hid the unit in a type variation.
+		if t.producer == dataFusion { // Old DataFusion kept the unit in a type variation.
 			t.unsupported("timestamp literal without a precision, from DataFusion,")
 		}
 		v.sql = sqltext.Timestamp(time.UnixMicro(l.Timestamp))
@@ -92,9 +92,9 @@ func (t *translator) literal(literal *pb.Expression_Literal) value {
 	case *pb.Expression_Literal_EmptyList:
 		v.sql, v.family = "[]", list
 	default:
-		t.unsupported("literal %s", choice(literal))
+		t.unsupported("literal %s", oneofName(literal))
 	}
-	t.spend(len(v.sql))
+	t.charge(len(v.sql))
 	return v
 }
 

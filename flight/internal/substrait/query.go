@@ -6,12 +6,12 @@ import (
 	"strings"
 )
 
-// A value is an expression that can stand beside any operator without more parentheses.
+// A value is a SQL expression, parenthesised as needed so that it can be the operand of any operator.
 type value struct {
 	sql string
 	dataType
-	// plain marks a column of the FROM clause, which costs nothing to repeat.
-	plain bool
+	// isColumn marks a bare column of the FROM clause, which can be repeated without being computed again.
+	isColumn bool
 	// constant marks a literal.
 	constant bool
 }
@@ -32,10 +32,10 @@ type sortKey struct {
 	direction string
 }
 
-// open returns q with only plain columns and no clause that acts on its result,
-// so that expressions on those columns can go into any clause.
-func (t *translator) open(q query) query {
-	if q.groupBy != "" || q.limit != "" || slices.ContainsFunc(q.columns, func(v value) bool { return !v.plain }) {
+// nestIfNeeded makes q a subquery if it has a GROUP BY, a LIMIT or computed columns. Expressions on the columns of the
+// returned query can then go into any clause.
+func (t *translator) nestIfNeeded(q query) query {
+	if q.groupBy != "" || q.limit != "" || slices.ContainsFunc(q.columns, func(v value) bool { return !v.isColumn }) {
 		return t.nest(q)
 	}
 	return q
@@ -69,7 +69,7 @@ func (t *translator) derived(table string, columns []value) query {
 	alias := t.alias()
 	q := query{from: table + " AS " + alias}
 	for i, name := range positionalNames(len(columns)) {
-		q.columns = append(q.columns, value{sql: alias + "." + name, dataType: columns[i].dataType, plain: true})
+		q.columns = append(q.columns, value{sql: alias + "." + name, dataType: columns[i].dataType, isColumn: true})
 	}
 	return q
 }
@@ -95,7 +95,7 @@ func (t *translator) render(q query, names []string) string {
 	var sql strings.Builder
 	write := func(parts ...string) {
 		for _, part := range parts {
-			if t.spend(len(part)) {
+			if t.charge(len(part)) {
 				sql.WriteString(part)
 			}
 		}
@@ -106,7 +106,7 @@ func (t *translator) render(q query, names []string) string {
 		separator = ", "
 	}
 	if len(q.columns) == 0 {
-		write("SELECT 1") // The rows still count.
+		write("SELECT 1") // A relation without columns still has a number of rows.
 	}
 	write(" FROM ", q.from)
 	if len(q.where) > 0 {

@@ -35,9 +35,9 @@ func (t *translator) relation(rel *pb.Rel) query {
 	case *pb.Rel_Set:
 		return t.emit(t.set(r.Set), r.Set.GetCommon())
 	case *pb.Rel_Reference:
-		return t.relation(at(t, t.plan.GetRelations(), r.Reference.GetSubtreeOrdinal(), "subtree").GetRel())
+		return t.relation(itemAt(t, t.plan.GetRelations(), r.Reference.GetSubtreeOrdinal(), "subtree").GetRel())
 	}
-	t.unsupported("relation %s", choice(rel))
+	t.unsupported("relation %s", oneofName(rel))
 	return query{}
 }
 
@@ -46,28 +46,29 @@ func (t *translator) emit(q query, common *pb.RelCommon) query {
 	if emit := common.GetEmit(); emit != nil {
 		columns := make([]value, len(emit.GetOutputMapping()))
 		for i, index := range emit.GetOutputMapping() {
-			columns[i] = at(t, q.columns, index, "field")
+			columns[i] = itemAt(t, q.columns, index, "field")
 		}
 		q.columns = columns
 	}
-	t.spend(64 * len(q.columns))
+	t.charge(64 * len(q.columns))
 	return q
 }
 
-// read ignores the best-effort filter, as it may: the plan repeats it above.
+// read translates a ReadRel. It ignores the best-effort filter, which Substrait allows because the plan applies it
+// again above.
 func (t *translator) read(read *pb.ReadRel) (q query) {
 	names, types := read.GetBaseSchema().GetNames(), t.dataTypes(read.GetBaseSchema().GetStruct().GetTypes())
 	if len(types) == 0 { // DataFusion used to give only the names.
 		types = make([]dataType, len(names))
 	}
-	schema := t.named(types, names)
+	schema := t.assignNames(types, names)
 	switch source := read.GetReadType().(type) {
 	case *pb.ReadRel_NamedTable_:
 		q = t.namedTable(source.NamedTable.GetNames(), schema)
 	case *pb.ReadRel_VirtualTable_:
 		q = t.virtualTable(source.VirtualTable, schema)
 	default:
-		t.unsupported("read of %s", choice(read))
+		t.unsupported("read of %s", oneofName(read))
 	}
 	q = t.filter(q, read.GetFilter())
 	if mask := read.GetProjection().GetSelect(); mask != nil {
@@ -76,7 +77,7 @@ func (t *translator) read(read *pb.ReadRel) (q query) {
 			if item.GetChild() != nil {
 				t.unsupported("projection of part of a nested column")
 			}
-			columns[i] = at(t, q.columns, item.GetField(), "field")
+			columns[i] = itemAt(t, q.columns, item.GetField(), "field")
 		}
 		q.columns = columns
 	}
@@ -96,7 +97,7 @@ func (t *translator) namedTable(name []string, schema []field) query {
 	alias := t.alias()
 	q := query{from: strings.Join(parts, ".") + " AS " + alias}
 	for _, column := range schema {
-		q.columns = append(q.columns, value{sql: alias + "." + sqltext.Name(column.name), dataType: column.dataType, plain: true})
+		q.columns = append(q.columns, value{sql: alias + "." + sqltext.Name(column.name), dataType: column.dataType, isColumn: true})
 	}
 	return q
 }
@@ -137,14 +138,14 @@ func (t *translator) virtualTable(table *pb.ReadRel_VirtualTable, schema []field
 
 func (t *translator) filter(q query, condition *pb.Expression) query {
 	if condition != nil {
-		q = t.open(q)
+		q = t.nestIfNeeded(q)
 		q.where = append(q.where, t.expression(q.columns, condition).sql)
 	}
 	return q
 }
 
 func (t *translator) project(project *pb.ProjectRel) query {
-	q := t.open(t.relation(project.GetInput()))
+	q := t.nestIfNeeded(t.relation(project.GetInput()))
 	added := t.expressions(q.columns, project.GetExpressions())
 	if t.projectionsReplace && project.GetCommon().GetEmit() == nil {
 		q.columns = nil
@@ -154,7 +155,7 @@ func (t *translator) project(project *pb.ProjectRel) query {
 }
 
 func (t *translator) sort(sort *pb.SortRel) query {
-	q := t.open(t.relation(sort.GetInput()))
+	q := t.nestIfNeeded(t.relation(sort.GetInput()))
 	q.order = t.sortKeys(q.columns, sort.GetSorts())
 	return q
 }
@@ -173,7 +174,7 @@ func (t *translator) sortKeys(input []value, fields []*pb.SortField) (keys []sor
 		if !ok {
 			t.unsupported("sort without a direction")
 		}
-		// A constant orders nothing, and SQL might take it for a position.
+		// Skip constants: they do not affect the order, and SQL might read one as a column position.
 		if key := t.expression(input, field.GetExpr()); !key.constant {
 			keys = append(keys, sortKey{key, direction})
 		}
@@ -197,7 +198,7 @@ func (t *translator) fetch(fetch *pb.FetchRel) query {
 	case fetch.GetCountMode() != nil && fetch.GetCount() != all:
 		q.limit = " LIMIT " + strconv.FormatInt(fetch.GetCount(), 10)
 	case fetch.GetCountMode() == nil && fetch.GetOffsetMode() == nil && t.plan.GetVersion().GetMinorNumber() < firstOptionalCount:
-		q.limit = " LIMIT 0" // Protobuf leaves out a plain field that is zero.
+		q.limit = " LIMIT 0" // In older plans count is not optional, and protobuf omits it when it is zero.
 	}
 	if fetch.GetOffsetExpr() != nil {
 		q.limit += " OFFSET " + t.expression(nil, fetch.GetOffsetExpr()).sql

@@ -24,12 +24,12 @@ const (
 	maxPlanBytes = 4 << 20
 	// maxDepth counts relations and expressions. Each takes up to three protobuf messages.
 	maxDepth = 400
-	// maxWork bounds the bytes of SQL written on the way, which a small plan can
-	// multiply by repeating a field or a subtree.
+	// maxWork bounds the total bytes of SQL written during translation. A small plan can expand enormously by repeating
+	// a field or a subtree.
 	maxWork = 64 << 20
 )
 
-// The producers with habits of their own, as they sign their plans.
+// The producers that need special handling, by the names that their plans carry.
 const (
 	dataFusion = "datafusion"
 	duckDB     = "duckdb"
@@ -47,10 +47,10 @@ func ToSQL(plan []byte) (string, error) {
 	if err := protorange.Range(parsed.ProtoReflect(), refuseEnhancement); err != nil {
 		return "", err
 	}
-	// A projection appends to its input. Before they had emit mappings, DataFusion
-	// and DuckDB meant it to replace the input. DataFusion now always writes a
-	// mapping. DuckDB does not, but its old plans end in a projection, and so have
-	// too few names under the standard reading.
+	// In Substrait a projection appends columns to its input. Old DataFusion and DuckDB plans, which have no emit
+	// mapping, mean it to replace the input. DataFusion now always writes a mapping, so its absence marks an old plan.
+	// DuckDB does not, so try the standard reading first: an old plan ends in a projection, and fails under that
+	// reading for having too few names.
 	producer := strings.ToLower(parsed.GetVersion().GetProducer())
 	sql, err := translate(&parsed, producer, producer == dataFusion)
 	if err != nil && producer == duckDB {
@@ -61,7 +61,8 @@ func ToSQL(plan []byte) (string, error) {
 	return sql, err
 }
 
-// refuseEnhancement stops at an extension that, unlike an optimization, changes a plan's meaning.
+// refuseEnhancement fails on an enhancement. Unlike an optimization, that kind of extension changes a plan's meaning
+// and cannot be ignored.
 func refuseEnhancement(path protopath.Values) error {
 	if message, ok := path.Index(-1).Value.Interface().(interface{ Interface() proto.Message }); ok {
 		if extension, ok := message.Interface().(*extensions.AdvancedExtension); ok && extension.GetEnhancement() != nil {
@@ -102,7 +103,7 @@ func translate(plan *pb.Plan, producer string, projectionsReplace bool) (string,
 		types[i] = column.dataType
 	}
 	var names []string
-	for _, column := range t.named(types, root.GetNames()) {
+	for _, column := range t.assignNames(types, root.GetNames()) {
 		names = append(names, sqltext.Name(column.name))
 	}
 	if len(names) == 0 {
@@ -133,13 +134,13 @@ func (t *translator) enter() bool {
 	if t.depth++; t.depth > maxDepth {
 		t.fail(fault.Limit("the Substrait plan is nested more than %d deep", maxDepth))
 	}
-	return t.spend(0)
+	return t.charge(0)
 }
 
 func (t *translator) leave() { t.depth-- }
 
-// spend accounts for a step that writes some bytes, and reports whether to go on.
-func (t *translator) spend(bytes int) bool {
+// charge counts a step that writes some bytes against maxWork, and reports whether to go on.
+func (t *translator) charge(bytes int) bool {
 	const perStep = 32
 	if t.work += perStep + bytes; t.work > maxWork {
 		t.fail(fault.Limit("the Substrait plan is too large once it is written as SQL"))
@@ -147,8 +148,8 @@ func (t *translator) spend(bytes int) bool {
 	return t.err == nil
 }
 
-// at returns the item that a plan refers to by position.
-func at[T any, I int32 | uint32](t *translator, items []T, index I, what string) (item T) {
+// itemAt returns the item that a plan refers to by position, or records an error if there is none.
+func itemAt[T any, I int32 | uint32](t *translator, items []T, index I, what string) (item T) {
 	if index < 0 || int(index) >= len(items) {
 		t.invalid("it refers to %s %d, and there are %d", what, index, len(items))
 		return item
@@ -156,8 +157,8 @@ func at[T any, I int32 | uint32](t *translator, items []T, index I, what string)
 	return items[index]
 }
 
-// choice names the alternative that a message holds in its first oneof.
-func choice(message proto.Message) string {
+// oneofName returns the name of the field that is set in a message's first oneof.
+func oneofName(message proto.Message) string {
 	m := message.ProtoReflect()
 	if field := m.WhichOneof(m.Descriptor().Oneofs().Get(0)); field != nil {
 		return string(field.Name())

@@ -9,12 +9,12 @@ import (
 	"hudiflight/internal/sqltext"
 )
 
-// A family has the types that functions and casts treat alike.
+// A family is a group of types that functions and casts treat alike.
 type family int
 
 const (
 	other family = iota
-	whole
+	integral
 	floating
 	decimal
 	date
@@ -23,9 +23,9 @@ const (
 	mapping
 )
 
-// A dataType is what a plan tells of a value. The zero type is unknown.
+// A dataType is what a plan says about a value's type. The zero value means unknown.
 type dataType struct {
-	// name is SQL's, and is empty for a type that cannot be written.
+	// name is the type in SQL. It is empty for a type that cannot be written.
 	name   string
 	family family
 	// fields has a struct's members, a list's element, or a map's key and value.
@@ -38,8 +38,8 @@ type field struct {
 }
 
 var (
-	integer = dataType{name: "INTEGER", family: whole}
-	bigint  = dataType{name: "BIGINT", family: whole}
+	integer = dataType{name: "INTEGER", family: integral}
+	bigint  = dataType{name: "BIGINT", family: integral}
 	double  = dataType{name: "DOUBLE", family: floating}
 )
 
@@ -47,8 +47,8 @@ var (
 // Times have microseconds whatever their declared precision, as in the tables.
 var simpleTypes = map[string]dataType{
 	"bool":                   {name: "BOOLEAN"},
-	"i8":                     {name: "TINYINT", family: whole},
-	"i16":                    {name: "SMALLINT", family: whole},
+	"i8":                     {name: "TINYINT", family: integral},
+	"i16":                    {name: "SMALLINT", family: integral},
 	"i32":                    integer,
 	"i64":                    bigint,
 	"fp32":                   {name: "FLOAT", family: floating},
@@ -72,7 +72,7 @@ var simpleTypes = map[string]dataType{
 }
 
 func (t *translator) dataType(declared *pb.Type) dataType {
-	t.spend(0)
+	t.charge(0)
 	switch kind := declared.GetKind().(type) {
 	case *pb.Type_Decimal_:
 		return decimalType(kind.Decimal.GetPrecision(), kind.Decimal.GetScale())
@@ -87,7 +87,7 @@ func (t *translator) dataType(declared *pb.Type) dataType {
 		}
 		return result
 	}
-	return simpleTypes[choice(declared)]
+	return simpleTypes[oneofName(declared)]
 }
 
 func (t *translator) dataTypes(declared []*pb.Type) []dataType {
@@ -120,13 +120,14 @@ func null(of dataType) value {
 	return value{sql: sqltext.Cast("NULL", of.name), dataType: of, constant: true}
 }
 
-// named pairs columns with names, which list the members of structs too, depth first.
-func (t *translator) named(columns []dataType, names []string) []field {
+// assignNames pairs columns with names. Substrait lists the names of struct members too, depth first: the columns a
+// STRUCT(x, y) and b have the names [a, x, y, b].
+func (t *translator) assignNames(columns []dataType, names []string) []field {
 	t.checkNames(names)
 	used := 0
 	var assign func(of dataType) dataType
 	assign = func(of dataType) dataType {
-		if !t.spend(64 * len(of.fields)) {
+		if !t.charge(64 * len(of.fields)) {
 			return of
 		}
 		fields := make([]field, len(of.fields))
@@ -154,7 +155,7 @@ func (t *translator) named(columns []dataType, names []string) []field {
 
 func (t *translator) checkNames(names []string) {
 	for _, name := range names {
-		if t.spend(len(name)) && (name == "" || strings.ContainsRune(name, 0)) {
+		if t.charge(len(name)) && (name == "" || strings.ContainsRune(name, 0)) {
 			t.invalid("a name is empty or holds a NUL")
 		}
 	}

@@ -1,9 +1,9 @@
-// Package admission shares a server among its users' queries. It admits them
-// within limits, lists and cancels them, and logs and counts each one.
+// Package admission shares a server among its users' queries. A [Runner] admits them within [Limits], lists and cancels
+// them, and logs and counts each one.
 //
-// A query needs one of a few slots to work. It gives the slot up while its client
-// is not reading, so neither a stalled client nor streams that are read one after
-// the other can hold up anyone else. Live feeds mostly sleep, and take no slot.
+// A query needs one of a fixed number of slots to run. It gives up the slot while its client is not reading. So a
+// stalled client blocks nobody else, and a client can read the streams of a parallel read one after another without
+// deadlock. Live feeds mostly sleep, and take no slot.
 package admission
 
 import (
@@ -29,9 +29,9 @@ var ErrDraining = errors.New("the server is shutting down; connect again")
 
 // Limits bound the queries of all users together.
 type Limits struct {
-	// Running queries work at once, and Queued more wait their turn. Others are refused.
+	// Running is how many queries run at once, and Queued how many more may wait for a slot. Further ones are refused.
 	Running, Queued int
-	// Stalled queries may wait for their clients to read. One more ends the longest wait.
+	// Stalled is how many queries may wait for their clients to read. Beyond that, the longest stalled is cancelled.
 	Stalled int
 	// Feeds is the number of live feeds.
 	Feeds int
@@ -49,7 +49,7 @@ type Options struct {
 	Metrics prometheus.Registerer
 }
 
-// A Runner is safe for concurrent use.
+// A Runner admits queries and runs them. It is safe for concurrent use.
 type Runner struct {
 	limits  Limits
 	log     *slog.Logger
@@ -61,8 +61,8 @@ type Runner struct {
 	active  map[int64]*query
 	inState map[State]int
 	feeds   int
-	// left is signalled when a query leaves active.
-	left sync.Cond
+	// finished is signalled when a query is removed from active.
+	finished sync.Cond
 }
 
 // New returns a runner with no queries.
@@ -81,7 +81,7 @@ func New(options Options) *Runner {
 		active:  map[int64]*query{},
 		inState: map[State]int{},
 	}
-	r.left.L = &r.mu
+	r.finished.L = &r.mu
 	r.metrics = newMetrics(options.Metrics, r.count)
 	return r
 }
@@ -132,12 +132,12 @@ func (r *Runner) Cancel(user auth.User, id int64) error {
 	return nil
 }
 
-// Wait returns when no query is at work, not even one that its caller has given up on.
+// Wait returns when no query is running, including those that were cancelled but have not yet stopped.
 func (r *Runner) Wait() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for len(r.active) > 0 {
-		r.left.Wait()
+		r.finished.Wait()
 	}
 }
 

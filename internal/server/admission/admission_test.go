@@ -226,14 +226,14 @@ func TestCallersLeaveWorkThatWillNotStop(t *testing.T) {
 		running := start(t, r, ann, deaf, 0)
 		require.ErrorContains(t, prepare(t, r, "", func(context.Context) error { return deaf.last() }), "limits.query_time")
 		require.ErrorContains(t, <-running, "limits.query_time")
-		assert.Equal(t, time.Minute+stopTime, time.Since(began))
+		assert.Equal(t, time.Minute+stopTimeout, time.Since(began))
 		assert.Equal(t, []State{Running, Running}, states(r), "the work keeps its slot")
 		r.Wait()
 		assert.Equal(t, time.Hour, time.Since(began))
 	})
 }
 
-func TestALackOfMemoryDisplacesTheLongestStalls(t *testing.T) {
+func TestALackOfMemoryEvictsTheLongestStalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, holder, hungry := newRunner(Limits{}), newPlan(t, 1), newPlan(t, 0)
 		errMemory := fault.Limit("%w: failed to pin block", fault.ErrNoMemory)
@@ -257,7 +257,7 @@ func TestALackOfMemoryDisplacesTheLongestStalls(t *testing.T) {
 			require.NoError(t, err)
 		}
 		for _, outcome := range held[:4] {
-			require.ErrorIs(t, <-outcome, errDisplaced)
+			require.ErrorIs(t, <-outcome, errEvicted)
 		}
 		require.NoError(t, <-held[4])
 

@@ -12,22 +12,22 @@ import (
 )
 
 const (
-	// stopTime is how long a caller waits for work that has been told to stop.
-	stopTime = time.Second
-	// displaceAfter is how long a query may be stalled before others may have its memory.
-	displaceAfter = time.Second
+	// stopTimeout is how long a caller waits for work that has been cancelled.
+	stopTimeout = time.Second
+	// evictAfter is how long a query must have been stalled before it may be cancelled to free memory for another.
+	evictAfter = time.Second
 )
 
-var errDisplaced = fault.Limit("the client stopped reading, and another query needed the memory; read results promptly, or raise the server's memory budget")
+var errEvicted = fault.Limit("the client stopped reading, and another query needed the memory; read results promptly, or raise the server's memory budget")
 
-// A query holds a slot exactly while it is Running.
+// A query is one unit of admitted work. It holds a slot exactly while its state is Running.
 type query struct {
 	runner    *Runner
 	user, sql string
 	feed      bool
 	inEngine  bool // It holds some of DuckDB's memory while it is stalled.
 	started   time.Time
-	// ctx ends when the query has to, or is done. Its cause is what the client is told.
+	// ctx ends when the query is cancelled or done. Its cause is the error that the client gets.
 	ctx         context.Context
 	cancel      context.CancelCauseFunc
 	rows, bytes atomic.Int64
@@ -50,42 +50,43 @@ func (r *Runner) newQuery(ctx context.Context, user auth.User, sql string, feed 
 
 func (q *query) visibleTo(user auth.User) bool { return user.Admin || user.Name == q.user }
 
-// start admits the query and does its work in a goroutine of its own, so that the
-// caller can leave work that DuckDB cannot interrupt. The work keeps its slot.
+// start admits the query and runs its work in a new goroutine, so that the caller can return even if DuckDB cannot
+// interrupt the work. Such work keeps its slot until it ends.
 func (q *query) start(work func() error, report func(error)) {
-	limit := q.limitTime()
+	limit := q.startTimeLimit()
 	err := q.admit()
 	go func() {
 		if err == nil {
-			// Work that was interrupted must not pass for complete.
-			err = cmp.Or(safely(work), q.ctx.Err())
+			// Interrupted work may return nil, but its result is incomplete.
+			err = cmp.Or(recovering(work), q.ctx.Err())
 		}
 		limit.Stop()
-		q.outcome = q.explain(err)
-		q.leave()
-		_ = safely(func() error { report(q.outcome); return nil }) // A panic has been logged, and the outcome stands.
+		q.outcome = q.interruptionCause(err)
+		q.finish()
+		_ = recovering(func() error { report(q.outcome); return nil }) // A panic has been logged, and the outcome stands.
 		close(q.done)
 		q.cancel(nil)
 	}()
 }
 
-// wait returns the query's outcome, or why it was stopped if it will not stop.
+// wait returns the query's outcome. If a cancelled query does not stop in time, it returns the reason for the
+// cancellation.
 func (q *query) wait() error {
 	<-q.ctx.Done()
 	select {
 	case <-q.done:
 		return q.outcome
-	case <-time.After(stopTime):
+	case <-time.After(stopTimeout):
 		return context.Cause(q.ctx)
 	}
 }
 
-func safely(work func() error) (err error) {
+func recovering(work func() error) (err error) {
 	defer fault.Recover(&err)
 	return work()
 }
 
-// admit returns once the query may work. Whatever it returns, leave must follow.
+// admit blocks until the query may run. The caller must call finish afterwards, even after an error.
 func (q *query) admit() error {
 	r := q.runner
 	r.mu.Lock()
@@ -102,18 +103,18 @@ func (q *query) admit() error {
 			r.inState[Running], r.inState[Queued])
 	}
 	r.active[q.id] = q
-	return q.work()
+	return q.acquireSlot()
 }
 
-// work waits for a slot if the query needs one. The lock is held, except during the wait.
-func (q *query) work() error {
+// acquireSlot waits for a slot, if the query needs one. The caller holds the lock, which is released during the wait.
+func (q *query) acquireSlot() error {
 	r := q.runner
 	if q.feed {
-		q.become(Following)
+		q.setState(Following)
 		return nil
 	}
 	if !r.slots.TryAcquire(1) {
-		q.become(Queued)
+		q.setState(Queued)
 		r.mu.Unlock()
 		err := r.slots.Acquire(q.ctx, 1)
 		r.mu.Lock()
@@ -122,12 +123,12 @@ func (q *query) work() error {
 			return err
 		}
 	}
-	q.become(Running)
+	q.setState(Running)
 	return nil
 }
 
-// become is called with the lock held.
-func (q *query) become(state State) {
+// setState changes the query's state, and releases its slot if it was running. The caller holds the lock.
+func (q *query) setState(state State) {
 	r := q.runner
 	if q.state == Running {
 		r.slots.Release(1)
@@ -137,13 +138,13 @@ func (q *query) become(state State) {
 	q.state, q.changed = state, time.Now()
 }
 
-// stall lets others work while the client is not reading. Since a stalled query
-// keeps its memory, there is a limit to them too.
+// stall gives up the query's slot while its client is not reading. A stalled query keeps its memory, so their number is
+// limited too.
 func (q *query) stall() {
 	r := q.runner
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	q.become(Stalled)
+	q.setState(Stalled)
 	stalled := slices.DeleteFunc(r.stalledFor(0), func(other *query) bool { return other.ctx.Err() != nil })
 	if len(stalled) > r.limits.Stalled {
 		stalled[0].cancel(fault.Limit("the client stopped reading, and more than %d queries were waiting for theirs; read results promptly, or raise limits.stalled",
@@ -163,13 +164,14 @@ func (r *Runner) stalledFor(least time.Duration) []*query {
 	return stalled
 }
 
-// displace ends up to n long-stalled queries, and reports whether some have let go of their memory.
-func (q *query) displace(n int) bool {
+// evictStalled cancels up to n long-stalled queries that hold DuckDB memory, and waits for them to end. It reports
+// whether any did.
+func (q *query) evictStalled(n int) bool {
 	q.runner.mu.Lock()
-	victims := slices.DeleteFunc(q.runner.stalledFor(displaceAfter), func(other *query) bool { return !other.inEngine })
+	victims := slices.DeleteFunc(q.runner.stalledFor(evictAfter), func(other *query) bool { return !other.inEngine })
 	victims = victims[:min(n, len(victims))]
 	for _, victim := range victims {
-		victim.cancel(errDisplaced)
+		victim.cancel(errEvicted)
 	}
 	q.runner.mu.Unlock()
 	for _, victim := range victims {
@@ -186,11 +188,11 @@ func (q *query) displace(n int) bool {
 func (q *query) resume() error {
 	q.runner.mu.Lock()
 	defer q.runner.mu.Unlock()
-	return q.work()
+	return q.acquireSlot()
 }
 
-// limitTime returns the timer that ends the query when its time is up.
-func (q *query) limitTime() *time.Timer {
+// startTimeLimit starts the timer that cancels the query when its time is up.
+func (q *query) startTimeLimit() *time.Timer {
 	limit := q.runner.limits.Time
 	return time.AfterFunc(limit, func() {
 		if !q.feed {
@@ -199,23 +201,23 @@ func (q *query) limitTime() *time.Timer {
 	})
 }
 
-// explain replaces the error of an interrupted query by the reason for the interruption.
-func (q *query) explain(err error) error {
+// interruptionCause replaces the error of an interrupted query by the reason for the interruption.
+func (q *query) interruptionCause(err error) error {
 	if err != nil && q.ctx.Err() != nil {
 		return context.Cause(q.ctx)
 	}
 	return err
 }
 
-// leave gives up all that the query holds.
-func (q *query) leave() {
+// finish releases the query's slot, and removes it from the runner.
+func (q *query) finish() {
 	r := q.runner
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if q.state != "" && q.feed {
 		r.feeds--
 	}
-	q.become("")
+	q.setState("")
 	delete(r.active, q.id)
-	r.left.Broadcast()
+	r.finished.Broadcast()
 }

@@ -17,7 +17,7 @@ import (
 // maxLoggedBytes bounds a query's text and its error in the log.
 const maxLoggedBytes = 2000
 
-// PartSQL stands for the text of a parallel read's part, until its ticket has been decoded.
+// PartSQL is logged in place of the SQL of a parallel read's part, until its ticket has been decoded.
 const PartSQL = "-- a part of a parallel read"
 
 type metrics struct {
@@ -57,7 +57,7 @@ func newMetrics(registry prometheus.Registerer, count func(State) int) *metrics 
 	return m
 }
 
-// report logs and counts a query that has left.
+// report logs and counts a query that has finished.
 func (r *Runner) report(q *query, scans []planner.Scan, err error) {
 	took, outcome, m := time.Since(q.started), outcomeOf(err), r.metrics
 	m.ended.WithLabelValues(outcome).Inc()
@@ -88,7 +88,7 @@ func (r *Runner) report(q *query, scans []planner.Scan, err error) {
 	r.log.LogAttrs(context.Background(), level, "query", attributes...)
 }
 
-// reportWait tells of a wait before planning, which is where a busy server holds most queries up.
+// reportWait logs and counts a wait before planning. On a busy server, that is where most queries queue.
 func (r *Runner) reportWait(q *query) {
 	r.metrics.waited.Observe(q.waited.Seconds())
 	r.log.Info("a query waited to be planned", "id", q.id, "user", q.user, "queued_ms", milliseconds(q.waited), "sql", shorten(q.sql))
@@ -112,7 +112,8 @@ func (m *metrics) countPruning(scan planner.Scan) {
 	}
 }
 
-// outcomeOf tells what the client did or asked for from what an operator should look into.
+// outcomeOf classifies how a query ended. Only "failed" needs an operator's attention; the rest follow from what the
+// client did.
 func outcomeOf(err error) string {
 	switch {
 	case err == nil:
@@ -127,7 +128,7 @@ func outcomeOf(err error) string {
 	return "failed"
 }
 
-// rejection returns the class of an error that finds fault with the request, or nil.
+// rejection returns the class of an error that the request itself caused, and nil for any other error.
 func rejection(err error) error {
 	for _, class := range []error{fault.ErrInvalid, fault.ErrNotFound, fault.ErrForbidden, fault.ErrUnsupported, fault.ErrGone} {
 		if errors.Is(err, class) {
@@ -137,7 +138,8 @@ func rejection(err error) error {
 	return nil
 }
 
-// mayHaveParameters errs toward true, since it has to judge statements that do not parse.
+// mayHaveParameters only looks for the characters, since it must also work on statements that do not parse. A false
+// positive is harmless.
 func mayHaveParameters(sql string) bool { return sql == PartSQL || strings.ContainsAny(sql, "?$") }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

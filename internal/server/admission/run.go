@@ -13,8 +13,8 @@ import (
 	"hudiflight/planner"
 )
 
-// patience is how long a client may take over a batch before its query counts as stalled.
-const patience = 200 * time.Millisecond
+// stallAfter is how long a client may take to accept a batch before its query counts as stalled.
+const stallAfter = 200 * time.Millisecond
 
 // A Plan is the part of [planner.Plan] that a runner uses.
 type Plan interface {
@@ -25,10 +25,9 @@ type Plan interface {
 	Scans() []planner.Scan
 }
 
-// Prepare does work that comes before a run, such as describing, planning or
-// splitting a query, within a runner's limits. Only a failure or a wait is logged and
-// counted, since the run will be. Work that ignores the end of its context
-// may outlast the call, so it must share no variable with the caller.
+// Prepare runs work that precedes execution, such as describing, planning or splitting a query, within a runner's
+// limits. It logs and counts only a failure or a wait, since the execution is reported later. Work that ignores
+// cancellation may continue after Prepare returns, so it must share no variable with the caller.
 func Prepare[T any](ctx context.Context, r *Runner, user auth.User, sql string, work func(context.Context) (T, error)) (T, error) {
 	var result, none T
 	q := r.newQuery(ctx, user, sql, false)
@@ -48,8 +47,8 @@ func Prepare[T any](ctx context.Context, r *Runner, user auth.User, sql string, 
 	return result, nil
 }
 
-// Run is [planner.Plan.Run] within the limits. A query that is cancelled or runs
-// out of time lets go of its plan at once, even if the loop's body is blocked.
+// Run is [planner.Plan.Run] within the limits. A query that is cancelled or times out stops its plan and frees its
+// resources at once, even if the loop's body is blocked.
 func (r *Runner) Run(ctx context.Context, user auth.User, plan Plan) iter.Seq2[planner.Batch, error] {
 	return func(yield func(planner.Batch, error) bool) {
 		s := &stream{
@@ -74,12 +73,12 @@ func (r *Runner) Run(ctx context.Context, user auth.User, plan Plan) iter.Seq2[p
 type stream struct {
 	*query
 	plan Plan
-	// batches are retained, so that they outlive a stopped plan. Each is answered on used.
+	// Batches are retained, so that they stay valid if the plan stops. The consumer acknowledges each one on used.
 	batches chan planner.Batch
 	used    chan struct{}
 }
 
-// consume reports false if yield did.
+// consume passes batches to yield until the query ends. It returns false if yield stopped it.
 func (s *stream) consume(yield func(planner.Batch, error) bool) bool {
 	for {
 		select {
@@ -95,13 +94,13 @@ func (s *stream) consume(yield func(planner.Batch, error) bool) bool {
 	}
 }
 
-// produce runs the plan. If that lacks memory it ends stalled queries, which may hold
-// some, and runs it again. Ending twice as many each time keeps runs and victims few.
-// Once rows have gone out only the client can try again, and will then find room.
+// produce runs the plan. If DuckDB runs out of memory, it cancels stalled queries to free some, and runs the plan
+// again. Each attempt cancels twice as many as the last, which keeps both the attempts and the cancellations few. A
+// plan that has already sent rows cannot be rerun: it still frees memory, but fails, and the client's retry finds room.
 func (s *stream) produce() error {
 	for victims := 1; ; victims *= 2 {
 		err := s.runOnce()
-		if !errors.Is(err, fault.ErrNoMemory) || !s.displace(victims) || s.feed || s.rows.Load() > 0 {
+		if !errors.Is(err, fault.ErrNoMemory) || !s.evictStalled(victims) || s.feed || s.rows.Load() > 0 {
 			return err
 		}
 	}
@@ -134,7 +133,7 @@ func (s *stream) deliver(batch planner.Batch) error {
 		release(batch)
 		return s.ctx.Err()
 	}
-	for stalled, slow := false, time.After(patience); ; {
+	for stalled, slow := false, time.After(stallAfter); ; {
 		select {
 		case <-slow:
 			stalled = true

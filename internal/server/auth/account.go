@@ -33,8 +33,9 @@ type Account struct {
 type account struct {
 	Account
 	allowed func(catalog.Name) bool
-	// proven is the signature of the password, once a caller has given it.
-	proven atomic.Pointer[[]byte]
+	// verifiedPassword is an HMAC of the password, once a caller has given the right one. It is much quicker to check
+	// than bcrypt.
+	verifiedPassword atomic.Pointer[[]byte]
 }
 
 func (a *Authenticator) add(name string, settings Account) error {
@@ -62,7 +63,8 @@ func (a *Authenticator) add(name string, settings Account) error {
 	return err
 }
 
-// allowList matches in any letter case, as SQL does.
+// allowList compiles table patterns into a predicate, which is nil if all tables are allowed. Like SQL, it ignores
+// letter case.
 func allowList(tables []string) (func(catalog.Name) bool, error) {
 	if tables == nil || slices.Contains(tables, "*") {
 		return nil, nil

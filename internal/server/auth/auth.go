@@ -1,6 +1,6 @@
-// Package auth decides who a caller is and which tables exist for them. It knows
-// passwords, static tokens, JWTs, client certificates and its own session tokens.
-// No error repeats a credential.
+// Package auth decides who a caller is and which tables they may see. An [Authenticator] turns a [Caller] into a
+// [User], from a password, a static token, a JWT, a client certificate or one of its own session tokens. No error
+// quotes a credential.
 package auth
 
 import (
@@ -37,30 +37,30 @@ type User struct {
 	// Admin may see and cancel the queries of others.
 	Admin bool
 
-	// expires is when the credential does, if ever.
+	// expires is when the user's credential expires, or zero if it never does.
 	expires time.Time
 }
 
 // Anonymous is every caller of a server without authentication.
 var Anonymous = User{Name: "anonymous", Admin: true}
 
-// Options say which credentials are good. With the zero value every caller is [Anonymous].
+// Options say which credentials are accepted. With the zero value every caller is [Anonymous].
 type Options struct {
-	// Accounts are by user name. A name that a JWT or a certificate vouches for
-	// needs an account too, its own or [Others], unless there are no accounts at all.
+	// Accounts are keyed by user name. If there are any, a user named by a JWT or a certificate needs an account too:
+	// either their own or [Others].
 	Accounts map[string]Account
 	JWT      JWT
 	// Certificates requires a verified client certificate of every caller. Its
 	// common name is the user, unless the caller also sends credentials.
 	Certificates bool
-	// Key signs session tokens, which are good wherever it is the same. The default is random.
+	// Key signs session tokens, which are valid at every server with the same key. The default is random.
 	Key []byte
 	// SessionTime is the life of a session token. It defaults to a day.
 	SessionTime time.Duration
 	Log         *slog.Logger
 }
 
-// An Authenticator is safe for concurrent use.
+// An Authenticator checks credentials. It is safe for concurrent use.
 type Authenticator struct {
 	options  Options
 	accounts map[string]*account
@@ -72,7 +72,7 @@ type Authenticator struct {
 	lastLogged atomic.Int64
 }
 
-// New checks the options. The keys of JWTs are kept fresh until ctx ends.
+// New validates the options and returns an authenticator. It refreshes the JWT keys in the background until ctx ends.
 func New(ctx context.Context, options Options) (*Authenticator, error) {
 	options.SessionTime = cmp.Or(options.SessionTime, 24*time.Hour)
 	options.Log = cmp.Or(options.Log, slog.Default())
@@ -149,8 +149,8 @@ func (a *Authenticator) identify(ctx context.Context, authorization string, conn
 	return User{}, refuse("send a user name and password (Basic) or a token (Bearer)")
 }
 
-// Login identifies a caller by name and password. Since some clients can send
-// nothing else, a token is a password too, under any name.
+// Login identifies a caller by name and password. Some clients can send nothing else, so a token is also accepted as
+// the password, with any name.
 func (a *Authenticator) Login(ctx context.Context, name, password string) (User, error) {
 	if !a.Required() {
 		return Anonymous, nil
@@ -187,7 +187,7 @@ func (a *Authenticator) bearer(token string) (User, error) {
 	return a.user(name, expires)
 }
 
-// user gives its rights to a name that has been proven.
+// user returns the user of an authenticated name, with the rights of their account.
 func (a *Authenticator) user(name string, expires time.Time) (User, error) {
 	if name == "" {
 		return User{}, refuse("the credential names no user")

@@ -84,7 +84,7 @@ func TestPasswordsAndTokens(t *testing.T) {
 }
 
 func TestUnknownUsersCostAsMuchAsKnownOnes(t *testing.T) {
-	assert.ErrorIs(t, bcrypt.CompareHashAndPassword([]byte(decoy), nil), bcrypt.ErrMismatchedHashAndPassword)
+	assert.ErrorIs(t, bcrypt.CompareHashAndPassword([]byte(dummyHash), nil), bcrypt.ErrMismatchedHashAndPassword)
 }
 
 func TestAllowLists(t *testing.T) {
@@ -236,14 +236,14 @@ func TestNewKeysAreFetchedWithinSeconds(t *testing.T) {
 		for _, kid := range []string{"one", "two"} {
 			assert.False(t, accepts(kid) || accepts("made up"))
 			published = kid
-			time.Sleep(fetchGap)
+			time.Sleep(minFetchInterval)
 			assert.True(t, accepts(kid))
 		}
 		assert.False(t, accepts("one"))
 		assert.Equal(t, 3, fetches)
 
 		published = ""
-		time.Sleep(fetchGap)
+		time.Sleep(minFetchInterval)
 		assert.False(t, accepts("made up"))
 		assert.True(t, accepts("two"), "an outage revokes nothing")
 	})

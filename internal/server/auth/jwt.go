@@ -14,10 +14,10 @@ import (
 // clockSkew is how far the issuer's clock may be from ours.
 const clockSkew = 30 * time.Second
 
-// publicKeyMethods leaves out HMAC, with which a published key could sign.
+// publicKeyMethods leaves out HMAC, which would let anyone sign tokens with a published key as the secret.
 var publicKeyMethods = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
-// JWT says whose JSON Web Tokens are good. A token must have an expiry.
+// JWT says which JSON Web Tokens are accepted. A token must have an expiry.
 type JWT struct {
 	// Keys is the URL or the file of a JSON Web Key Set. Empty turns JWTs off.
 	Keys string
@@ -55,20 +55,20 @@ func (i *issuer) verify(token string) (name string, expires time.Time, err error
 		_, err = i.parser.ParseWithClaims(token, claims, i.keys.find)
 	}
 	if err != nil {
-		return "", expires, refusal(err)
+		return "", expires, jwtError(err)
 	}
 	if name, _ = claims[i.userClaim].(string); name == "" {
 		return "", expires, refuse("the token has no %s claim to name its user", i.userClaim)
 	}
 	expiry, err := claims.GetExpirationTime()
 	if err != nil {
-		return "", expires, refusal(err)
+		return "", expires, jwtError(err)
 	}
 	return name, expiry.Add(clockSkew), nil
 }
 
-// refusal tells why a token was refused, without the details that could quote it.
-func refusal(err error) error {
+// jwtError says why a token was refused, without the library's details, which could quote the token.
+func jwtError(err error) error {
 	for _, known := range []error{
 		jwt.ErrTokenExpired, jwt.ErrTokenNotValidYet, jwt.ErrTokenInvalidIssuer, jwt.ErrTokenInvalidAudience,
 		jwt.ErrTokenRequiredClaimMissing, jwt.ErrTokenSignatureInvalid, jwt.ErrTokenUnverifiable,

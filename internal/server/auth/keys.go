@@ -23,16 +23,16 @@ import (
 )
 
 const (
-	fetchTime = 10 * time.Second
-	// fetchGap keeps tokens with made-up keys from flooding the provider.
-	fetchGap       = 5 * time.Second
-	maxKeySetBytes = 4 << 20
+	fetchTimeout = 10 * time.Second
+	// minFetchInterval keeps tokens with made-up key IDs from flooding the provider with requests.
+	minFetchInterval = 5 * time.Second
+	maxKeySetBytes   = 4 << 20
 )
 
 var errNoKeys = errors.New("it holds no usable key; give a JSON Web Key Set, such as an OpenID provider's jwks_uri")
 
-// A keySet has the keys that sign JWTs. It does its own fetching, because the
-// library's logs the secrets in a URL and takes any JSON for an empty set.
+// A keySet holds the public keys that verify JWTs. It fetches them itself, because the library's fetcher logs any
+// secrets in the URL, and treats any JSON as an empty key set.
 type keySet struct {
 	current atomic.Pointer[keyfunc.Keyfunc] // nil without keys
 	// fetch is nil for a file, which is read once.
@@ -43,7 +43,8 @@ type keySet struct {
 	fetched  time.Time
 }
 
-// loadKeys fetches a URL again every hour until ctx ends. A provider that is down does not prevent the start.
+// loadKeys reads keys from a file or a URL. A URL is fetched again every hour until ctx ends. If the provider is down,
+// the server still starts.
 func loadKeys(ctx context.Context, location string, log *slog.Logger) (*keySet, error) {
 	k := &keySet{}
 	if !strings.Contains(location, "://") {
@@ -85,7 +86,7 @@ func (k *keySet) find(token *jwt.Token) (any, error) {
 func (k *keySet) refresh() {
 	k.fetching.Lock()
 	defer k.fetching.Unlock()
-	if k.fetch != nil && time.Since(k.fetched) >= fetchGap {
+	if k.fetch != nil && time.Since(k.fetched) >= minFetchInterval {
 		k.update()
 		k.fetched = time.Now()
 	}
@@ -101,7 +102,8 @@ func (k *keySet) update() {
 	}
 }
 
-// replace skips keys of unknown kinds. An empty set revokes all keys; what is no set leaves them.
+// replace installs the keys of a document, skipping those of unknown kinds. An empty key set revokes all keys, while a
+// document that is not a key set leaves the current ones in place.
 func (k *keySet) replace(document []byte) (err error) {
 	defer fault.Recover(&err)
 	var set struct {
@@ -125,9 +127,9 @@ func (k *keySet) replace(document []byte) (err error) {
 	return err
 }
 
-// download leaves the URL out of its errors.
+// download fetches a key set. Its errors leave out the URL, which may hold a secret.
 func download(ctx context.Context, location string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTime)
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location, nil)
 	if err != nil {

@@ -14,12 +14,12 @@ import (
 // maxPasswordBytes is where bcrypt stops reading.
 const maxPasswordBytes = 72
 
-// decoy is a well-formed hash that no password has. Checking it makes an
-// unknown user as slow to refuse as a wrong password.
-var decoy = "$2a$10$" + strings.Repeat(".", 53)
+// dummyHash is a well-formed hash that matches no password. Checking it makes refusing an unknown user as slow as
+// refusing a wrong password, so timing does not reveal which users exist.
+var dummyHash = "$2a$10$" + strings.Repeat(".", 53)
 
-// hashing leaves most of the processors to queries during a flood of logins.
-var hashing = semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/4)))
+// hashSlots limits concurrent bcrypt checks, so that a flood of logins leaves most processors to queries.
+var hashSlots = semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/4)))
 
 // HashPassword returns a salted bcrypt hash.
 func HashPassword(password string) (string, error) {
@@ -30,27 +30,27 @@ func HashPassword(password string) (string, error) {
 	return string(hash), err
 }
 
-// checkPassword is slow until the password has been right once, and quick for it
-// from then on, because some clients send it with every call.
+// checkPassword verifies a password with bcrypt. It remembers a correct one, because some clients send their password
+// with every call and bcrypt is slow.
 func (a *Authenticator) checkPassword(ctx context.Context, name, password string) (bool, error) {
 	if len(password) > maxPasswordBytes {
 		return false, nil
 	}
 	known := a.accounts[name]
 	if known == nil || known.PasswordHash == "" {
-		known = &account{Account: Account{PasswordHash: decoy}}
+		known = &account{Account: Account{PasswordHash: dummyHash}}
 	}
 	signature := a.sign("password", name, password)
-	if proven := known.proven.Load(); proven != nil && hmac.Equal(*proven, signature) {
+	if verifiedPassword := known.verifiedPassword.Load(); verifiedPassword != nil && hmac.Equal(*verifiedPassword, signature) {
 		return true, nil
 	}
-	if err := hashing.Acquire(ctx, 1); err != nil {
+	if err := hashSlots.Acquire(ctx, 1); err != nil {
 		return false, err
 	}
-	defer hashing.Release(1)
+	defer hashSlots.Release(1)
 	right := bcrypt.CompareHashAndPassword([]byte(known.PasswordHash), []byte(password)) == nil
 	if right {
-		known.proven.Store(&signature)
+		known.verifiedPassword.Store(&signature)
 	}
 	return right, nil
 }

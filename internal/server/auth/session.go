@@ -18,8 +18,8 @@ const (
 	expiryBytes   = 8
 )
 
-// Session returns a bearer token that stands for an authenticated user. It does
-// not outlive the user's credential, nor a change of their password or token.
+// Session returns a bearer token for an authenticated user. The token expires no later than the user's credential, and
+// stops working if their password or token changes.
 func (a *Authenticator) Session(user User) string {
 	expires := time.Now().Add(a.options.SessionTime)
 	if !user.expires.IsZero() && user.expires.Before(expires) {
@@ -50,7 +50,8 @@ func (a *Authenticator) signSession(name string, expiry []byte) []byte {
 	return a.sign("session", name, string(expiry), account.PasswordHash, account.Token)
 }
 
-// sign puts each part's length before it, so that no two lists read alike.
+// sign returns the HMAC of a list of strings. Each is prefixed with its length, so that ("ab", "c") and ("a", "bc")
+// differ.
 func (a *Authenticator) sign(parts ...string) []byte {
 	var message []byte
 	for _, part := range parts {

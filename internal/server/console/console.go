@@ -1,9 +1,8 @@
-// Package console is flightd's HTTP side: the web console, its small API,
-// Prometheus metrics and a health check.
+// Package console is flightd's HTTP side: the web console, its small API, Prometheus metrics and a health check.
 //
-// The page learns nearly everything through SQL, as its user, so it can show
-// nothing that a Flight client could not ask for. Credentials travel in a header
-// and never in a cookie, so a browser does not lend them to another site.
+// The page gets nearly all its data by running SQL as the signed-in user, so it can show nothing that a Flight client
+// could not ask for. Credentials travel in a header and never in a cookie, so another site cannot make the browser send
+// them.
 package console
 
 import (
@@ -31,7 +30,8 @@ import (
 //go:embed page
 var embedded embed.FS
 
-// policy lets the page load only its own files, and forbids turning text into markup.
+// policy is the Content-Security-Policy. It lets the page load only its own files, and forbids turning text into
+// markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
@@ -61,13 +61,13 @@ func New(options Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /healthz", c.health)
-	mux.Handle("GET /metrics", c.guard(c.metrics))
-	mux.Handle("POST /api/session", c.guard(c.signIn))
-	mux.Handle("GET /api/tables", c.guard(c.tables))
-	mux.Handle("POST /api/query", c.guard(c.query))
-	mux.Handle("POST /api/csv", c.guard(c.csv))
-	mux.Handle("GET /api/queries", c.guard(c.running))
-	mux.Handle("DELETE /api/queries/{id}", c.guard(c.cancel))
+	mux.Handle("GET /metrics", c.authenticated(c.metrics))
+	mux.Handle("POST /api/session", c.authenticated(c.signIn))
+	mux.Handle("GET /api/tables", c.authenticated(c.tables))
+	mux.Handle("POST /api/query", c.authenticated(c.query))
+	mux.Handle("POST /api/csv", c.authenticated(c.csv))
+	mux.Handle("GET /api/queries", c.authenticated(c.running))
+	mux.Handle("DELETE /api/queries/{id}", c.authenticated(c.cancel))
 	sameOrigin := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", policy)
@@ -83,7 +83,7 @@ func New(options Options) http.Handler {
 // An endpoint returns an error only if it has written nothing.
 type endpoint func(http.ResponseWriter, *http.Request, auth.User) error
 
-func (c *console) guard(serve endpoint) http.Handler {
+func (c *console) authenticated(serve endpoint) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, err := c.Auth.Authenticate(r.Context(), auth.Caller{Authorization: r.Header.Get("Authorization"), TLS: r.TLS, Address: r.RemoteAddr})
 		if err == nil && !c.Auth.Required() {
@@ -137,7 +137,7 @@ func (c *console) metrics(w http.ResponseWriter, r *http.Request, user auth.User
 func reply(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	if status == http.StatusUnauthorized {
-		// Basic would make the browser ask for a password, and then send it unasked.
+		// With Basic, the browser would prompt for a password and then attach it to later requests by itself.
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	w.WriteHeader(status)

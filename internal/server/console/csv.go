@@ -10,8 +10,9 @@ import (
 	"hudiflight/internal/server/session"
 )
 
-// heldBytes of a CSV are held back, so that an early failure can still be told in words.
-const heldBytes = 256 << 10
+// csvBufferBytes of a CSV are buffered before the response begins, so that an early failure can still be sent as an
+// error message.
+const csvBufferBytes = 256 << 10
 
 // csv streams a whole result.
 func (c *console) csv(w http.ResponseWriter, r *http.Request, user auth.User) error {
@@ -20,15 +21,15 @@ func (c *console) csv(w http.ResponseWriter, r *http.Request, user auth.User) er
 		return err
 	}
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	body := &watchedWriter{Writer: w}
-	if err = c.writeCSV(bufio.NewWriterSize(body, heldBytes), r, user, planned); err != nil && body.begun {
-		panic(http.ErrAbortHandler) // Only a broken connection tells the client that the file is short.
+	body := &trackingWriter{Writer: w}
+	if err = c.writeCSV(bufio.NewWriterSize(body, csvBufferBytes), r, user, planned); err != nil && body.written {
+		panic(http.ErrAbortHandler) // The status has been sent, so only a broken connection can tell the client that the file is incomplete.
 	}
 	return err
 }
 
 func (c *console) writeCSV(out *bufio.Writer, r *http.Request, user auth.User, planned session.Result) error {
-	rows, err := render.New(out, planned.Schema, render.Options{Format: render.CSV, Defused: func() {}})
+	rows, err := render.New(out, planned.Schema, render.Options{Format: render.CSV, OnFormula: func() {}})
 	if err != nil {
 		return err
 	}
@@ -45,12 +46,12 @@ func (c *console) writeCSV(out *bufio.Writer, r *http.Request, user auth.User, p
 	return out.Flush()
 }
 
-type watchedWriter struct {
+type trackingWriter struct {
 	io.Writer
-	begun bool
+	written bool
 }
 
-func (w *watchedWriter) Write(data []byte) (int, error) {
-	w.begun = true
+func (w *trackingWriter) Write(data []byte) (int, error) {
+	w.written = true
 	return w.Writer.Write(data)
 }

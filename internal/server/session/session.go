@@ -1,7 +1,7 @@
-// Package session is how every protocol runs a statement: as a user, within the server's limits.
+// Package session runs statements for every protocol: as a user, and within the server's limits.
 //
-// [Session.Plan] pins a [Statement]'s tables and gives a [Result], whose rows [Session.Run]
-// streams. A protocol adds only its wire format, and the handles by which clients name these.
+// [Session.Plan] pins a [Statement]'s tables and gives a [Result], whose rows [Session.Run] streams. A protocol adds
+// only its wire format, and the handles by which its clients refer to statements and results.
 package session
 
 import (
@@ -17,14 +17,14 @@ import (
 	"hudiflight/planner"
 )
 
-// A Session is a user at a server. It holds nothing that needs closing, so a protocol may make one for each call.
+// A Session runs statements as one user. It holds nothing that needs closing, so a protocol may make one for each call.
 type Session struct {
 	Planner *planner.Planner
 	Queries *admission.Runner
 	User    auth.User
 }
 
-// A Statement is a query as a client asks it.
+// A Statement is a query as a client sent it.
 type Statement struct {
 	SQL string
 	// Schema is searched first for unqualified names.
@@ -36,14 +36,14 @@ type Statement struct {
 // A Result is the rows of a statement, pinned to the commits that were complete when it was planned.
 type Result struct {
 	Schema *arrow.Schema
-	// plans has one for each row of parameters. Their rows follow each other.
+	// plans holds one plan for each row of parameters. They run in order, and their rows are concatenated.
 	plans []*planner.Plan
 }
 
 // Follows reports whether the result is a live feed, which runs until it is cancelled.
 func (r Result) Follows() bool { return slices.ContainsFunc(r.plans, (*planner.Plan).Follows) }
 
-// CanSplit reports whether [Session.Split] takes the result: it ends, and is of one execution.
+// CanSplit reports whether [Session.Split] accepts the result: it must have exactly one plan, and not be a live feed.
 func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() }
 
 func (s Session) request(statement Statement, parameters arrow.RecordBatch) planner.Request {
@@ -60,7 +60,7 @@ func (s Session) Describe(ctx context.Context, statement Statement) (result, par
 	return both.result, both.parameters, err
 }
 
-// Plan pins a statement, once for each row of its parameters.
+// Plan plans a statement and pins its tables, once for each row of its parameters.
 func (s Session) Plan(ctx context.Context, statement Statement) (Result, error) {
 	rows := statement.Parameters
 	if rows == nil {
@@ -88,12 +88,12 @@ func (s Session) Plan(ctx context.Context, statement Statement) (Result, error) 
 	})
 }
 
-// sameTypes ignores names, in which DuckDB spells out the values of parameters.
+// sameTypes compares column types only. Names may differ, since DuckDB builds them from the parameters' values.
 func sameTypes(a, b *arrow.Schema) bool {
 	return slices.EqualFunc(a.Fields(), b.Fields(), func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) })
 }
 
-// Run streams a result once it is its turn. An error ends the sequence.
+// Run waits for admission and then streams a result. An error ends the sequence.
 func (s Session) Run(ctx context.Context, result Result) iter.Seq2[planner.Batch, error] {
 	return func(yield func(planner.Batch, error) bool) {
 		for _, plan := range result.plans {
@@ -112,7 +112,8 @@ func (s Session) Split(ctx context.Context, result Result, n int) ([][]byte, err
 	return admission.Prepare(ctx, s.Queries, s.User, plan.SQL(), func(ctx context.Context) ([][]byte, error) { return plan.Split(ctx, n) })
 }
 
-// Resume returns the result of a part. The caller vouches that the part is genuine.
+// Resume returns the result of a part from [Session.Split]. The caller must have verified that the part is genuine, as
+// by a signature.
 func (s Session) Resume(ctx context.Context, part []byte) (Result, error) {
 	return admission.Prepare(ctx, s.Queries, s.User, admission.PartSQL, func(ctx context.Context) (Result, error) {
 		plan, err := s.Planner.Resume(ctx, part, s.User.Allowed)

@@ -59,7 +59,7 @@ func New(target string, options Options) (*Client, error) {
 	return &Client{sql}, err
 }
 
-// An authorization goes with every call, so that there is no session to expire.
+// An authorization is the header that is sent with every call, so that there is no session token that could expire.
 type authorization string
 
 func (a authorization) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
@@ -86,11 +86,11 @@ func (c *Client) Query(ctx context.Context, statement string) (*Result, error) {
 
 func (c *Client) result(info *flight.FlightInfo, err error) (*Result, error) {
 	if err != nil {
-		return nil, plain(err)
+		return nil, newError(err)
 	}
 	schema, err := flight.DeserializeSchema(info.Schema, memory.DefaultAllocator)
 	if err != nil {
-		return nil, plain(err)
+		return nil, newError(err)
 	}
 	return &Result{schema, c, info.Endpoint}, nil
 }
@@ -99,7 +99,7 @@ func (c *Client) result(info *flight.FlightInfo, err error) (*Result, error) {
 type Batch struct {
 	// Rows may be empty. It is valid until the next batch unless retained.
 	Rows arrow.RecordBatch
-	// Mark is the JSON with which a live feed says what has happened after the rows.
+	// Mark is a live feed's progress as of the end of these rows, in JSON. It is empty for other queries.
 	Mark []byte
 }
 
@@ -116,7 +116,7 @@ func (r *Result) Batches(ctx context.Context) iter.Seq2[Batch, error] {
 	}
 }
 
-// stream reports whether to go on.
+// stream yields the batches of one ticket, and reports whether to go on to the next.
 func (c *Client) stream(ctx context.Context, ticket *flight.Ticket, yield func(Batch, error) bool) bool {
 	reader, err := c.sql.DoGet(ctx, ticket)
 	if err == nil {
@@ -129,7 +129,7 @@ func (c *Client) stream(ctx context.Context, ticket *flight.Ticket, yield func(B
 		err = reader.Err()
 	}
 	if err != nil {
-		yield(Batch{}, plain(err))
+		yield(Batch{}, newError(err))
 	}
 	return err == nil
 }
@@ -189,7 +189,7 @@ func (r *Result) strings(ctx context.Context) ([]map[string]string, error) {
 	return rows, nil
 }
 
-// An Error is a failed call, in the server's own words.
+// An Error is a failed call, with the server's own message.
 type Error struct {
 	Code    codes.Code
 	Message string
@@ -205,8 +205,8 @@ func Code(err error) codes.Code {
 	return codes.Unknown
 }
 
-// plain takes off the words that gRPC and Arrow wrap around a message.
-func plain(err error) error {
+// newError returns an [*Error] without the prefixes that gRPC and Arrow add to the server's message.
+func newError(err error) error {
 	var call interface{ GRPCStatus() *status.Status }
 	if !errors.As(err, &call) {
 		return &Error{codes.Unknown, err.Error()}

@@ -1,9 +1,9 @@
-// Package config declares flightd's settings and reads them from a YAML file,
-// FLIGHTD_* variables and flags, of which the later win.
+// Package config declares flightd's settings and reads them from a YAML file, FLIGHTD_* variables and flags. Flags
+// override variables, and variables override the file.
 //
-// A field of [Config] is the whole declaration of a setting. The field with the
-// key limits.query_time is also FLIGHTD_LIMITS_QUERY_TIME and --limits-query-time.
-// Every [Secret] has a twin, such as key_file, that names a file holding it.
+// A tagged field of [Config] is all it takes to declare a setting. The field with the key limits.query_time is also
+// FLIGHTD_LIMITS_QUERY_TIME and --limits-query-time. Every [Secret] has a second key, such as key_file, that names a
+// file to read it from.
 package config
 
 import (
@@ -39,8 +39,8 @@ type Config struct {
 	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
 	Tables map[string]Table `key:"tables" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
 
-	// Ignored lists the FLIGHTD_* variables that are no settings. They are not
-	// errors, because Kubernetes makes up such names for a service called flightd.
+	// Ignored lists the FLIGHTD_* variables that match no setting. They are not errors, because Kubernetes sets such
+	// variables for a service called flightd.
 	Ignored []string
 }
 
@@ -85,7 +85,7 @@ type User struct {
 	Admin        bool     `key:"admin"`
 }
 
-// A Table is what a Hudi table does not record.
+// A Table holds the settings of one table: facts that Hudi does not record in the table itself.
 type Table struct {
 	Path     Path            `key:"path"`
 	Timezone Zone            `key:"timezone"`
@@ -102,7 +102,7 @@ type Buckets struct {
 	Count  int      `key:"count"`
 }
 
-// Default returns the settings that hold when nothing is said.
+// Default returns the default settings.
 func Default() *Config {
 	limits := admission.DefaultLimits
 	return &Config{

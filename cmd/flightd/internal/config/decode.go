@@ -22,7 +22,7 @@ import (
 // fileSuffix turns the key of a secret into the key of the file that holds it.
 const fileSuffix = "_file"
 
-// A field is where the value of a key goes.
+// A field is a struct field or map entry that receives the value of a key.
 type field struct {
 	key    string
 	tag    reflect.StructTag
@@ -51,7 +51,7 @@ func isSection(value reflect.Value) bool {
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
-// A source is a file, a variable or a flag. It decodes YAML itself, because the
+// A source is where settings come from: a file, a variable or a flag. It decodes YAML nodes itself, because the
 // library's errors name Go types instead of keys, and quote values that may be secret.
 type source struct {
 	name string
@@ -69,7 +69,7 @@ func (s source) errorf(node *yaml.Node, key, format string, args ...any) error {
 	return fmt.Errorf("%s: %w", where, fmt.Errorf(format, args...))
 }
 
-// decode lays a node over the value that a field already has.
+// decode stores a node in a field. Whatever the node does not mention keeps its current value.
 func (s source) decode(node *yaml.Node, f field, key string) error {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
@@ -135,10 +135,11 @@ func (s source) decodeMapping(node *yaml.Node, into reflect.Value, key string) e
 	return nil
 }
 
-// maxMergeDepth ends a mapping that merges itself.
+// maxMergeDepth stops the recursion of a mapping that merges itself.
 const maxMergeDepth = 16
 
-// pairs returns a mapping's keys and values, and then those that it lacks of the ones that << merges in.
+// pairs returns a mapping's keys and values, followed by those that << merges in. The mapping's own keys take
+// precedence.
 func (s source) pairs(node *yaml.Node, key string, depth int) ([][]*yaml.Node, error) {
 	var pairs [][]*yaml.Node
 	var merged []*yaml.Node
@@ -162,7 +163,7 @@ func (s source) pairs(node *yaml.Node, key string, depth int) ([][]*yaml.Node, e
 			return nil, err
 		}
 		for _, pair := range offered {
-			if !slices.ContainsFunc(pairs, func(own []*yaml.Node) bool { return fold(own[0].Value) == fold(pair[0].Value) }) {
+			if !slices.ContainsFunc(pairs, func(own []*yaml.Node) bool { return normalize(own[0].Value) == normalize(pair[0].Value) }) {
 				pairs = append(pairs, pair)
 			}
 		}
@@ -170,10 +171,11 @@ func (s source) pairs(node *yaml.Node, key string, depth int) ([][]*yaml.Node, e
 	return pairs, nil
 }
 
-// firstWord is all that errors quote of a key, since a slip of the colon makes the value part of it.
+// firstWord matches the part of a key that errors may quote. With a missing colon, as in "token s3cret", YAML makes the
+// value part of the key.
 var firstWord = regexp.MustCompile(`^[\w.-]*`)
 
-// isBare reports whether a key has no value, as does any stray text within braces.
+// isBare reports whether a key has no value. YAML parses any stray text within braces as such a key.
 func isBare(pair []*yaml.Node) bool { return isNull(pair[1]) && pair[1].Value == "" }
 
 func (s source) unknownKey(pair []*yaml.Node, section reflect.Value, key string) error {
@@ -191,12 +193,12 @@ func (s source) unknownKey(pair []*yaml.Node, section reflect.Value, key string)
 	return s.errorf(pair[0], "", "unknown key %s; the keys here are %s", strings.TrimPrefix(key+"."+word, "."), keysOf(section))
 }
 
-// fold makes Merge-As the same as merge_as.
-func fold(word string) string { return strings.ReplaceAll(strings.ToLower(word), "-", "_") }
+// normalize makes Merge-As the same as merge_as.
+func normalize(word string) string { return strings.ReplaceAll(strings.ToLower(word), "-", "_") }
 
 func findField(section reflect.Value, key string) field {
 	for _, f := range fieldsOf(section) {
-		if f.key == fold(key) {
+		if f.key == normalize(key) {
 			return f
 		}
 	}
@@ -257,16 +259,16 @@ func (s source) decodeScalar(text string, f field) (err error) {
 			return fmt.Errorf("%q is not a whole number from 1 to a billion", text)
 		}
 	case *bool:
-		*into = slices.Contains([]string{"true", "yes", "on", "1"}, fold(text))
-		if !*into && !slices.Contains([]string{"false", "no", "off", "0"}, fold(text)) {
+		*into = slices.Contains([]string{"true", "yes", "on", "1"}, normalize(text))
+		if !*into && !slices.Contains([]string{"false", "no", "off", "0"}, normalize(text)) {
 			return fmt.Errorf("%q is neither true nor false", text)
 		}
 	default:
 		if choices := strings.Fields(f.tag.Get("oneof")); len(choices) > 0 {
-			if !slices.Contains(choices, fold(text)) {
+			if !slices.Contains(choices, normalize(text)) {
 				return fmt.Errorf("%q is not %s", text, strings.Join(choices, " or "))
 			}
-			text = fold(text)
+			text = normalize(text)
 		}
 		f.value.SetString(text)
 	}

@@ -52,7 +52,7 @@ func settings(section reflect.Value, path ...string) []setting {
 	return all
 }
 
-// flagValue keeps a flag's text until [Load] reads it like any other source.
+// flagValue keeps a flag's text until [Load] decodes it like any other source.
 type flagValue struct{ text, kind string }
 
 func (v *flagValue) Set(text string) error { v.text = text; return nil }
@@ -138,7 +138,7 @@ func Load(flags *pflag.FlagSet, environment []string) (*Config, error) {
 	return c, c.check()
 }
 
-// read takes the text of a flag or a variable as if a file had it under the setting's key.
+// read decodes the text of a flag or a variable as if it stood under the setting's key in a file.
 func (s setting) read(root reflect.Value, origin, text string) (err error) {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	if s.value.Kind() == reflect.Map {
@@ -164,7 +164,8 @@ func readFile(root reflect.Value, name string) error {
 	return source{name: name, dir: filepath.Dir(name)}.decode(node, field{value: root}, "")
 }
 
-// parse returns the one document in a text. What a second one says would go unheeded.
+// parse returns the single YAML document in a text. A second one is an error, since its settings would be silently
+// ignored.
 func parse(text []byte) (*yaml.Node, error) {
 	only := &yaml.Node{Kind: yaml.MappingNode}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {

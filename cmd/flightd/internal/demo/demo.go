@@ -14,11 +14,11 @@ import (
 //go:embed lake.zip
 var lake string
 
-// A Stop is one query of the tour.
-type Stop struct{ About, SQL string }
+// A Step is one query of the tour, and its explanation.
+type Step struct{ About, SQL string }
 
 // Unpack writes the tables trips and drivers into an empty directory, and returns the tour.
-func Unpack(dir string) ([]Stop, error) {
+func Unpack(dir string) ([]Step, error) {
 	files, err := zip.NewReader(strings.NewReader(lake), int64(len(lake)))
 	if err != nil {
 		return nil, err
@@ -32,8 +32,8 @@ func Unpack(dir string) ([]Stop, error) {
 	return tour(requested, completed), os.CopyFS(dir, files)
 }
 
-func tour(instant, checkpoint string) []Stop {
-	return []Stop{{
+func tour(instant, checkpoint string) []Step {
+	return []Step{{
 		"trips is merge-on-read: three commits of inserts, one of tips, one of deletes.",
 		`SELECT requested, completed, operation FROM hudi_timeline('trips')
 WHERE action = 'deltacommit' ORDER BY requested`,

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// completionTime is how long Tab may keep a person waiting.
-	completionTime = 2 * time.Second
-	// guessedTables is how many tables offer their columns to a statement that names none yet.
+	// completionTimeout is how long Tab may keep a person waiting.
+	completionTimeout = 2 * time.Second
+	// guessedTables is how many tables' columns are offered when the statement names no table yet.
 	guessedTables = 20
 )
 
@@ -29,10 +29,10 @@ type Names interface {
 	Columns(context.Context, catalog.Name) ([]string, error)
 }
 
-// complete returns the names that begin with a word of a statement. head is the
-// text before the word. A name that cannot be fetched is only not offered.
+// complete returns the names that begin with word, a word of the statement. head is the text before the word. If names
+// cannot be fetched they are not offered, and no error is shown.
 func complete(ctx context.Context, source Names, statement, head, word string) []string {
-	ctx, cancel := context.WithTimeout(ctx, completionTime)
+	ctx, cancel := context.WithTimeout(ctx, completionTimeout)
 	defer cancel()
 	tables, _ := source.Tables(ctx)
 	before, qualified := strings.CutSuffix(head, ".")
@@ -52,14 +52,14 @@ func complete(ctx context.Context, source Names, statement, head, word string) [
 		names = append(names, functions...)
 	}
 	if !wantsTable {
-		for _, table := range mentioned(tables, statement) {
+		for _, table := range mentionedTables(tables, statement) {
 			columns, _ := source.Columns(ctx, table)
 			names = append(names, columns...)
 		}
 	}
 
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) || render.Harmless(name) != name
+		return !strings.HasPrefix(strings.ToLower(name), strings.ToLower(word)) || render.EscapeControls(name) != name
 	})
 	for i, name := range names {
 		if isBare := lastWord(name) == name && strings.TrimLeft(name, "0123456789") == name; !isBare && !strings.HasSuffix(head, `"`) {
@@ -70,8 +70,8 @@ func complete(ctx context.Context, source Names, statement, head, word string) [
 	return slices.Compact(names)
 }
 
-// mentioned returns the tables that a statement seems to name, or else the first few.
-func mentioned(tables []catalog.Name, statement string) []catalog.Name {
+// mentionedTables returns the tables that a statement seems to name, or else the first few.
+func mentionedTables(tables []catalog.Name, statement string) []catalog.Name {
 	statement = strings.ToLower(statement)
 	named := slices.DeleteFunc(slices.Clone(tables), func(t catalog.Name) bool { return !strings.Contains(statement, strings.ToLower(t.Table)) })
 	if len(named) == 0 {

@@ -20,7 +20,7 @@ import (
 	"hudiflight/internal/textfile"
 )
 
-// Statements yields those of a script, each as soon as it is whole. The last needs no semicolon.
+// Statements yields the statements of a script, each as soon as it is complete. The last needs no semicolon.
 func Statements(script io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		var input splitter
@@ -50,7 +50,7 @@ const (
 Ctrl-C cancels and Ctrl-D leaves. Try SHOW TABLES; or DESCRIBE a table.`
 )
 
-// A Shell talks to a person on the process's terminal.
+// A Shell is an interactive SQL prompt on the process's terminal.
 type Shell struct {
 	// Run runs a statement and shows its result. Ctrl-C ends its context.
 	Run   func(ctx context.Context, statement string) error
@@ -59,16 +59,16 @@ type Shell struct {
 	History string
 }
 
-// Converse runs statements until the person leaves or ctx ends. A failed one is
-// only shown. It takes over the process's handling of Ctrl-C.
-func (s Shell) Converse(ctx context.Context) error {
+// Interact runs statements until the user leaves or ctx ends. If one fails, it prints the error and continues. It takes
+// over the process's handling of Ctrl-C.
+func (s Shell) Interact(ctx context.Context) error {
 	signal.Reset(os.Interrupt)
 	editor := liner.NewLiner()
 	defer editor.Close()
 	var input splitter
 	editor.SetCtrlCAborts(true)
 	editor.SetMultiLineMode(true)
-	editor.SetTabCompletionStyle(liner.TabCircular) // A list would cut the word to what all names share, which a quote or a capital makes nothing.
+	editor.SetTabCompletionStyle(liner.TabCircular) // A list would first cut the word to the choices' common prefix, which is empty if they differ in quoting or case.
 	editor.SetWordCompleter(func(line string, at int) (string, []string, string) {
 		head, tail := string([]rune(line)[:at]), string([]rune(line)[at:])
 		word := lastWord(head)
@@ -102,7 +102,7 @@ func (s Shell) Converse(ctx context.Context) error {
 			}
 		}
 		for _, statement := range input.add(line) {
-			if err := s.remember(editor, statement); err != nil {
+			if err := s.addToHistory(editor, statement); err != nil {
 				fmt.Fprintln(os.Stderr, "The history will not be kept:", err)
 				s.History = ""
 			}
@@ -114,7 +114,8 @@ func (s Shell) Converse(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// readLine gives up when ctx ends, though the editor cannot: its goroutine stays until the process exits.
+// readLine returns when ctx ends. The editor cannot be interrupted, so its goroutine then remains until the process
+// exits.
 func readLine(ctx context.Context, editor *liner.State, continued bool) (string, error) {
 	prompt := "hudi> "
 	if continued {
@@ -141,12 +142,12 @@ func (s Shell) run(ctx context.Context, statement string) bool {
 	defer stop()
 	err := s.Run(ctx, statement)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", render.HarmlessLines(err.Error()))
+		fmt.Fprintln(os.Stderr, "Error:", render.EscapeControlsInLines(err.Error()))
 	}
 	return err == nil
 }
 
-func (s Shell) remember(editor *liner.State, statement string) error {
+func (s Shell) addToHistory(editor *liner.State, statement string) error {
 	entry, ok := oneLine(statement)
 	if !ok {
 		return nil
@@ -163,7 +164,8 @@ func (s Shell) remember(editor *liner.State, statement string) error {
 // maxEntryBytes is the longest line that the editor reads back from a history.
 const maxEntryBytes = 4000
 
-// oneLine returns a statement as an entry of the history, unless that would change its meaning.
+// oneLine joins a statement into one line for the history. It returns false if that would change its meaning, as with a
+// line break inside a string, or if the line is too long.
 func oneLine(statement string) (string, bool) {
 	var s splitter
 	var entry strings.Builder

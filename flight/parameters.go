@@ -14,46 +14,46 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// maxParameterRows bounds the plans that one execution makes and holds.
+// maxParameterRows bounds the plans that one execution holds: there is one for each row of parameters.
 const maxParameterRows = 1024
 
-// An upload is the stream in which a client sends parameters.
-type upload struct {
+// A parameterStream decodes the DoPut stream in which a client sends a prepared statement's parameters.
+type parameterStream struct {
 	next   *pb.FlightData // received, but not yet decoded
 	stream arrowflight.DataStreamReader
 	bytes  int
 	// err is why the stream ended, io.EOF if all went well.
 	err error
-	// checked is shared by all messages, so that many small ones cannot claim what one may not.
+	// checked is shared by all messages, so that the size limit applies to their total.
 	checked headerCheck
 }
 
 // Recv returns the next message that has Arrow data and is safe to decode.
-func (u *upload) Recv() (*pb.FlightData, error) {
-	for u.err == nil {
-		data := u.next
-		if u.next = nil; data == nil {
-			if data, u.err = u.stream.Recv(); u.err != nil {
+func (p *parameterStream) Recv() (*pb.FlightData, error) {
+	for p.err == nil {
+		data := p.next
+		if p.next = nil; data == nil {
+			if data, p.err = p.stream.Recv(); p.err != nil {
 				break
 			}
 		}
 		if len(data.DataHeader) == 0 {
 			continue
 		}
-		if u.bytes += len(data.DataHeader) + len(data.DataBody); u.bytes > maxRequestBytes {
-			u.err = errLargeParameters
-		} else if u.err = u.checked.message(data.DataHeader); u.err == nil {
+		if p.bytes += len(data.DataHeader) + len(data.DataBody); p.bytes > maxRequestBytes {
+			p.err = errLargeParameters
+		} else if p.err = p.checked.message(data.DataHeader); p.err == nil {
 			return data, nil
 		}
 	}
-	return nil, u.err
+	return nil, p.err
 }
 
 // rows returns each row as a batch that needs no release, or nil if there are no columns.
-func (u *upload) rows() ([]arrow.RecordBatch, error) {
-	reader, err := arrowflight.NewRecordReader(u, ipc.WithAllocator(memory.NewGoAllocator()))
+func (p *parameterStream) rows() ([]arrow.RecordBatch, error) {
+	reader, err := arrowflight.NewRecordReader(p, ipc.WithAllocator(memory.NewGoAllocator()))
 	if err != nil {
-		return nil, u.explain(err)
+		return nil, p.cause(err)
 	}
 	defer reader.Release()
 	rows := []arrow.RecordBatch{}
@@ -63,10 +63,10 @@ func (u *upload) rows() ([]arrow.RecordBatch, error) {
 			return nil, fault.Limit("one execution takes up to %d rows of parameters; send fewer, or a list as one parameter", maxParameterRows)
 		}
 		for _, column := range batch.Columns() {
-			u.inspect(column.Data())
+			p.checkArray(column.Data())
 		}
-		if u.checked.err != nil {
-			return nil, u.checked.err
+		if p.checked.err != nil {
+			return nil, p.checked.err
 		} else if err := array.ValidateRecordFull(batch); err != nil {
 			return nil, fault.Invalid("the parameters are not valid Arrow data: %w", err)
 		}
@@ -75,32 +75,34 @@ func (u *upload) rows() ([]arrow.RecordBatch, error) {
 		}
 	}
 	if reader.Err() != nil || reader.Schema().NumFields() == 0 {
-		return nil, u.explain(reader.Err())
+		return nil, p.cause(reader.Err())
 	}
 	return rows, nil
 }
 
-// inspect counts an array's values, which may take no bytes to send. It also
-// gives arrays of nulls the empty buffer that decoding omits and validation demands.
-func (u *upload) inspect(data arrow.ArrayData) {
-	u.checked.charge(int64(max(data.Len(), 0)))
+// checkArray charges an array's length against the size limit, since some arrays, such as those of nulls, take no bytes
+// to send however long they are. It also gives an array of nulls the empty buffer that Arrow's decoder omits but its
+// validation requires.
+func (p *parameterStream) checkArray(data arrow.ArrayData) {
+	p.checked.charge(int64(max(data.Len(), 0)))
 	switch data.DataType().ID() {
 	case arrow.NULL:
 		data.Reset(arrow.Null, data.Len(), []*memory.Buffer{nil}, nil, data.Len(), 0)
 	case arrow.DICTIONARY:
-		u.inspect(data.Dictionary())
+		p.checkArray(data.Dictionary())
 	}
 	for _, child := range data.Children() {
-		u.inspect(child)
+		p.checkArray(child)
 	}
 }
 
-// explain tells a failure of the stream from one of decoding. An empty stream is no failure.
-func (u *upload) explain(err error) error {
+// cause returns the stream's own error if it failed, and otherwise reports err as invalid data. An empty stream is not
+// an error.
+func (p *parameterStream) cause(err error) error {
 	switch {
-	case u.err != nil && !errors.Is(u.err, io.EOF):
-		return u.err
-	case err == nil || u.bytes == 0:
+	case p.err != nil && !errors.Is(p.err, io.EOF):
+		return p.err
+	case err == nil || p.bytes == 0:
 		return nil
 	}
 	return fault.Invalid("the parameters are not valid Arrow data: %w", err)

@@ -49,22 +49,22 @@ func recordParameters(t *testing.T, options ...ipc.Option) tape {
 	return recorded
 }
 
-func TestUpload(t *testing.T) {
-	rows, err := (&upload{stream: new(recordParameters(t))}).rows()
+func TestParameterStream(t *testing.T) {
+	rows, err := (&parameterStream{stream: new(recordParameters(t))}).rows()
 	require.NoError(t, err)
 	require.Len(t, rows, 2)
 	assert.Equal(t, "two", rows[0].Column(2).ValueStr(0))
 
-	rows, err = (&upload{next: &pb.FlightData{}, stream: &tape{}}).rows()
+	rows, err = (&parameterStream{next: &pb.FlightData{}, stream: &tape{}}).rows()
 	require.NoError(t, err)
 	assert.Nil(t, rows)
 
-	_, err = (&upload{stream: new(recordParameters(t, ipc.WithZstd()))}).rows()
+	_, err = (&parameterStream{stream: new(recordParameters(t, ipc.WithZstd()))}).rows()
 	assert.ErrorContains(t, err, "without compression")
 
 	large := recordParameters(t)
 	large[len(large)-1].DataBody = make([]byte, maxRequestBytes)
-	_, err = (&upload{stream: &large}).rows()
+	_, err = (&parameterStream{stream: &large}).rows()
 	assert.ErrorIs(t, err, fault.ErrLimit)
 }
 
@@ -77,7 +77,7 @@ func TestDamagedHeadersAreRefused(t *testing.T) {
 				damaged := append(tape{}, good...)
 				damaged[m] = &pb.FlightData{DataHeader: bytes.Clone(message.DataHeader), DataBody: message.DataBody}
 				binary.LittleEndian.PutUint32(damaged[m].DataHeader[at:], word)
-				if _, err := (&upload{stream: &damaged}).rows(); err != nil {
+				if _, err := (&parameterStream{stream: &damaged}).rows(); err != nil {
 					require.True(t, errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrLimit), "%v", err)
 				}
 			}

@@ -17,51 +17,51 @@ import (
 // A row has a value for each column, of a type that [appendValue] takes.
 type row = []any
 
-// A listing is the answer to one of Flight SQL's commands about the server and its tables.
-type listing struct {
+// A metadataQuery answers one of Flight SQL's commands about the server and its tables, such as GetTables.
+type metadataQuery struct {
 	schema *arrow.Schema
 	rows   func(context.Context) ([]row, error)
 }
 
-// listingOf reports whether a command asks for a listing. It does none of the work.
-func (s *service) listingOf(command proto.Message) (listing, bool) {
+// metadataQueryOf returns the metadata query that a command asks for, if it is one. It does not run the query.
+func (s *service) metadataQueryOf(command proto.Message) (metadataQuery, bool) {
 	switch command := command.(type) {
 	case *pb.CommandGetCatalogs:
-		return fixedListing(schemas.Catalogs, row{catalog.Database}), true
+		return fixedMetadata(schemas.Catalogs, row{catalog.Database}), true
 	case *pb.CommandGetDbSchemas:
-		return listing{schemas.DBSchemas, func(ctx context.Context) ([]row, error) { return s.schemaRows(ctx, command) }}, true
+		return metadataQuery{schemas.DBSchemas, func(ctx context.Context) ([]row, error) { return s.schemaRows(ctx, command) }}, true
 	case *pb.CommandGetTables:
 		schema := schemas.Tables
 		if command.IncludeSchema {
 			schema = schemas.TablesWithIncludedSchema
 		}
-		return listing{schema, func(ctx context.Context) ([]row, error) { return s.tableRows(ctx, command) }}, true
+		return metadataQuery{schema, func(ctx context.Context) ([]row, error) { return s.tableRows(ctx, command) }}, true
 	case *pb.CommandGetTableTypes:
-		return fixedListing(schemas.TableTypes, row{tableType}), true
+		return fixedMetadata(schemas.TableTypes, row{tableType}), true
 	case *pb.CommandGetPrimaryKeys:
-		return listing{schemas.PrimaryKeys, func(ctx context.Context) ([]row, error) { return s.keyRows(ctx, command) }}, true
+		return metadataQuery{schemas.PrimaryKeys, func(ctx context.Context) ([]row, error) { return s.keyRows(ctx, command) }}, true
 	case *pb.CommandGetImportedKeys, *pb.CommandGetExportedKeys, *pb.CommandGetCrossReference:
 		// Hudi has no foreign keys.
-		return fixedListing(schemas.ImportedExportedKeysAndCrossReference), true
+		return fixedMetadata(schemas.ImportedExportedKeysAndCrossReference), true
 	case *pb.CommandGetSqlInfo:
-		return listing{schemas.SqlInfo, func(context.Context) ([]row, error) { return s.infoRows(command), nil }}, true
+		return metadataQuery{schemas.SqlInfo, func(context.Context) ([]row, error) { return s.infoRows(command), nil }}, true
 	case *pb.CommandGetXdbcTypeInfo:
-		return listing{schemas.XdbcTypeInfo, func(context.Context) ([]row, error) { return typeRows(command), nil }}, true
+		return metadataQuery{schemas.XdbcTypeInfo, func(context.Context) ([]row, error) { return typeRows(command), nil }}, true
 	}
-	return listing{}, false
+	return metadataQuery{}, false
 }
 
-func fixedListing(schema *arrow.Schema, rows ...row) listing {
-	return listing{schema, func(context.Context) ([]row, error) { return rows, nil }}
+func fixedMetadata(schema *arrow.Schema, rows ...row) metadataQuery {
+	return metadataQuery{schema, func(context.Context) ([]row, error) { return rows, nil }}
 }
 
 // send writes one batch, even if it is empty: some clients read only the first.
-func (l listing) send(ctx context.Context, out *sender) error {
-	rows, err := l.rows(ctx)
+func (m metadataQuery) send(ctx context.Context, out *sender) error {
+	rows, err := m.rows(ctx)
 	if err != nil {
 		return err
 	}
-	builder := array.NewRecordBuilder(&scratch, l.schema)
+	builder := array.NewRecordBuilder(&encodingPool, m.schema)
 	defer builder.Release()
 	for _, values := range rows {
 		for i, value := range values {
@@ -70,14 +70,14 @@ func (l listing) send(ctx context.Context, out *sender) error {
 	}
 	batch := builder.NewRecordBatch()
 	defer batch.Release()
-	if err := out.sendSchema(encodeSchema(l.schema)); err != nil {
+	if err := out.sendSchema(encodeSchema(m.schema)); err != nil {
 		return err
 	}
 	return out.send(batch, nil)
 }
 
-// A variant is a value of a union.
-type variant struct {
+// A unionValue is a value of an Arrow union, with the code of its type.
+type unionValue struct {
 	code  arrow.UnionTypeCode
 	value any
 }
@@ -106,7 +106,7 @@ func appendValue(to array.Builder, value any) {
 			appendValue(entries.KeyBuilder(), key)
 			appendList(entries.ItemBuilder(), value[key])
 		}
-	case variant:
+	case unionValue:
 		union := to.(*array.DenseUnionBuilder)
 		union.Append(value.code)
 		appendValue(union.Child(int(value.code)), value.value)

@@ -16,7 +16,7 @@ import (
 	"hudiflight/internal/server/auth"
 )
 
-// healthService is open to all, as load balancers need.
+// healthService is the prefix of the health check's methods. They need no credentials, since load balancers send none.
 const healthService = "/grpc.health.v1.Health/"
 
 type userKey struct{}
@@ -33,29 +33,30 @@ func header(ctx context.Context, name string) string {
 	return strings.TrimSpace(values[len(values)-1])
 }
 
-func (s *service) guardCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
-	err = s.guard(ctx, info.FullMethod, func(ctx context.Context) (err error) {
+func (s *service) interceptUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
+	err = s.intercept(ctx, info.FullMethod, func(ctx context.Context) (err error) {
 		response, err = handler(ctx, request)
 		return err
 	})
 	return response, err
 }
 
-func (s *service) guardStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
-	return s.guard(stream.Context(), info.FullMethod, func(ctx context.Context) error {
-		return handler(server, guardedStream{stream, ctx})
+func (s *service) interceptStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handler grpc.StreamHandler) error {
+	return s.intercept(stream.Context(), info.FullMethod, func(ctx context.Context) error {
+		return handler(server, streamWithContext{stream, ctx})
 	})
 }
 
-type guardedStream struct {
+type streamWithContext struct {
 	grpc.ServerStream
 	ctx context.Context
 }
 
-func (s guardedStream) Context() context.Context { return s.ctx }
+func (s streamWithContext) Context() context.Context { return s.ctx }
 
-// guard surrounds every call: it identifies the caller, confines a panic and gives the error its code.
-func (s *service) guard(ctx context.Context, method string, call func(context.Context) error) (err error) {
+// intercept wraps every call. It authenticates the caller, turns a panic into an error, and converts the error to a
+// gRPC status.
+func (s *service) intercept(ctx context.Context, method string, call func(context.Context) error) (err error) {
 	defer func() { err = statusOf(err) }()
 	defer fault.Recover(&err)
 	if strings.HasPrefix(method, healthService) {
@@ -88,8 +89,8 @@ func callerOf(ctx context.Context) auth.Caller {
 	return caller
 }
 
-// Handshake trades the credentials in a call's header for a bearer token. An
-// open server gives one too, since clients that were given a password insist.
+// Handshake exchanges the credentials in a call's header for a bearer token. A server without authentication returns
+// one too, because clients that were given a password fail without it.
 func (s *service) Handshake(stream pb.FlightService_HandshakeServer) error {
 	token := auth.Anonymous.Name
 	if s.options.Auth != nil {
