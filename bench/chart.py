@@ -27,7 +27,7 @@ def mark(engine: str, x: float, y: float) -> str:
 
 def svg(report: Report) -> str:
     rows = {name: {engine: timing.warm for engine in MARKS if (timing := report.timing(engine, name))}
-            for name in report.names if name in workloads.TARGETS}
+            for name in report.names if name in workloads.REPEATED}
     powers = [math.log10(seconds) for times in rows.values() for seconds in times.values()]
     low, high, bottom = math.floor(min(powers)), math.floor(max(powers)) + 1, TOP + ROW * len(rows)
 

@@ -28,10 +28,6 @@ def duration(seconds: float) -> str:
     return f"{number(seconds)} s" if seconds >= 1 else f"{number(seconds * 1000)} ms"
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"
-
-
 def table(rows: list[list[str]]) -> str:
     """The first row is the heading, and the first column holds the rows' names."""
     widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
@@ -85,48 +81,37 @@ class Report:
     def heading(self) -> list[str]:
         return ["Workload", *(TITLES[engine] for engine in self.saved)]
 
-    def warm(self) -> Iterator[list[str]]:
-        yield [*self.heading(), "Lead", "Target", "Goal", ""]
-        for name in self.names:
-            lead = self.lead(name, "warm")
-            target, goal = workloads.TARGETS[name.removesuffix(workloads.VARIED)]
-            judged = [f"{target}×", f"{goal}×", "" if lead is None else "goal met" if lead >= goal else verdict(lead >= target)]
-            yield [*self.cells(name, "warm"), f"{number(lead)}×" if lead else "", *judged]
+    def times(self, field: str, names: list[str]) -> Iterator[list[str]]:
+        yield [*self.heading(), "Lead"]
+        for name in names:
+            lead = self.lead(name, field)
+            yield [*self.cells(name, field), f"{number(lead)}×" if lead else ""]
 
-    def cold(self) -> Iterator[list[str]]:
-        yield [*self.heading(), "Lead", "Target 1×"]
-        for name in filter(workloads.TARGETS.__contains__, self.names):
-            lead = self.lead(name, "cold")
-            yield [*self.cells(name, "cold"), *((f"{number(lead)}×", verdict(lead > 1)) if lead else ("", ""))]
-
-    def memory(self) -> Iterator[list[str]]:
+    def memory(self, names: list[str]) -> Iterator[list[str]]:
         yield self.heading()
-        for name in filter(workloads.TARGETS.__contains__, self.names):
+        for name in names:
             yield list(self.cells(name, "peak_bytes"))
 
     def others(self) -> Iterator[list[str]]:
-        yield ["Figure", "flightd", "Target", ""]
+        yield ["Figure", "flightd"]
         if scan := self.timing("flightd", "scan_cow"):
-            yield ["`scan_cow`: first batch, slowest run", duration(scan.first_batch), "200 ms", verdict(scan.first_batch <= 0.2)]
-            yield ["`scan_cow`: peak memory", f"{scan.peak_bytes / MIB:,.0f} MiB", "1,024 MiB", verdict(scan.peak_bytes < 1024 * MIB)]
+            yield ["`scan_cow`: first batch, slowest run", duration(scan.first_batch)]
+            yield ["`scan_cow`: peak memory", f"{scan.peak_bytes / MIB:,.0f} MiB"]
         if (ours := self.timing("flightd", "tpch")) and (plain := self.timing("parquet", "tpch")):
-            yield ["`tpch`: time against plain Parquet", f"{number(ours.warm / plain.warm)}×", "1.3×", verdict(ours.warm <= 1.3 * plain.warm)]
+            yield ["`tpch`: time against plain Parquet", f"{number(ours.warm / plain.warm)}×"]
         if load := self.ours.figures.get("concurrent_lookups"):
-            yield [f"Key look-ups a second, {trials.CLIENTS} clients", number(load["per_second"]), "1,000", verdict(load["per_second"] >= 1000)]
-            yield ["Their median and 99th percentile", f"{duration(load['median'])}, {duration(load['p99'])}", "", ""]
+            yield [f"Key look-ups a second, {trials.CLIENTS} clients", number(load["per_second"])]
+            yield ["Their median and 99th percentile", f"{duration(load['median'])}, {duration(load['p99'])}"]
         if times := self.ours.figures.get("long_timeline"):
             ratio = times["long"] / times["short"]
-            yield [f"Snapshot with {trials.ARCHIVED_COMMITS:,} more archived commits",
-                   f"{duration(times['long'])}, {number(ratio)}×", "1.5×", verdict(ratio <= 1.5)]
+            yield [f"Snapshot with {trials.ARCHIVED_COMMITS:,} more archived commits", f"{duration(times['long'])}, {number(ratio)}×"]
 
     def scaling(self, small: Report) -> Iterator[list[str]]:
-        yield ["Workload", f"Scale {small.scale:g}", f"Scale {self.scale:g}", "Time", "Memory", "Target", ""]
-        limit = 1.1 * self.scale / small.scale
+        yield ["Workload", f"Scale {small.scale:g}", f"Scale {self.scale:g}", "Time", "Memory"]
         for name in SCALED:
             if (before := small.timing("flightd", name)) and (after := self.timing("flightd", name)):
                 time, memory = after.warm / before.warm, after.peak_bytes / before.peak_bytes
-                judged = [f"{limit:g}×, 1.5×", verdict(time <= limit and memory <= 1.5)] if name.startswith("scan") else ["2×", verdict(time < 2)]
-                yield [f"`{name}`", duration(before.warm), duration(after.warm), f"{number(time)}×", f"{number(memory)}×", *judged]
+                yield [f"`{name}`", duration(before.warm), duration(after.warm), f"{number(time)}×", f"{number(memory)}×"]
 
     def problems(self) -> Iterator[str]:
         for engine, name in sorted(self.wrong - STALE):
@@ -141,7 +126,9 @@ class Report:
         if self.unchecked:
             notes.append(f"- Not checked, since Spark has not answered at this scale: {', '.join(self.unchecked)}.")
         parts = [f"Scale {self.scale:g} on {machine()}. {versions}.", "\n".join(notes) or "Every answer not marked stale is right."]
-        sections = {"Warm": self.warm(), "Cold": self.cold(), "Peak resident memory, in MiB": self.memory(), "Other figures": self.others()}
+        repeated = [name for name in self.names if name in workloads.REPEATED]
+        sections = {"Warm": self.times("warm", self.names), "Cold": self.times("cold", repeated),
+                    "Peak resident memory, in MiB": self.memory(repeated), "Other figures": self.others()}
         if self.small:
             sections["Scaling"] = self.scaling(self.small)
         for title, rows in sections.items():

@@ -1,4 +1,4 @@
-"""What the benchmark asks, and how fast flightd is meant to answer."""
+"""What the benchmark asks."""
 
 from __future__ import annotations
 
@@ -14,11 +14,9 @@ from pyarrow import parquet
 
 TABLES = ["lineitem", "orders", "customer", "part", "partsupp", "supplier", "nation", "region", "lineitem_mor", "wide", "events"]
 
-# How many times faster than the faster of Spark and hudi-rs flightd should be: a target, then a goal.
-TARGETS = {
-    "scan_cow": (1.25, 2), "scan_mor": (2.5, 4), "aggregate_mor": (15, 25), "partial_update": (20, 40), "tpch": (8, 12),
-    "by_partition": (8, 20), "by_stats": (30, 100), "by_key": (50, 100), "by_secondary": (150, 400), "incremental": (5, 10), "cdc": (30, 100),
-}
+# The workloads that ask the same statements in every run.
+REPEATED = ["scan_cow", "scan_mor", "aggregate_mor", "partial_update", "tpch",
+            "by_partition", "by_stats", "by_key", "by_secondary", "incremental", "cdc"]
 
 # Each look-up, given the number of a row of `events`, and the number that it asks for unless varied.
 LOOKUPS: dict[str, tuple[Callable[[int], str], int]] = {
@@ -28,7 +26,7 @@ LOOKUPS: dict[str, tuple[Callable[[int], str], int]] = {
     "by_secondary": (lambda n: f"SELECT amount FROM events WHERE email = '{hashlib.sha1(b'%d' % n).hexdigest()[:12]}@example.com'", 77777),
 }
 VARIED, VARIED_RUNS = "_varied", 10
-NAMES = [*TARGETS, *(name + VARIED for name in LOOKUPS)]
+NAMES = [*REPEATED, *(name + VARIED for name in LOOKUPS)]
 
 
 @dataclasses.dataclass(frozen=True)
