@@ -154,7 +154,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("patterns", nargs="*", default=["*"], help="case names, with wildcards")
     parser.add_argument("--flightd", default="flightd")
-    parser.add_argument("--group", action="append", help="core, history, index or formats; may repeat")
+    parser.add_argument("--group", action="append", help="core, history, index, formats or wild; may repeat")
     parser.add_argument("--cases", type=Path, default=Path(__file__).resolve().parent / "cases")
     parser.add_argument("--unpack", type=Path, metavar="DIR")
     args = parser.parse_intermixed_args()
