@@ -45,7 +45,7 @@ export async function csv(sql, signal) {
   });
 }
 
-// records gives each row as an object of texts and nulls.
+// records returns each row as an object whose values are strings or null.
 export async function records(sql, signal) {
   const { columns, rows } = await query(sql, signal);
   return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column.name, row[i]])));

@@ -28,7 +28,7 @@ function showSignIn() {
   name.focus();
 }
 
-// describe adds a table's name as people, hudi_* functions, FROM and the address bar spell it.
+// describe adds a table's name in four forms: for display, for hudi_* functions, for FROM and for the URL.
 function describe(table) {
   const parts = table.schema === "main" && !table.table.includes(".") ? [table.table] : [table.schema, table.table];
   const name = parts.join(".");

@@ -24,7 +24,7 @@ export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, 
 export const card = (title, tools, ...body) =>
   h("section", { class: "card", "aria-label": title }, h("header", {}, h("h2", {}, title), tools), body);
 
-// later shows what a promise gives, or why it failed.
+// later returns a placeholder that is filled with a promise's result, or with its error.
 export function later(promise) {
   const place = h("div", { "aria-busy": "true" }, note("Loading…"));
   promise
@@ -47,7 +47,7 @@ export function bar(whole, ...parts) {
   return h("div", { class: "bar" }, parts.map(part));
 }
 
-// choices is a row of buttons of which one is pressed, at first the first.
+// choices is a row of buttons of which one is selected, initially the first.
 export function choices(labels, choose) {
   const press = (label) => (event) => {
     for (const button of buttons) button.setAttribute("aria-pressed", button === event.currentTarget);

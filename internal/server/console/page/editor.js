@@ -32,7 +32,7 @@ export function editorView(tables, leaving) {
   let task;
   const stop = h("button", { disabled: "", onclick: () => task.abort() }, "Stop");
 
-  // perform does one thing at a time with the statement, and shows the outcome.
+  // perform runs an action on the statement, one action at a time, and shows the outcome.
   async function perform(doing, work) {
     task?.abort();
     const own = (task = new AbortController());

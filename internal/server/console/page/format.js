@@ -19,5 +19,5 @@ export function duration(ms) {
 // instantText spells Hudi's 20250101120000000 as 2025-01-01 12:00:00, on the writer's clock.
 export const instantText = (instant) => instant.replace(/^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)\d*$/, "$1-$2-$3 $4:$5:$6");
 
-// instantTime is good for distances only, since the writer's zone is unknown. It is NaN for Hudi's made-up instants.
+// instantTime is valid only for differences between instants, since the writer's zone is unknown. It is NaN for an instant that is not a time.
 export const instantTime = (instant) => Date.parse(`${instantText(instant).replace(" ", "T")}Z`) + Number(instant.slice(14, 17));
