@@ -208,7 +208,7 @@ func TestHangingUpStopsTheQuery(t *testing.T) {
 			client.begin(ctx, t, sql)
 			hangUp(client, cancel)
 			require.Eventually(t, func() bool { return len(s.server.service.options.Queries.List(auth.Anonymous)) == 0 },
-				patience, time.Millisecond, "%s during %s", name, sql)
+				waitTimeout, time.Millisecond, "%s during %s", name, sql)
 			cancel()
 		}
 	}

@@ -37,7 +37,7 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 
 		h.markUsed("ann", ids[1])
 		add("ann")
-		assert.Equal(t, []int{0, 2, 4}, anns(), "a spent handle goes first")
+		assert.Equal(t, []int{0, 2, 4}, anns(), "a used handle goes first")
 
 		time.Sleep(30 * time.Minute)
 		h.renew("ann", ids[0])

@@ -27,8 +27,8 @@ import (
 const (
 	endlessRows = "SELECT i, 'row ' || i FROM range(1000000000000) AS t(i)"
 	endlessWork = "SELECT sum(hash(i)) FROM range(1000000000000) AS t(i)"
-	// patience is for things that take milliseconds, on a machine that may be busy.
-	patience = 30 * time.Second
+	// waitTimeout is for things that take milliseconds, on a machine that may be busy.
+	waitTimeout = 30 * time.Second
 
 	annPassword, bobToken = "ann's password", "bob-0123456789-0123456789"
 )
@@ -97,7 +97,7 @@ func (s *testServer) begin(ctx context.Context, t testing.TB, sql string) (*pb.F
 	reader, err := s.DoGet(ctx, info.Endpoint[0].Ticket)
 	require.NoError(t, err, "the schema must come before the first row")
 	t.Cleanup(reader.Release)
-	require.Eventually(t, func() bool { return len(s.server.service.options.Queries.List(auth.Anonymous)) == 1 }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return len(s.server.service.options.Queries.List(auth.Anonymous)) == 1 }, waitTimeout, time.Millisecond)
 	return info, reader
 }
 

@@ -63,7 +63,7 @@ func TestBuffersAreRetainedUntilWritten(t *testing.T) {
 func TestBuffersThatTheTransportDropsAreReleased(t *testing.T) {
 	buffers := memory.NewCheckedAllocator(memory.NewGoAllocator())
 	queueTexts(t, buffers, []string{"one", "two"}, nil)
-	assert.Eventually(t, func() bool { runtime.GC(); return buffers.CurrentAlloc() == 0 }, patience, time.Millisecond)
+	assert.Eventually(t, func() bool { runtime.GC(); return buffers.CurrentAlloc() == 0 }, waitTimeout, time.Millisecond)
 }
 
 func TestALargeBatchIsSlicedWithItsMarkLast(t *testing.T) {

@@ -209,7 +209,7 @@ func TestAClientThatStopsReadingHoldsOnlyItsOwnQuery(t *testing.T) {
 	runner := admission.New(admission.Options{Limits: admission.Limits{Running: 1}, Log: quiet})
 	s, ctx := startSample(t, Options{Queries: runner}), t.Context()
 	s.connect(t).begin(ctx, t, endlessRows)
-	require.Eventually(t, func() bool { return runner.List(auth.Anonymous)[0].State == admission.Stalled }, patience, time.Millisecond)
+	require.Eventually(t, func() bool { return runner.List(auth.Anonymous)[0].State == admission.Stalled }, waitTimeout, time.Millisecond)
 	assert.Less(t, runner.List(auth.Anonymous)[0].Bytes, int64(64<<20))
 	assert.ElementsMatch(t, tripIDs, s.reader(ctx, t)(s.Execute(ctx, "SELECT id FROM trips")).column(0))
 }

@@ -57,7 +57,7 @@ func TestTicketsExpire(t *testing.T) {
 	for _, endpoints := range []string{"", "2"} {
 		info, err := s.Execute(withHeader(ctx, endpointsHeader, endpoints), "SELECT id FROM trips")
 		require.NoError(t, err)
-		require.Eventually(t, func() bool { _, err = s.fetch(ctx, info.Endpoint...); return err != nil }, patience, time.Millisecond)
+		require.Eventually(t, func() bool { _, err = s.fetch(ctx, info.Endpoint...); return err != nil }, waitTimeout, time.Millisecond)
 		requireStatus(t, err, codes.NotFound, "expired")
 	}
 }
