@@ -35,7 +35,7 @@ func isInternal(importPath string) bool {
 // publicPackages returns the packages that another module can import.
 func publicPackages(t *testing.T) (public []*types.Package) {
 	var paths []string
-	for path := range strings.FieldsSeq(goCommand(t, ".", nil, "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "hudiflight/...")) {
+	for path := range strings.FieldsSeq(goCommand(t, ".", nil, "list", "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "hudiflight/...")) {
 		if !isInternal(path) {
 			paths = append(paths, path)
 		}
