@@ -11,10 +11,12 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	_ "hudiflight" // The command does not import it.
 )
 
-// These tests of the module's public API are here because this package imports nearly
-// all others, so that a change to any of them discards the tests' cached results.
+// These tests of the module's public API are here because this package imports all
+// the public ones, so that a change to any of them discards the tests' cached results.
 
 // goCommand runs the go command in a directory, without the network, and returns its output.
 func goCommand(t *testing.T, dir string, env []string, args ...string) string {
