@@ -4,10 +4,12 @@ BENCH ?= /tmp/flightd-bench
 PYTHON := $(TOOLS)/python/bin/python
 VENV := $(TOOLS)/python/installed
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
+APIDIFF := $(TOOLS)/apidiff-v0.0.0-20260813180055-c1d0aacb2297/apidiff
+RELEASE ?= 00f4729
 DURATION ?= 30m
 SUITES := clients substrait ray console stores
 
-.PHONY: build test race differential lint format conformance interop $(SUITES:%=interop-%) bench dist clean
+.PHONY: build test race differential lint apidiff apidiff-record format conformance interop $(SUITES:%=interop-%) bench dist clean
 
 build: ## Build ./flightd
 	go build -o flightd ./cmd/flightd
@@ -27,6 +29,12 @@ lint: $(GOLANGCI_LINT) $(VENV) ## Run go vet, golangci-lint, ruff and mypy
 	$(GOLANGCI_LINT) run --timeout 20m
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
+
+apidiff: $(APIDIFF) ## Check that the exported API of the last release still works
+	.ci/api/check $(APIDIFF)
+
+apidiff-record: $(APIDIFF) ## Record the API of the commit RELEASE as the one to keep
+	.ci/api/check $(APIDIFF) --record $(RELEASE)
 
 format: $(GOLANGCI_LINT) ## Format the Go code
 	$(GOLANGCI_LINT) fmt
@@ -55,6 +63,9 @@ clean: ## Remove what was built
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/$(subst -v,@v,$(notdir $(@D)))
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/$(subst -v,@v,$(notdir $(@D)))
 
 $(VENV): requirements-dev.txt
 	python3 -m venv $(TOOLS)/python
