@@ -93,7 +93,7 @@ func (g *generator) source(depth int) relation {
 	}
 	right, alias := g.table()
 	join, both := pick(g, "", "", "LEFT", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"), slices.Concat(from.columns, right.columns)
-	on := g.expressionOf(from.columns, integer).sql + " = " + alias + ".id"
+	on := g.joinKey(from.columns) + " = " + alias + ".id"
 	if g.oneIn(3) {
 		on += " AND " + g.condition(both, 0)
 	}
@@ -103,6 +103,16 @@ func (g *generator) source(depth int) relation {
 	return from
 }
 
+// joinKey is never a constant, which would make an outer join compare every pair of rows.
+func (g *generator) joinKey(columns []term) string {
+	for _, at := range g.Perm(len(columns)) {
+		if columns[at].kind == integer {
+			return columns[at].sql
+		}
+	}
+	return "(hash(" + pick(g, columns...).sql + ") % 3000)::BIGINT"
+}
+
 func (g *generator) where(columns []term, depth int) string {
 	if g.oneIn(5) {
 		return ""
@@ -110,7 +120,7 @@ func (g *generator) where(columns []term, depth int) string {
 		return " WHERE " + g.condition(columns, 2)
 	}
 	inner, alias := g.table()
-	key, rows := g.expressionOf(columns, integer).sql, " FROM "+inner.sql+" WHERE "+g.condition(inner.columns, 1)
+	key, rows := g.joinKey(columns), " FROM "+inner.sql+" WHERE "+g.condition(inner.columns, 1)
 	return " WHERE " + pick(g, "", "", g.condition(columns, 0)+pick(g, " AND ", " OR ")) + pick(g,
 		key+pick(g, "", " NOT")+" IN (SELECT "+g.expressionOf(inner.columns, integer).sql+rows+")",
 		pick(g, "", "NOT ")+"EXISTS (SELECT 1"+rows+" AND "+alias+".id = "+key+")",
