@@ -61,6 +61,8 @@ type Runner struct {
 	active  map[int64]*query
 	inState map[State]int
 	feeds   int
+	// engineRuns counts the runs that have begun in DuckDB.
+	engineRuns int64
 	// finished is signalled when a query is removed from active.
 	finished sync.Cond
 }

@@ -67,8 +67,10 @@ func (p *slowPlan) Run(ctx context.Context) iter.Seq2[planner.Batch, error] {
 				return
 			}
 		}
-		if p.last != nil {
-			yield(planner.Batch{}, p.last())
+		if p.last == nil {
+			return
+		} else if err := p.last(); err != nil {
+			yield(planner.Batch{}, err)
 		}
 	}
 }
@@ -298,4 +300,34 @@ func BenchmarkOverhead(b *testing.B) {
 			require.NoError(b, err)
 		}
 	}
+}
+
+func TestQueriesThatDoNotFitTogetherTakeTurns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, sort, began := newRunner(Limits{}), newPlan(t, 0), time.Now()
+		errMemory := fault.Limit("%w: failed to pin block", fault.ErrNoMemory)
+		sort.last = func() error {
+			if time.Sleep(time.Minute); sort.open.Load() > 1 {
+				time.Sleep(time.Second)
+				return errMemory
+			}
+			return nil
+		}
+		var outcomes []<-chan error
+		for range 4 {
+			outcomes = append(outcomes, start(t, r, ann, sort, 0))
+		}
+		time.Sleep(90 * time.Second)
+		assert.Equal(t, []State{Running, Queued, Queued, Queued}, states(r))
+		require.NoError(t, <-start(t, r, bob, newPlan(t, 1), 0))
+		assert.Equal(t, 91*time.Second, time.Since(began), "a newcomer does not wait")
+		for _, outcome := range outcomes {
+			require.NoError(t, <-outcome)
+		}
+
+		runs := 0
+		sort.last = func() error { runs++; return errMemory }
+		require.ErrorIs(t, <-start(t, r, ann, sort, 0), errMemory)
+		assert.Equal(t, 1, runs, "a query that fails alone is not run again")
+	})
 }

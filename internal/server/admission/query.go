@@ -11,14 +11,8 @@ import (
 	"hudiflight/internal/server/auth"
 )
 
-const (
-	// stopTimeout is how long a caller waits for work that has been cancelled.
-	stopTimeout = time.Second
-	// evictAfter is how long a query must have been stalled before it may be cancelled to free memory for another.
-	evictAfter = time.Second
-)
-
-var errEvicted = fault.Limit("the client stopped reading, and another query needed the memory; read results promptly, or raise the server's memory budget")
+// stopTimeout is how long a caller waits for work that has been cancelled.
+const stopTimeout = time.Second
 
 // A query is one unit of admitted work. It holds a slot exactly while its state is Running.
 type query struct {
@@ -40,6 +34,8 @@ type query struct {
 	state   State
 	changed time.Time
 	waited  time.Duration
+	// awaitsTurn is set while the query waits for memory, and hadTurn from then on.
+	awaitsTurn, hadTurn bool
 }
 
 func (r *Runner) newQuery(ctx context.Context, user auth.User, sql string, feed bool) *query {
@@ -162,26 +158,6 @@ func (r *Runner) stalledFor(least time.Duration) []*query {
 	}
 	slices.SortFunc(stalled, func(a, b *query) int { return a.changed.Compare(b.changed) })
 	return stalled
-}
-
-// evictStalled cancels up to n long-stalled queries that hold DuckDB memory, and waits for them to end. It reports
-// whether any did.
-func (q *query) evictStalled(n int) bool {
-	q.runner.mu.Lock()
-	victims := slices.DeleteFunc(q.runner.stalledFor(evictAfter), func(other *query) bool { return !other.inEngine })
-	victims = victims[:min(n, len(victims))]
-	for _, victim := range victims {
-		victim.cancel(errEvicted)
-	}
-	q.runner.mu.Unlock()
-	for _, victim := range victims {
-		select {
-		case <-victim.done:
-		case <-q.ctx.Done():
-			return false
-		}
-	}
-	return len(victims) > 0
 }
 
 // resume undoes stall.

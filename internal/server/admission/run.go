@@ -94,13 +94,27 @@ func (s *stream) consume(yield func(planner.Batch, error) bool) bool {
 	}
 }
 
-// produce runs the plan. If DuckDB runs out of memory, it cancels stalled queries to free some, and runs the plan
-// again. Each attempt cancels twice as many as the last, which keeps both the attempts and the cancellations few. A
-// plan that has already sent rows cannot be rerun: it still frees memory, but fails, and the client's retry finds room.
+// maxTurns is how often a query that ran out of memory waits for others and runs again. Newcomers may take the memory each time.
+const maxTurns = 3
+
+// produce runs the plan. If DuckDB runs out of memory, it frees some and runs the plan again: it cancels stalled queries,
+// twice as many at each attempt, or else waits for the queries that it ran beside. A plan that has already sent rows
+// cannot be rerun. It still cancels stalled queries, but fails, and the client's retry finds room.
 func (s *stream) produce() error {
-	for victims := 1; ; victims *= 2 {
+	for victims, turns := 1, 0; ; victims *= 2 {
+		ranAlone := s.beginRun()
 		err := s.runOnce()
-		if !errors.Is(err, fault.ErrNoMemory) || !s.evictStalled(victims) || s.feed || s.rows.Load() > 0 {
+		if !errors.Is(err, fault.ErrNoMemory) {
+			return err
+		}
+		evicted := s.evictStalled(victims)
+		if s.feed || s.rows.Load() > 0 {
+			return err
+		} else if evicted {
+			continue
+		} else if turns++; turns > maxTurns || ranAlone() {
+			return err
+		} else if err := s.awaitTurn(); err != nil {
 			return err
 		}
 	}
