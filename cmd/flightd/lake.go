@@ -49,7 +49,7 @@ type lake struct {
 func openLake(ctx context.Context, paths []string, settings *config.Config, log *slog.Logger) (*lake, error) {
 	l := &lake{budget: newBudget(settings.Memory), stores: settings.Stores(), traffic: newTraffic()}
 	l.stores.Observe = l.traffic.observe
-	l.budget.tuneCollector()
+	l.budget.enforce()
 	l.cache = table.NewCache(l.budget.cache)
 	options := catalog.Options{Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, Log: log}
 	for _, path := range paths {

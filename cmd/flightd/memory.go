@@ -7,6 +7,7 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"hudiflight/cmd/flightd/internal/config"
+	"hudiflight/cmd/flightd/internal/nativeheap"
 )
 
 // A budget divides the process's memory.
@@ -43,8 +44,9 @@ func availableMemory() int64 {
 // let the heap grow to several times the size of a full cache.
 var ballast []byte
 
-// tuneCollector sets the garbage collector's memory limit, unless GOGC or GOMEMLIMIT is set.
-func (b budget) tuneCollector() {
+// enforce limits the C++ heap, and also Go's unless GOGC or GOMEMLIMIT is set.
+func (b budget) enforce() {
+	nativeheap.SetLimit(b.total / 4)
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}

@@ -62,7 +62,7 @@ func inputFill(pointer, chunk unsafe.Pointer) {
 //export scalarCall
 func scalarCall(pointer, input, output unsafe.Pointer) {
 	info := capi.FunctionInfo{Ptr: pointer}
-	function := fromHandle[vectorFunction](capi.ScalarFunctionGetExtraInfo(info))
+	function := fromHandle[scalar](capi.ScalarFunctionGetExtraInfo(info))
 	if err := function.call(capi.DataChunk{Ptr: input}, capi.Vector{Ptr: output}); err != nil {
 		capi.ScalarFunctionSetError(info, err.Error())
 	}

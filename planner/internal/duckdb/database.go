@@ -32,7 +32,7 @@ type database struct {
 	idle []*conn
 }
 
-func openDatabase(settings map[string]string, growth growthLimit, adjust func(*conn) error) (*database, error) {
+func openDatabase(settings map[string]string, adjust func(*conn) error) (*database, error) {
 	var config capi.Config
 	capi.CreateConfig(&config)
 	defer capi.DestroyConfig(&config)
@@ -50,7 +50,7 @@ func openDatabase(settings map[string]string, growth growthLimit, adjust func(*c
 		return nil, errors.New(message)
 	}
 	return db, db.use(context.Background(), Query{}, func(c *conn) error {
-		return errors.Join(db.registerInputs(c), registerSparkFunctions(c), c.exec(sessionSetUp), growth.register(c), adjust(c),
+		return errors.Join(c.limitAllocations(), db.registerInputs(c), registerSparkFunctions(c), c.exec(sessionSetUp), adjust(c),
 			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true"))
 	})
 }

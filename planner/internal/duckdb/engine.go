@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"strconv"
 
@@ -34,25 +33,22 @@ type Options struct {
 type Engine struct {
 	running, planning *database
 	emptyTables       emptyTables
-	spill             string
+	spill             spillDir
+	allocationLimit   int64
 }
 
 // Open starts DuckDB.
 func Open(options Options) (*Engine, error) {
-	spill, err := os.MkdirTemp(options.TempDir, "flightd-spill-")
+	spill, err := openSpillDir(options.TempDir)
 	if err != nil {
 		return nil, fmt.Errorf("making a directory for queries to spill to: %w", err)
 	}
-	// DuckDB makes the directory again if it needs it, so a killed server leaves none behind.
-	if err := os.Remove(spill); err != nil {
-		return nil, err
-	}
-	e := &Engine{spill: spill}
-	growth := growthLimit(cmp.Or(options.Memory, 4<<30) / 4)
+	e := &Engine{spill: spill, allocationLimit: allocationLimit(options.Memory)}
+	addToAllocationLimit(e.allocationLimit)
 	planningErr := make(chan error)
 	go func() {
 		var err error
-		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, growth, disableOtherOptimizers)
+		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, disableOtherOptimizers)
 		planningErr <- err
 	}()
 	threads := runtime.GOMAXPROCS(0)
@@ -61,12 +57,12 @@ func Open(options Options) (*Engine, error) {
 	}
 	settings := map[string]string{
 		"threads":        strconv.Itoa(threads),
-		"temp_directory": spill,
+		"temp_directory": spill.path,
 	}
 	if options.Memory > 0 {
 		settings["memory_limit"] = fmt.Sprint(options.Memory, "B")
 	}
-	e.running, err = openDatabase(settings, growth, func(*conn) error { return nil })
+	e.running, err = openDatabase(settings, func(*conn) error { return nil })
 	if err = cmp.Or(<-planningErr, err); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), e.Close())
 	}
@@ -77,7 +73,8 @@ func Open(options Options) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.running.close()
 	e.planning.close()
-	return os.RemoveAll(e.spill)
+	addToAllocationLimit(-e.allocationLimit)
+	return e.spill.remove()
 }
 
 // Parse returns DuckDB's syntax tree of some statements, or their fault, as JSON.

@@ -169,3 +169,32 @@ func TestNoAllowedMacroHidesAForbiddenQuery(t *testing.T) {
 	}
 	require.Greater(t, macros, 50)
 }
+
+func TestValuesThatDoNotFitFailTheirQueryAlone(t *testing.T) {
+	e, err := Open(Options{Memory: 16 << 20, TempDir: t.TempDir()})
+	require.NoError(t, err)
+	defer e.Close()
+	text := array.NewStringBuilder(memory.DefaultAllocator)
+	text.Append(strings.Repeat("x", 32<<20))
+	_, err = run(t, e, "SELECT max(length(v)) FROM "+InputSQL(0), inputOf(t, text.NewArray(), 1, nil))
+	require.ErrorIs(t, err, fault.ErrNoMemory)
+	got, err := run(t, e, "SELECT 1")
+	require.NoError(t, err)
+	require.Equal(t, []string{"[1]"}, got)
+}
+
+func TestOnlyAbandonedSpillIsRemovedAtTheStart(t *testing.T) {
+	parent := t.TempDir()
+	living, err := openSpillDir(parent)
+	require.NoError(t, err)
+	killed, err := openSpillDir(parent)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(killed.path, "rows"), nil, 0o600))
+	require.NoError(t, killed.lock.Close())
+
+	next, err := openSpillDir(parent)
+	require.NoError(t, err)
+	require.NoDirExists(t, killed.path)
+	require.DirExists(t, living.path)
+	require.NoError(t, errors.Join(living.remove(), next.remove()))
+}

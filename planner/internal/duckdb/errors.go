@@ -22,13 +22,13 @@ func classify(message string) error {
 	message, _, _ = strings.Cut(message, "\n\nLINE ")
 	message, _, _ = strings.Cut(message, ` Use "SET `) // No user can.
 	kind, detail, _ := strings.Cut(message, " Error: ")
-	if strings.HasPrefix(detail, tooLargePrefix) {
-		return fault.Limit("%s; make smaller values, or raise the server's memory budget", detail)
+	if strings.HasSuffix(message, "std::bad_alloc") {
+		return outOfMemory("a value is too large")
 	}
 	switch kind {
 	case "Out of Memory":
 		summary, _, _ := strings.Cut(detail, "\n")
-		return fault.Limit("%w: %s; ask for less at once, or raise the server's memory budget", fault.ErrNoMemory, summary)
+		return outOfMemory(summary)
 	case "Permission":
 		return fault.Forbidden("not allowed: %s", message)
 	case "Not implemented":
@@ -38,4 +38,8 @@ func classify(message string) error {
 		return errors.New(summary)
 	}
 	return fault.Invalid("%s", message)
+}
+
+func outOfMemory(cause string) error {
+	return fault.Limit("%w: %s; ask for less at once, or raise the server's memory budget", fault.ErrNoMemory, cause)
 }

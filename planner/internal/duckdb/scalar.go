@@ -16,32 +16,27 @@ import (
 	"hudiflight/internal/spark"
 )
 
-// A vectorFunction is a scalar function that Go computes, a vector of rows at a time.
-type vectorFunction interface {
-	call(input capi.DataChunk, output capi.Vector) error
-}
-
 // A scalar is one of Spark's functions. Unlike a macro, it is still there in
 // the plan for an expression index to recognise.
 type scalar spark.Function
 
 func registerSparkFunctions(c *conn) error {
 	for _, function := range spark.Functions {
-		if err := registerScalar(c, function.Name, function.Args, function.Result, scalar(function)); err != nil {
+		if err := scalar(function).register(c); err != nil {
 			return fmt.Errorf("registering %s: %w", function.Name, err)
 		}
 	}
 	return c.exec("CREATE MACRO identity(x) AS x") // An index on it is one on the column.
 }
 
-func registerScalar(c *conn, name string, arguments []arrow.DataType, result arrow.DataType, body vectorFunction) error {
+func (s scalar) register(c *conn) error {
 	function := capi.CreateScalarFunction()
 	defer capi.DestroyScalarFunction(&function)
-	capi.ScalarFunctionSetName(function, name)
-	capi.ScalarFunctionSetExtraInfo(function, newHandle(body), cReleaseHandle)
+	capi.ScalarFunctionSetName(function, s.Name)
+	capi.ScalarFunctionSetExtraInfo(function, newHandle(s), cReleaseHandle)
 	capi.ScalarFunctionSetFunction(function, cScalarCall)
-	err := withType(result, func(t capi.LogicalType) { capi.ScalarFunctionSetReturnType(function, t) })
-	for _, argument := range arguments {
+	err := withType(s.Result, func(t capi.LogicalType) { capi.ScalarFunctionSetReturnType(function, t) })
+	for _, argument := range s.Args {
 		err = errors.Join(err, withType(argument, func(t capi.LogicalType) { capi.ScalarFunctionAddParameter(function, t) }))
 	}
 	if err == nil && capi.RegisterScalarFunction(c.handle, function) != capi.StateSuccess {

@@ -3,7 +3,6 @@ package duckdb
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"unicode/utf8"
 	"unsafe"
 
@@ -27,7 +26,10 @@ func writeVector(vector capi.Vector, column arrow.Array, from, rows int, inherit
 	if rows == 0 {
 		return nil
 	}
-	valid := writeValidity(vector, column, from, rows, inherited)
+	valid, err := writeValidity(vector, column, from, rows, inherited)
+	if err != nil {
+		return err
+	}
 	switch c := column.(type) {
 	case *array.Null:
 	case *array.Boolean:
@@ -37,9 +39,9 @@ func writeVector(vector capi.Vector, column arrow.Array, from, rows int, inherit
 	case *array.Decimal128:
 		writeDecimals(vector, c.Values()[from:from+rows], c.DataType().(*arrow.Decimal128Type).Precision)
 	case *array.String:
-		writeText(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
+		return writeText(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
 	case *array.Binary:
-		writeStrings(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
+		return writeStrings(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
 	case *array.Struct:
 		for i := range c.NumField() {
 			if err := writeVector(capi.StructVectorGetChild(vector, capi.IdxT(i)), c.Field(i), from, rows, valid); err != nil {
@@ -59,12 +61,13 @@ func writeVector(vector capi.Vector, column arrow.Array, from, rows int, inherit
 }
 
 // writeValidity returns the vector's bitmap, which is laid out as Arrow's, or nil if no row is null.
-func writeValidity(vector capi.Vector, column arrow.Array, from, rows int, inherited []byte) []byte {
+func writeValidity(vector capi.Vector, column arrow.Array, from, rows int, inherited []byte) ([]byte, error) {
 	// A slice has not counted its nulls, and column.NullN would write the count while other threads read it.
 	if column.Data().NullN() == 0 && inherited == nil {
-		return nil
+		return nil, nil
+	} else if err := makeValidity(vector); err != nil {
+		return nil, err
 	}
-	capi.VectorEnsureValidityWritable(vector)
 	valid := unsafe.Slice((*byte)(capi.VectorGetValidity(vector)), (rows+7)/8)
 	if own := column.NullBitmapBytes(); len(own) > 0 {
 		bitutil.CopyBitmap(own, column.Data().Offset()+from, rows, valid, 0)
@@ -74,7 +77,7 @@ func writeValidity(vector capi.Vector, column arrow.Array, from, rows int, inher
 	for i, bits := range inherited {
 		valid[i] &= bits
 	}
-	return valid
+	return valid, nil
 }
 
 func writeDecimals(vector capi.Vector, values []decimal128.Num, precision int32) {
@@ -99,16 +102,16 @@ func narrow[T int16 | int32 | int64](out []T, values []decimal128.Num) {
 func writeList(vector capi.Vector, list array.ListLike, from, rows int) error {
 	first, _ := list.ValueOffsets(from)
 	_, last := list.ValueOffsets(from + rows - 1)
-	size := capi.IdxT(last - first)
-	if capi.ListVectorReserve(vector, size) != capi.StateSuccess || capi.ListVectorSetSize(vector, size) != capi.StateSuccess {
-		return errors.New("out of memory for a list's elements")
+	size := int(last - first)
+	if err := resizeList(vector, size); err != nil {
+		return err
 	}
 	entries := valuesOf[struct{ offset, length int64 }](vector, rows)
 	for i := range entries {
 		start, end := list.ValueOffsets(from + i)
 		entries[i].offset, entries[i].length = start-first, end-start
 	}
-	return writeVector(capi.ListVectorGetChild(vector), list.ListValues(), int(first), int(size), nil)
+	return writeVector(capi.ListVectorGetChild(vector), list.ListValues(), int(first), size, nil)
 }
 
 func bytesOf(column arrow.Array) []byte {
@@ -125,7 +128,7 @@ type duckString struct{ head, tail uint64 }
 const maxInline = 12
 
 // writeText replaces bytes that are not UTF-8, as Spark does. DuckDB's functions would read past them.
-func writeText(vector capi.Vector, offsets []int32, data []byte) {
+func writeText(vector capi.Vector, offsets []int32, data []byte) error {
 	end := offsets[len(offsets)-1]
 	valid := utf8.Valid(data[offsets[0]:end])
 	for _, start := range offsets {
@@ -140,11 +143,11 @@ func writeText(vector capi.Vector, offsets []int32, data []byte) {
 		}
 		offsets, data = mendedOffsets, mended
 	}
-	writeStrings(vector, offsets, data)
+	return writeStrings(vector, offsets, data)
 }
 
 // writeStrings hands DuckDB all of the bytes as one string, and points into its copy.
-func writeStrings(vector capi.Vector, offsets []int32, data []byte) {
+func writeStrings(vector capi.Vector, offsets []int32, data []byte) error {
 	out := valuesOf[duckString](vector, len(offsets)-1)
 	var base uint64 // where data[0] would lie in the copy
 	for i := range out {
@@ -159,9 +162,12 @@ func writeStrings(vector capi.Vector, offsets []int32, data []byte) {
 			out[i] = duckString{length | prefix&(1<<(8*length)-1)<<32, binary.LittleEndian.Uint64(window[4:]) & (1<<(8*(max(length, 4)-4)) - 1)}
 			continue
 		} else if base == 0 {
-			capi.UnsafeVectorAssignStringElementLen(vector, capi.IdxT(i), data[start:offsets[len(out)]])
+			if err := assignString(vector, i, data[start:offsets[len(out)]]); err != nil {
+				return err
+			}
 			base = out[i].tail - uint64(start)
 		}
 		out[i] = duckString{length | prefix<<32, base + uint64(start)}
 	}
+	return nil
 }

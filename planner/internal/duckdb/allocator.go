@@ -1,0 +1,38 @@
+package duckdb
+
+/*
+#include <stdbool.h>
+#include <stdint.h>
+
+bool hookAllocators(void *client);
+void addToAllocationLimit(int64_t bytes);
+*/
+import "C"
+
+import (
+	"errors"
+
+	capi "github.com/duckdb/duckdb-go-bindings"
+)
+
+// allocationLimit returns all that an engine may allocate: its memory limit, and room for the values of expressions.
+func allocationLimit(memory int64) int64 {
+	if memory == 0 {
+		return 1 << 50
+	}
+	return memory + memory/4
+}
+
+// addToAllocationLimit changes the one limit that all engines of a process share, as they share an allocator.
+func addToAllocationLimit(bytes int64) { C.addToAllocationLimit(C.int64_t(bytes)) }
+
+// limitAllocations holds a connection's database to that limit: see allocator.cpp.
+func (c *conn) limitAllocations() error {
+	var client capi.ClientContext
+	capi.ConnectionGetClientContext(c.handle, &client)
+	defer capi.DestroyClientContext(&client)
+	if !C.hookAllocators(client.Ptr) {
+		return errors.New("this release of DuckDB has another allocator than flightd was written for")
+	}
+	return nil
+}
