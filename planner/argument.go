@@ -17,12 +17,12 @@ const maxDepth = 8
 // evaluate returns the value of an argument of a query. Unless it is a constant, it is a query of its own.
 func (r resolver) evaluate(ctx context.Context, argument syntax.Argument, of query) (tablefunc.Argument, error) {
 	evaluated := tablefunc.Argument{Name: argument.Name, Value: argument.Constant}
-	if evaluated.Unknown = argument.HasParameter && of.values == nil; evaluated.Unknown || argument.Query == nil {
+	if evaluated.Unknown = argument.HasParameter && len(of.parameters) < len(of.Parameters); evaluated.Unknown || argument.Query == nil {
 		return evaluated, nil
 	}
-	inner := query{Statement: argument.Query, values: of.values}
-	if of.values == nil {
-		inner.values = make([]value, len(of.Parameters)) // It uses none of them.
+	inner := query{Statement: argument.Query, parameters: of.parameters, constants: of.constants}
+	if !argument.HasParameter {
+		inner.parameters = make([]value, len(of.Parameters)) // They may not be bound yet, and it uses none.
 	}
 	plan, err := r.planInner(ctx, inner)
 	if err == nil {

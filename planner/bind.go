@@ -43,11 +43,11 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 	if !q.UsesSession {
 		session = duckdb.Session{}
 	}
-	literals := spell(q.values, func(v value) string { return v.SQL })
+	literals := spell(q.values(), value.preferred)
 	bound, ok := b.bindLookUp(ctx, q, sources, session)
 	if !ok {
 		var err error
-		if literals, err = b.chooseIntegers(ctx, q, sources, literals); err != nil {
+		if literals, err = b.chooseSpelling(ctx, q, sources); err != nil {
 			return binding{}, err
 		}
 		if bound, _, err = b.bindSpelled(ctx, spellQuery(q, sources, literals), sources, session, nil); err != nil {
@@ -73,7 +73,7 @@ func is[T source.Source](s source.Source) bool {
 // all values. It reports false unless that tells as much as binding it with these values would.
 // Most queries need theirs, which DuckDB can fold and carry across joins.
 func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, bool) {
-	keys := lookUpKeys(q.values)
+	keys := lookUpKeys(q.values())
 	if !q.repeated || len(keys) == 0 {
 		return binding{}, false
 	}
@@ -83,20 +83,21 @@ func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source
 	return bound, err == nil && (bound.direct || allPushed)
 }
 
-// chooseIntegers returns the literals, with INTEGERs for BIGINTs if only those bind.
-// Python sends 64 bits for every int, which round(x, ?) and day + ? do not take.
-func (b binder) chooseIntegers(ctx context.Context, q query, sources []source.Source, literals []string) ([]string, error) {
-	narrow := spell(q.values, func(v value) string { return cmp.Or(v.Integer, v.SQL) })
-	if slices.Equal(narrow, literals) {
-		return literals, nil
+// chooseSpelling returns the values as they are preferred, or their fallbacks if only those bind.
+func (b binder) chooseSpelling(ctx context.Context, q query, sources []source.Source) ([]string, error) {
+	preferred, fallback := spell(q.values(), value.preferred), spell(q.values(), value.fallback)
+	if slices.Equal(preferred, fallback) {
+		return preferred, nil
+	} else if slices.ContainsFunc(sources, is[*source.LiveFeed]) { // It cannot be joined, so its lists stay lists.
+		copy(preferred[len(q.parameters):], fallback[len(q.parameters):])
 	}
-	_, err := b.describe(ctx, spellQuery(q, sources, literals))
-	if errors.Is(err, fault.ErrInvalid) {
-		if _, narrowErr := b.describe(ctx, spellQuery(q, sources, narrow)); narrowErr == nil {
-			return narrow, nil
+	_, err := b.describe(ctx, spellQuery(q, sources, preferred))
+	if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrUnsupported) {
+		if _, fallbackErr := b.describe(ctx, spellQuery(q, sources, fallback)); fallbackErr == nil {
+			return fallback, nil
 		}
 	}
-	return literals, err
+	return preferred, err
 }
 
 // bindSpelled binds a statement with its values spelled one way. keys has the values of placeholders.
@@ -149,10 +150,15 @@ func readsDirectly(from source.Source, pushed *pushdown.Plan, result *arrow.Sche
 
 // schemas returns those of a query's result and of its parameters, which have no values yet.
 func (b binder) schemas(ctx context.Context, q query, sources []source.Source) (result, parameters *arrow.Schema, err error) {
-	values := placeholders(max(len(q.Parameters), len(q.values)))
+	// Placeholders for look-up keys let one description serve them all.
+	values := placeholders(len(q.Parameters) + len(q.constants))
+	if lookUpKeys(q.constants) == nil {
+		copy(values[len(q.Parameters):], spell(q.constants, value.preferred))
+	}
 	described, err := b.describe(ctx, spellQuery(q, sources, values))
-	if len(q.values) > 0 && (err != nil || described.Result == nil) { // The template's constants are needed after all.
-		described, err = b.describe(ctx, spellQuery(q, sources, spell(q.values, func(v value) string { return v.SQL })))
+	if len(q.constants) > 0 && (err != nil || described.Result == nil) {
+		copy(values[len(q.Parameters):], spell(q.constants, value.fallback))
+		described, err = b.describe(ctx, spellQuery(q, sources, values))
 	}
 	if err != nil {
 		return nil, nil, err
@@ -164,7 +170,8 @@ func (b binder) schemas(ctx context.Context, q query, sources []source.Source) (
 	}
 	if described.Result == nil { // It depends on the parameters: try nulls of their types, and then of none.
 		if described, err = b.describe(ctx, spellQuery(q, sources, values)); err != nil {
-			described, err = b.describe(ctx, spellQuery(q, sources, slices.Repeat([]string{"(NULL)"}, len(values))))
+			copy(values, slices.Repeat([]string{"(NULL)"}, len(q.Parameters)))
+			described, err = b.describe(ctx, spellQuery(q, sources, values))
 		}
 	}
 	return described.Result, arrow.NewSchema(fields, nil), err

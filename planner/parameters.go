@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -9,15 +10,24 @@ import (
 	"hudiflight/filter"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/sqltext"
+	"hudiflight/planner/internal/syntax"
 )
 
 // A value fills a hole in a statement.
 type value struct {
 	SQL string `json:"sql"`
-	// Integer is set for a BIGINT that fits an INTEGER, and spells it as one.
-	Integer string `json:"integer,omitempty"`
+	// Fallback, if set, is another spelling for a statement that does not bind with SQL.
+	Fallback string `json:"fallback,omitempty"`
 	// key is the value again if it is text or an integer, and else null.
 	key filter.Value
+}
+
+// constantValue prefers a table to a long list. DuckDB takes no subquery in a lambda, nor text for dates in one.
+func constantValue(constant syntax.Constant) value {
+	if constant.Table != "" {
+		return value{SQL: constant.Table, Fallback: constant.SQL}
+	}
+	return value{SQL: constant.SQL, key: constant.Value}
 }
 
 // parameterValues returns the value of each parameter.
@@ -29,8 +39,9 @@ func parameterValues(names []string, bound arrow.RecordBatch) ([]value, error) {
 		if v.SQL, err = sqltext.Literal(column, 0); err != nil {
 			return nil, fault.Invalid("parameter %s: %w", names[i], err)
 		}
+		// Python sends 64 bits for every int, which round(x, ?) and day + ? do not take.
 		if narrow, _ := sqltext.NarrowLiteral(column, 0); narrow != v.SQL { // It fails only where Literal does.
-			v.Integer = narrow
+			v.Fallback = narrow
 		}
 		if id := column.DataType().ID(); id == arrow.STRING && column.IsValid(0) {
 			v.key = filter.Text(strings.Clone(column.ValueStr(0)))
@@ -69,6 +80,9 @@ func parameterColumns(names []string, bound arrow.RecordBatch) ([]arrow.Array, e
 func wrongParameterCount(wanted, bound int) error {
 	return fault.Invalid("the statement has %d parameters, and %d values are bound", wanted, bound)
 }
+
+func (v value) preferred() string { return v.SQL }
+func (v value) fallback() string  { return cmp.Or(v.Fallback, v.SQL) }
 
 func spell(values []value, one func(value) string) []string {
 	spelled := make([]string, len(values))

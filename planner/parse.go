@@ -2,6 +2,7 @@ package planner
 
 import (
 	"context"
+	"slices"
 
 	"hudiflight/internal/cache"
 	"hudiflight/planner/internal/syntax"
@@ -11,20 +12,14 @@ import (
 type query struct {
 	*syntax.Statement
 	sql string
-	// values are those of the parameters, once they are bound. A statement
-	// without parameters has those of the constants that its template leaves out.
-	values []value
+	// parameters is nil until they are bound. constants are those that the statement's template leaves out.
+	parameters, constants []value
 	// repeated reports that the statement came from the cache.
 	repeated bool
 }
 
-// with returns the query with values for its parameters.
-func (q query) with(parameters []value) query {
-	if len(q.Parameters) > 0 {
-		q.values = parameters
-	}
-	return q
-}
+// values returns one for each of the statement's holes.
+func (q query) values() []value { return slices.Concat(q.parameters, q.constants) }
 
 // A parser does the steps parse and rewrite.
 type parser struct {
@@ -43,7 +38,7 @@ func (p parser) parse(ctx context.Context, sql string) (query, error) {
 	}
 	q, key := query{sql: sql}, templateKey(text.Template())
 	for _, constant := range text.Constants {
-		q.values = append(q.values, value{SQL: constant.SQL, key: constant.Value})
+		q.constants = append(q.constants, constantValue(constant))
 	}
 	if cached, ok := cache.Get[*syntax.Statement](p.cache, key); ok && cached.Fits(text) {
 		q.Statement, q.repeated = cached, true

@@ -92,17 +92,16 @@ func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error
 	if err != nil {
 		return nil, err
 	}
-	parameters, err := parameterValues(q.Parameters, request.Parameters)
-	if err != nil {
+	if q.parameters, err = parameterValues(q.Parameters, request.Parameters); err != nil {
 		return nil, err
 	}
-	return p.plan(ctx, p.newResolver(request.Schema, request.Allowed, time.Now()), q.with(parameters), nil)
+	return p.plan(ctx, p.newResolver(request.Schema, request.Allowed, time.Now()), q, nil)
 }
 
 // plan takes a parsed query through resolve, bind and narrow. pinned has a ticket's specs, or is nil.
 func (p *Planner) plan(ctx context.Context, r resolver, q query, pinned []source.ScanSpec) (*Plan, error) {
-	if len(q.values) < len(q.Parameters) {
-		return nil, wrongParameterCount(len(q.Parameters), len(q.values))
+	if len(q.parameters) != len(q.Parameters) {
+		return nil, wrongParameterCount(len(q.Parameters), len(q.parameters))
 	}
 	sources, err := r.resolve(ctx, q, pinned)
 	if err != nil {

@@ -25,7 +25,7 @@ type part struct {
 // Split returns between 1 and n parts of about equal size, whose rows together
 // are the plan's. Only a query that handles each row of one table alone has several.
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
-	whole := part{SQL: p.query.sql, Parameters: p.query.values[:len(p.query.Parameters)], Schema: p.session.Schema, Now: p.session.Now}
+	whole := part{SQL: p.query.sql, Parameters: p.query.parameters, Schema: p.session.Schema, Now: p.session.Now}
 	for i, each := range p.sources {
 		spec := source.ScanSpec{Target: each.Spec().Target}
 		if table, ok := each.(*source.Table); ok {
@@ -91,7 +91,8 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	} else if len(decoded.Scans) != len(q.References) {
 		return nil, errOtherRelease
 	}
-	plan, err := p.plan(ctx, p.newResolver(decoded.Schema, allowed, decoded.Now), q.with(decoded.Parameters), decoded.Scans)
+	q.parameters = decoded.Parameters
+	plan, err := p.plan(ctx, p.newResolver(decoded.Schema, allowed, decoded.Now), q, decoded.Scans)
 	if err == nil && !plan.binding.rowWise && slices.ContainsFunc(decoded.Scans, func(s source.ScanSpec) bool { return s.Groups != nil }) {
 		return nil, errOtherRelease
 	}

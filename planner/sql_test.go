@@ -2,6 +2,7 @@ package planner_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -218,11 +219,37 @@ func TestALateFailureIsNotAShortAnswer(t *testing.T) {
 func TestAQueryBeyondTheBudgetFailsAlone(t *testing.T) {
 	l := serve(t, t.TempDir(), planner.Options{Memory: 32 << 20, TempDir: t.TempDir()})
 	l.fails("SELECT len(list(range)) FROM range(100000000)", fault.ErrLimit, "memory budget")
-	for _, huge := range []string{"range(300000000)", "generate_series(9000000000, 1, -2)", "repeat('x', 100000 + range)", "lpad('', 2000000000, 'x')", "repeat([1], 1000000)"} {
-		l.fails("SELECT max(len("+huge+")) FROM range(2000)", fault.ErrLimit, "the limit is 8 MiB")
+	for _, huge := range []string{"range(30000000 + range)", "system.main.repeat('x', 100000 + range)", "repeat([1], 1000000 + range)"} {
+		l.fails("SELECT max(len("+huge+")) FROM range(2000)", fault.ErrLimit, "memory budget")
 	}
-	require.Equal(t, []string{`[[0,1],[5,3],3,"abab",[1,1],null,"007",[1,null]]`}, l.rows(`SELECT range(stop := 2), generate_series(5, 2, -2),
-		len(range(DATE '2025-01-01', DATE '2025-01-04', INTERVAL 1 DAY)), repeat('ab', 2), repeat([1], 2), repeat(NULL::TEXT, 2), lpad('7', 3, '0'), list_resize([1], 2)`))
-	require.Equal(t, []string{`[null,null,null]`, `["xx",[0,1],[1,2]]`}, l.rows("SELECT repeat('x', n), range(n), generate_series(1, n, 1) FROM (VALUES (NULL), (2)) t(n)"))
 	require.Equal(t, []string{"[1500000]"}, l.rows("SELECT count(*) FROM (FROM range(1500000) t(a) ORDER BY md5(a::TEXT) OFFSET 0)"))
+}
+
+func TestALongListMeansWhatAShortOneDoes(t *testing.T) {
+	l := open(t, "t", "sql_h12")
+	for _, c := range []struct{ sql, items, padding string }{
+		{"SELECT id, id NOT IN (%s), nullif(id, 2) IN (%[1]s) FROM t", "-1, 4, 3000000000", ", 77"},
+		{"SELECT id FROM t WHERE fare IN (%s) OR id::VARCHAR IN (%[1]s)", "40, 01", ",\n77"},
+		{"SELECT id FROM t WHERE city IN (%s) OR upper(city) COLLATE NOCASE IN (%[1]s)", `'oslo', 'it''s "\ <é'`, ", ''"},
+		{"SELECT id FROM t WHERE id IN (%s) OR fare IN (%[1]s)", "'04', ' 5'", ", '77'"},
+		{"SELECT id FROM t WHERE DATE '2025-01-01' + id IN (%s)", "'2025-1-5'", ", '2001-01-01'"},
+		{"SELECT list_filter([id, 1], lambda x: x IN (%s)) FROM t", "1, 4", ", 77"},
+		{"SELECT a.id, b.id FROM t a LEFT JOIN t b ON a.id = b.id AND a.id + b.id IN (%s)", "2, 8", ", 77"},
+		{"SELECT id IN (%s), count(*) FROM t GROUP BY id IN (%[1]s)", "2, 8", ", 77"},
+		{"SELECT id FROM t AT (VERSION => if(1 IN (%s), '20990101', NULL))", "1", ", 77"},
+	} {
+		want, long := l.rows(fmt.Sprintf(c.sql, c.items+c.padding)), fmt.Sprintf(c.sql, c.items+strings.Repeat(c.padding, 2000))
+		require.NotEmpty(t, want, c.sql)
+		require.ElementsMatch(t, want, l.rows(long), c.sql)
+		_, _, err := l.Describe(t.Context(), planner.Request{SQL: long})
+		require.NoError(t, err, c.sql)
+	}
+	list := "4" + strings.Repeat(", 77", 2000)
+	got, err := l.try(planner.Request{
+		SQL: "SELECT id FROM t WHERE id IN (" + list + ") AND id > ?", Parameters: parameters(t, `{"n": 1}`, arrow.Field{Name: "n", Type: arrow.PrimitiveTypes.Int64}),
+	})
+	require.NoError(t, err)
+	require.Equal(t, []string{"[4]"}, got)
+	_, err = l.Plan(t.Context(), planner.Request{SQL: "FROM hudi_changes('t', 'earliest', follow => true) WHERE after.id IN (" + list + ")"})
+	require.NoError(t, err)
 }

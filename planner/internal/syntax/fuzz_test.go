@@ -81,8 +81,8 @@ func agreesWithDuckDB(t testing.TB, engine *duckdb.Engine, sql string) bool {
 	original, isDuckDBs := treeOf(t, engine, sql)
 	isDuckDBs = isDuckDBs && !slices.ContainsFunc(lex(sql), func(t token) bool { return t.is("SHOW", "DESCRIBE", "DESC", "SUMMARIZE") || t.text[0] == '`' })
 	if isDuckDBs {
-		lexed, _ := treeOf(t, engine, text.String())
-		require.Equal(t, original, lexed, "the lexer changed %q into %q", sql, text)
+		lexed, _ := treeOf(t, engine, text.explain+text.sql)
+		require.Equal(t, original, lexed, "the lexer changed %q into %q", sql, text.sql)
 	}
 	_, statement, err := compile(t.Context(), engine, sql)
 	if err != nil {

@@ -39,10 +39,10 @@ func (t *Tree) replaceValues() bool {
 			index = parameters[fold(n.text("identifier"))]
 		case "CONSTANT":
 			index = slices.IndexFunc(t.text.Constants, func(c Constant) bool {
-				return c.start == n.position() && len(c.SQL) == n.number("query_location_length")
+				return c.start == n.position() && c.length == n.number("query_location_length")
 			})
 			if index >= 0 {
-				found[index] = true
+				found[index], index = true, len(t.parameters)+index
 			}
 		}
 		if index >= 0 {

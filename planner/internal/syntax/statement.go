@@ -72,7 +72,7 @@ func (s *Statement) print(ctx context.Context, query node, grammar Grammar) erro
 }
 
 // SQL returns the query with a table's name or a subquery for each reference, and with an
-// expression for each parameter or, if it has none, for each of its text's constants.
+// expression for each parameter and then for each of its text's constants.
 func (s *Statement) SQL(relations, values []string) string {
 	var out strings.Builder
 	for i, h := range s.holes {

@@ -13,12 +13,15 @@ const (
 	maxConstants     = 16
 )
 
-// A Constant is a whole number or a string that the WHERE of a lone SELECT compares with.
-// It has no bearing on the result's schema.
+// A Constant is left out of a statement's template. It is a whole number or a string that the
+// WHERE of a lone SELECT compares with, or all the items of a long IN list.
 type Constant struct {
-	SQL   string
+	SQL string
+	// Value is null for a list. Table is set for one: a query of its items, which can stand for them.
 	Value filter.Value
-	start int
+	Table string
+
+	start, length int
 }
 
 // Template returns the statement without its constants. Look-ups of different
@@ -30,7 +33,7 @@ func (t *Text) Template() string {
 	for _, c := range t.Constants {
 		out.WriteString(t.sql[copied:c.start])
 		out.WriteByte(0) // No statement has one of its own.
-		copied = c.start + len(c.SQL)
+		copied = c.start + c.length
 	}
 	out.WriteString(t.sql[copied:])
 	return out.String()
@@ -51,7 +54,7 @@ func findConstants(ts tokens, starts []int) (found []Constant) {
 		if !inWhere || !ts.isCompared(i) {
 			continue
 		} else if value := t.value(); !value.IsNull() {
-			found = append(found, Constant{t.text, value, starts[i]})
+			found = append(found, Constant{SQL: t.text, Value: value, start: starts[i], length: len(t.text)})
 		}
 	}
 	if len(found) > maxConstants {

@@ -48,22 +48,22 @@ func Lex(sql string, limits Limits) (*Text, error) {
 		text.explain, _ = ts[:n].join()
 		text.explain, ts = text.explain+" ", ts[n:]
 	}
-	ts = expandAsOf(expandShorthands(ts))
+	ts, lists := takeLongLists(expandAsOf(expandShorthands(ts)))
 	var starts []int
 	text.sql, starts = ts.join()
 	for i, t := range ts {
 		if t == timeTravel {
 			text.asOf = append(text.asOf, starts[i])
+		} else if list, ok := lists[i]; ok {
+			list.start, list.length = starts[i], len(t.text)
+			text.Constants = append(text.Constants, list)
 		}
 	}
-	if len(text.sql) <= maxTemplateBytes {
+	if len(sql) <= maxTemplateBytes && len(lists) == 0 {
 		text.Constants = findConstants(ts, starts)
 	}
 	return text, nil
 }
-
-// String returns the statement in DuckDB's syntax.
-func (t *Text) String() string { return t.explain + t.sql }
 
 // checkSize runs before the parser, which cannot be interrupted and recurses as deep as the brackets go.
 func checkSize(ts tokens, maxNesting int) error {
