@@ -1,5 +1,6 @@
-// Package cache keeps immutable values in memory, up to a number of bytes,
-// dropping the least recently used first.
+// Package cache keeps immutable values in memory, up to a number of bytes. When
+// it is full it favours those that are used again soonest, so a scan that is
+// larger than the cache displaces neither the values in steady use nor all of its own.
 //
 // A key is any comparable value. Each user declares a key type of its own, so
 // keys never collide. Values belong to the garbage collector: dropping one does
@@ -7,7 +8,6 @@
 package cache
 
 import (
-	"container/list"
 	"context"
 	"errors"
 	"sync"
@@ -16,23 +16,17 @@ import (
 )
 
 // entryOverhead is charged for each entry's key and bookkeeping.
-const entryOverhead = 256
+const entryOverhead = 320
 
 // A Cache is safe for concurrent use.
 type Cache struct {
 	limit int64
 
 	mu      sync.Mutex
-	used    int64
-	stats   Stats     // all but Bytes, which is used
-	recency list.List // of *entry, most recent first
-	entries map[any]*list.Element
+	stats   Stats // all but Bytes
+	policy  policy
+	entries map[any]*entry
 	loading map[any]*load
-}
-
-type entry struct {
-	key, value any
-	bytes      int64
 }
 
 // A load is a call of build that is in progress, shared by all callers who want its key.
@@ -44,7 +38,7 @@ type load struct {
 
 // New returns a cache that holds at most limit bytes.
 func New(limit int64) *Cache {
-	return &Cache{limit: limit, entries: map[any]*list.Element{}, loading: map[any]*load{}}
+	return &Cache{limit: limit, policy: newPolicy(limit), entries: map[any]*entry{}, loading: map[any]*load{}}
 }
 
 // Limit returns the most bytes that the cache holds.
@@ -58,7 +52,7 @@ func (c *Cache) Stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	stats := c.stats
-	stats.Bytes = c.used
+	stats.Bytes = c.policy.bytes()
 	return stats
 }
 
@@ -70,7 +64,8 @@ func Get[V any](c *Cache, key any) (V, bool) {
 	return value, ok
 }
 
-// Put stores a value that takes about the given number of bytes.
+// Put stores a value that takes about the given number of bytes. If the key
+// already has a value, that one stays, and counts as used.
 func (c *Cache) Put(key, value any, bytes int64) {
 	bytes += entryOverhead
 	c.mu.Lock()
@@ -78,11 +73,11 @@ func (c *Cache) Put(key, value any, bytes int64) {
 	if c.touch(key) != nil || bytes > c.limit {
 		return
 	}
-	c.entries[key] = c.recency.PushFront(&entry{key, value, bytes})
-	for c.used += bytes; c.used > c.limit; {
-		oldest := c.recency.Remove(c.recency.Back()).(*entry)
-		delete(c.entries, oldest.key)
-		c.used -= oldest.bytes
+	added := &entry{key: key, value: value, bytes: bytes}
+	c.entries[key] = added
+	c.policy.add(added)
+	for c.policy.bytes() > c.limit {
+		delete(c.entries, c.policy.evict(added).key)
 		c.stats.Evictions++
 	}
 }
@@ -147,10 +142,10 @@ func (c *Cache) lookUp(key any) any {
 
 // touch returns the value under key, or nil, and marks it as just used.
 func (c *Cache) touch(key any) any {
-	element, ok := c.entries[key]
+	e, ok := c.entries[key]
 	if !ok {
 		return nil
 	}
-	c.recency.MoveToFront(element)
-	return element.Value.(*entry).value
+	c.policy.use(e)
+	return e.value
 }
