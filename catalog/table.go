@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"hudiflight/fileindex"
 	"hudiflight/table"
@@ -44,6 +45,24 @@ func (t *Table) Latest(ctx context.Context) (*table.Snapshot, error) {
 	}
 	snapshot, err := timeline.Latest(ctx)
 	return snapshot, t.Error(err)
+}
+
+// LastWrite is [table.Table.LastWrite]. Errors name the table.
+func (t *Table) LastWrite(ctx context.Context) (time.Time, error) {
+	if t.ambiguity != nil {
+		return time.Time{}, t.Error(t.ambiguity)
+	}
+	moment, err := t.hudi.LastWrite(ctx)
+	return moment, t.Error(err)
+}
+
+// Describe is [table.Table.Describe]. Errors name the table.
+func (t *Table) Describe(ctx context.Context) (*table.Description, error) {
+	if t.ambiguity != nil {
+		return nil, t.Error(t.ambiguity)
+	}
+	description, err := t.hudi.Describe(ctx)
+	return description, t.Error(err)
 }
 
 // Error wraps an error with the table's name, as in "table trips: ...". It returns nil for nil.

@@ -91,7 +91,7 @@ func (s *search) directory(ctx context.Context, name string) (*directory, error)
 		if isTable && name != "" { // Another table lies inside this one.
 			dir.isPartition, children = false, nil
 		}
-		dir.children = newPartitionSet(s.snapshot, children, true)
+		dir.children = newPartitionSet(children, true)
 		if !dir.isPartition && !isTable && (len(entries) == 0 || slices.ContainsFunc(entries, isDataFile)) {
 			err = errMaybeCopying
 		}
@@ -132,7 +132,7 @@ func (s *search) walk(ctx context.Context, count int) error {
 	if children, err = s.exclude(ctx, children); err != nil {
 		return err
 	}
-	found, err := s.exclude(ctx, s.matchPaths(newPartitionSet(s.snapshot, names, false)))
+	found, err := s.exclude(ctx, s.matchPaths(newPartitionSet(names, false)))
 	if err != nil {
 		return err
 	}

@@ -29,9 +29,11 @@ type partition struct {
 // A partitionSet is a sorted set of partitions, shared between queries.
 type partitionSet struct {
 	partitions []*partition
-	// zoneMaps parses the paths, once, and returns a zone map for each path column. Queries that
-	// test no path column never call it.
-	zoneMaps func() []zoneMap
+	// withSubdirs is set if the ranges of each partition also cover those in its subdirectories.
+	withSubdirs bool
+
+	parsed  sync.Once
+	columns []zoneMap
 }
 
 // pathColumnsOf returns the columns whose values come from a partition's path.
@@ -39,16 +41,15 @@ func pathColumnsOf(snapshot *table.Snapshot) []string {
 	return append(snapshot.PartitionColumns(), table.PartitionPathColumn)
 }
 
-// newPartitionSet makes a set of partitions from the names that Hudi recorded. With withSubdirs
-// set, the ranges of each also cover the partitions in its subdirectories.
-func newPartitionSet(snapshot *table.Snapshot, names []string, withSubdirs bool) *partitionSet {
+// newPartitionSet makes a set of partitions from the names that Hudi recorded.
+func newPartitionSet(names []string, withSubdirs bool) *partitionSet {
 	all := make([]partition, len(names))
 	for i, name := range names {
 		dir := table.PartitionDir(name)
 		all[i] = partition{path: dir, straySlashes: dir != name}
 	}
 	slices.SortFunc(all, func(a, b partition) int { return strings.Compare(a.path, b.path) })
-	l := &partitionSet{}
+	l := &partitionSet{withSubdirs: withSubdirs}
 	for i := range all {
 		if last := len(l.partitions) - 1; last >= 0 && l.partitions[last].path == all[i].path {
 			l.partitions[last].straySlashes = l.partitions[last].straySlashes || all[i].straySlashes
@@ -56,19 +57,24 @@ func newPartitionSet(snapshot *table.Snapshot, names []string, withSubdirs bool)
 			all[i].at, l.partitions = last+1, append(l.partitions, &all[i])
 		}
 	}
-	l.zoneMaps = sync.OnceValue(func() []zoneMap {
-		columns := make([]zoneMap, len(pathColumnsOf(snapshot)))
+	return l
+}
+
+// zoneMaps parses the paths, once, and returns a zone map for each path column. Queries that test
+// no path column never call it. The set does not keep the snapshot, which would keep its commits.
+func (l *partitionSet) zoneMaps(snapshot *table.Snapshot) []zoneMap {
+	l.parsed.Do(func() {
+		l.columns = make([]zoneMap, len(pathColumnsOf(snapshot)))
 		for _, p := range l.partitions {
-			p.parsePath(snapshot, withSubdirs)
+			p.parsePath(snapshot, l.withSubdirs)
 			for _, interpretation := range p.interpretations {
 				for i, r := range interpretation {
-					columns[i].add(p.at, r)
+					l.columns[i].add(p.at, r)
 				}
 			}
 		}
-		return columns
 	})
-	return l
+	return l.columns
 }
 
 func (p *partition) parsePath(snapshot *table.Snapshot, withSubdirs bool) {

@@ -34,7 +34,7 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 	}
 	switch {
 	case s.query.Groups != nil:
-		s.known = newPartitionSet(s.snapshot, slices.Collect(maps.Keys(s.query.Groups)), false)
+		s.known = newPartitionSet(slices.Collect(maps.Keys(s.query.Groups)), false)
 	case !indexed:
 		if s.known, err = s.knownPartitions(ctx, false); err != nil {
 			return err
@@ -66,7 +66,7 @@ func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionS
 				return nil, 0, err
 			}
 		}
-		known := newPartitionSet(s.snapshot, append(names, s.snapshot.WrittenPartitions()...), false)
+		known := newPartitionSet(append(names, s.snapshot.WrittenPartitions()...), false)
 		return known, known.size(s.snapshot), nil
 	})
 }
@@ -76,7 +76,7 @@ func (s *search) matchPaths(l *partitionSet) []*partition {
 	if s.pathColumns == nil {
 		return slices.Clip(l.partitions)
 	}
-	columns := l.zoneMaps()
+	columns := l.zoneMaps(s.snapshot)
 	return s.prunePartitions(l.partitions, func(term filter.Term) zoneMap {
 		if at := s.pathColumn(term); at >= 0 {
 			return columns[at]

@@ -51,14 +51,14 @@ func (s *service) airportSchemas(ctx context.Context, request airport.Request) (
 	if err != nil {
 		return nil, err
 	}
-	snapshots, err := catalog.Browse(ctx, tables)
+	descriptions, err := catalog.Describe(ctx, tables)
 	if err != nil {
 		return nil, err
 	}
 	schemas := map[catalog.Name]*arrow.Schema{}
-	for i, snapshot := range snapshots {
-		if snapshot != nil && snapshot.Schema().NumFields() > 0 {
-			schemas[tables[i].Name] = catalog.Columns(snapshot)
+	for i, description := range descriptions {
+		if description != nil && description.Schema.NumFields() > 0 {
+			schemas[tables[i].Name] = catalog.DescribedColumns(description)
 		}
 	}
 	return airport.Schemas(request.Catalog, schemas)

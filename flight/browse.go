@@ -46,15 +46,15 @@ func (s *service) visibleSchemas(ctx context.Context) ([]string, error) {
 
 // schemasOf returns each table's schema, encoded.
 func (s *service) schemasOf(ctx context.Context, tables []*catalog.Table) ([][]byte, error) {
-	snapshots, err := catalog.Browse(ctx, tables)
+	descriptions, err := catalog.Describe(ctx, tables)
 	if err != nil {
 		return nil, err
 	}
 	encoded := make([][]byte, len(tables))
-	for i, snapshot := range snapshots {
+	for i, description := range descriptions {
 		schema := arrow.NewSchema(nil, nil)
-		if snapshot != nil {
-			schema = catalog.Columns(snapshot)
+		if description != nil {
+			schema = catalog.DescribedColumns(description)
 		}
 		encoded[i] = encodeTableSchema(tables[i].Name, schema)
 	}
@@ -117,11 +117,11 @@ func (s *service) keyRows(ctx context.Context, command *pb.CommandGetPrimaryKeys
 	if err != nil {
 		return nil, err
 	}
-	snapshots, err := catalog.Browse(ctx, tables)
+	descriptions, err := catalog.Describe(ctx, tables)
 	var rows []row
-	for i, snapshot := range snapshots {
+	for i, description := range descriptions {
 		name := tables[i].Name
-		for at, column := range keyColumns(snapshot) {
+		for at, column := range keyColumns(description) {
 			rows = append(rows, row{catalog.Database, name.Schema, name.Table, column, int32(at + 1), name.Table + "_record_key"})
 		}
 	}
@@ -130,13 +130,13 @@ func (s *service) keyRows(ctx context.Context, command *pb.CommandGetPrimaryKeys
 
 // keyColumns returns the columns of a table's record key. It returns none for a broken table, or if a key field is
 // nested: the remaining columns alone would not be unique.
-func keyColumns(snapshot *table.Snapshot) []string {
-	if snapshot == nil {
+func keyColumns(description *table.Description) []string {
+	if description == nil {
 		return nil
 	}
-	fields := snapshot.Schema().Fields()
+	fields := description.Schema.Fields()
 	var columns []string
-	for _, name := range snapshot.Config().KeyFields {
+	for _, name := range description.Config.KeyFields {
 		at := columnar.Find(fields, name)
 		if at < 0 {
 			return nil

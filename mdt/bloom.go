@@ -21,13 +21,13 @@ type bitVector struct {
 }
 
 type bloomKey struct {
-	table                  *Table
+	table                  tableID
 	index, partition, file string
 }
 
 // Bloom returns a file's filter from the bloom_filters index or an expression index, or nil if it has none.
 func (t *Table) Bloom(ctx context.Context, index, partition, file string) (Bloom, error) {
-	return loadCached(ctx, t.cache, bloomKey{t, index, partition, file}, func() (Bloom, int64, error) {
+	return loadCached(ctx, t.cache, bloomKey{t.id(), index, partition, file}, func() (Bloom, int64, error) {
 		fileID := md5.Sum([]byte(file))
 		versions, err := t.get(ctx, index, partitionID(partition)+base64.StdEncoding.EncodeToString(fileID[:]))
 		if len(versions) == 0 {

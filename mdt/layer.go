@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"time"
+	"weak"
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
@@ -25,6 +26,9 @@ type layer struct {
 	file    *hfile.File // nil for a delete block
 	layout  *layout
 	deleted []string // sorted
+	bytes   int64    // what it takes in memory
+	// id tells its blocks from others in the cache, without keeping the file's index in memory.
+	id weak.Pointer[hfile.File]
 }
 
 // A source is where a layer is stored.
@@ -41,7 +45,7 @@ type layerKey struct {
 }
 
 type blockKey struct {
-	file   *hfile.File
+	file   weak.Pointer[hfile.File]
 	offset int64
 }
 
@@ -66,10 +70,19 @@ func (t *Table) layers(ctx context.Context, s *shard) ([]*layer, error) {
 			return cache.Load(ctx, t.cache, key, func() (*layer, int64, error) {
 				l := &layer{source: key.source}
 				size, err := t.load(ctx, l, block)
+				l.bytes, l.id = size, weak.Make(l.file)
 				return l, size, l.withPath(err)
 			})
 		})
-		return layers, 1024 * int64(len(layers)), err
+		if err != nil {
+			return nil, 0, err
+		}
+		// The list keeps its layers in memory even when the cache has dropped their own entries.
+		var size int64
+		for _, l := range layers {
+			size += 256 + l.bytes
+		}
+		return layers, size, nil
 	})
 }
 
@@ -136,7 +149,7 @@ func (t *Table) find(ctx context.Context, s *shard, want keyQuery) ([]record, er
 			continue
 		}
 		cursor := l.file.Cursor(layerReader{ctx, t, l}, func(offset int64, load func() ([]byte, error)) ([]byte, error) {
-			return cache.Load(ctx, t.cache, blockKey{l.file, offset}, func() ([]byte, int64, error) {
+			return cache.Load(ctx, t.cache, blockKey{l.id, offset}, func() ([]byte, int64, error) {
 				block, err := load()
 				return block, int64(cap(block)), err
 			})

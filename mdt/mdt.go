@@ -33,7 +33,12 @@ type Table struct {
 	cache    *cache.Cache
 }
 
-type tableKey struct{ snapshot string }
+type snapshotKey struct{ data string }
+
+// A tableID stands for a [Table] in cache keys, which must not keep its timelines in memory.
+type tableID string
+
+func (t *Table) id() tableID { return tableID(t.snapshot.ID()) }
 
 // Open returns the metadata table that describes the latest state on a timeline. It fails if the
 // metadata table lacks one of the timeline's commits.
@@ -43,7 +48,7 @@ func Open(ctx context.Context, data *table.Timeline) (*Table, error) {
 		return nil, err
 	}
 	shared := data.Table().Options().Cache
-	return loadCached(ctx, shared, tableKey{latest.ID()}, func() (*Table, int64, error) {
+	snapshot, err := loadCached(ctx, shared, snapshotKey{latest.ID()}, func() (*table.Snapshot, int64, error) {
 		store := storage.Sub(data.Table().Store(), directory)
 		metadata, err := table.New(store, table.Options{Cache: shared}).Timeline(ctx)
 		if errors.Is(err, fault.ErrNotFound) {
@@ -61,9 +66,12 @@ func Open(ctx context.Context, data *table.Timeline) (*Table, error) {
 		if err == nil {
 			err = checkComplete(metadata, data)
 		}
-		snapshot := metadata.Only("for "+latest.ID(), func(requested string) bool { return !ahead[requested] })
-		return &Table{data, snapshot, store, shared}, int64(len(metadata.Instants())) << 10, err
+		return metadata.Only("for "+latest.ID(), func(requested string) bool { return !ahead[requested] }), metadata.Size(), err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return &Table{data, snapshot, snapshot.Table().Store(), shared}, nil
 }
 
 // commitsAhead returns the commits of the metadata table that must be ignored. Writers commit to it

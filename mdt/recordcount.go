@@ -11,7 +11,7 @@ import (
 	"hudiflight/table"
 )
 
-type recordCountKey struct{ table *Table }
+type recordCountKey struct{ table tableID }
 
 // CheckRecordCount fails if the record index has fewer entries than the table is known to have
 // rows. The index then misses some rows: those that share a key with another, or whose delete lost
@@ -21,7 +21,7 @@ func (t *Table) CheckRecordCount(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = loadCached(ctx, t.cache, recordCountKey{t}, func() (bool, int64, error) {
+	_, err = loadCached(ctx, t.cache, recordCountKey{t.id()}, func() (bool, int64, error) {
 		shards, rows := slices.Concat(slices.Collect(maps.Values(set))...), minRowCount(t.data.Commits())
 		if t.recordedEntries(shards) >= rows {
 			return true, 0, nil

@@ -128,7 +128,7 @@ func (t *Table) GroupsWithCompactedDeletes(ctx context.Context) (map[string][]st
 	if err != nil {
 		return nil, err
 	}
-	return loadCached(ctx, t.cache, compactedDeletesKey{t}, func() (map[string][]string, int64, error) {
+	return loadCached(ctx, t.cache, compactedDeletesKey{t.id()}, func() (map[string][]string, int64, error) {
 		compacted, groups, size := t.compactedAt(set), map[string][]string{}, int64(0)
 		for _, commit := range t.data.Commits() {
 			for partition, writes := range commit.Writes {
@@ -143,7 +143,7 @@ func (t *Table) GroupsWithCompactedDeletes(ctx context.Context) (map[string][]st
 	})
 }
 
-type compactedDeletesKey struct{ table *Table }
+type compactedDeletesKey struct{ table tableID }
 
 // compactedAt returns the latest instant at which a compaction may have dropped old versions of
 // keys from the shards, or "".

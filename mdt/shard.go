@@ -34,7 +34,7 @@ type shard struct {
 type shardSet map[string][]*shard
 
 type shardsKey struct {
-	table *Table
+	table tableID
 	index string
 }
 
@@ -54,7 +54,7 @@ func (t *Table) globalShards(ctx context.Context, index string) ([]*shard, error
 }
 
 func (t *Table) shards(ctx context.Context, index string) (shardSet, error) {
-	return loadCached(ctx, t.cache, shardsKey{t, index}, func() (shardSet, int64, error) {
+	return loadCached(ctx, t.cache, shardsKey{t.id(), index}, func() (shardSet, int64, error) {
 		if err := t.checkUpToDate(index); err != nil {
 			return nil, 0, err
 		}

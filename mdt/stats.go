@@ -23,7 +23,7 @@ type mergedStats struct {
 }
 
 type fileRangesKey struct {
-	table                               *Table
+	table                               tableID
 	index, column, valueType, partition string
 }
 
@@ -31,7 +31,7 @@ type fileRangesKey struct {
 // column_stats index or an expression index. column must have the type that the query sees:
 // statistics that were recorded under another type give no bounds. Do not modify the result.
 func (t *Table) FileRanges(ctx context.Context, index string, column arrow.Field, partition string) (map[string]filter.Range, error) {
-	key := fileRangesKey{t, index, column.Name, column.Type.Fingerprint(), partition}
+	key := fileRangesKey{t.id(), index, column.Name, column.Type.Fingerprint(), partition}
 	return loadCached(ctx, t.cache, key, func() (map[string]filter.Range, int64, error) {
 		merged, err := t.mergeStats(ctx, index, column, nameID(column.Name)+partitionID(partition))
 		ranges, size := make(map[string]filter.Range, len(merged)), int64(0)

@@ -3,7 +3,6 @@ package table
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
@@ -29,7 +28,14 @@ type archivedInstant struct {
 	row  int64
 }
 
-type archiveKey struct{ location, version string }
+type archiveKey struct {
+	location string
+	files    uint64
+}
+
+// A timelineArchiveKey leads to the archiveKey of a timeline, which saves a listing when the
+// timeline is built again.
+type timelineArchiveKey struct{ timeline uint64 }
 
 // History returns every completed instant, archived or active, ordered by checkpoint.
 func (t *Timeline) History(ctx context.Context) ([]Instant, error) {
@@ -66,24 +72,31 @@ func (t *Timeline) checkpointOf(ctx context.Context, requested string) (string, 
 	return max(old.writes[requested].Completed, requested), nil
 }
 
+// readArchive returns the archive as it was at some time after the timeline was listed.
 func (t *Timeline) readArchive(ctx context.Context) (*archive, error) {
 	return t.archive.get(func() (*archive, error) {
-		dir := t.config.historyDir()
+		shared, dir := t.table.options.Cache, t.config.historyDir()
+		if key, ok := cache.Get[archiveKey](shared, timelineArchiveKey{t.id}); ok {
+			if old, ok := cache.Get[*archive](shared, key); ok {
+				return old, nil
+			}
+		}
 		files, err := t.table.store.List(ctx, dir)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, FileError(dir, err)
 		}
-		key := archiveKey{t.table.store.Location(dir), fmt.Sprint(files)}
-		return cache.Load(ctx, t.table.options.Cache, key, func() (*archive, int64, error) {
+		key := archiveKey{t.table.store.Location(dir), hashOfAll(files)}
+		shared.Put(timelineArchiveKey{t.id}, key, int64(len(key.location)))
+		return cache.Load(ctx, shared, key, func() (*archive, int64, error) {
 			old, read := &archive{writes: map[string]archivedInstant{}}, t.readLogArchive
 			if t.config.hasCompletionTimes() {
 				read = t.readLSMArchive
 			}
 			err := read(ctx, files, old)
-			size := int64(len(key.version) + 400*len(old.instants))
+			size := instantBytes * int64(len(old.instants)+len(old.writes))
 			for _, write := range old.writes {
 				if write.commit != nil {
-					size += write.commit.size()
+					size += write.commit.bytes
 				}
 			}
 			return old, size, err
@@ -116,6 +129,6 @@ func (t *Timeline) archivedCommit(ctx context.Context, instant Instant) (*Commit
 			err = unmarshal([]byte(batch[entry.row%archiveBatchRows]), &metadata)
 		}
 		commit := metadata.commit(entry.Instant)
-		return commit, commit.size(), FileError(entry.file, err)
+		return commit, commit.bytes, FileError(entry.file, err)
 	})
 }

@@ -94,7 +94,7 @@ type cleanMetadata struct {
 type cleanKey commitKey
 
 func (t *Timeline) readClean(ctx context.Context, instant Instant) (*cleanExtent, error) {
-	key := cleanKey{t.table.store.Location(t.config.timelineDir()), instant.file}
+	key := cleanKey{t.location, instant.file}
 	return cache.Load(ctx, t.table.options.Cache, key, func() (*cleanExtent, int64, error) {
 		if instant.State != Completed || instant.file.Size == 0 {
 			instant.file.Name = instant.Requested + ".clean.requested"

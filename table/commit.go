@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"hudiflight/internal/cache"
@@ -27,6 +28,8 @@ type Commit struct {
 	partitionAliases []string
 	// unknownFile is the path of a written file whose name has an unknown shape, or "".
 	unknownFile string
+	// bytes is about what the commit takes in memory.
+	bytes int64
 }
 
 // A Write is what a commit recorded about one file.
@@ -66,7 +69,9 @@ type commitMetadata struct {
 
 func (m *commitMetadata) commit(instant Instant) *Commit {
 	partitionAliases := append(rekeyByDir(m.Writes), rekeyByDir(m.Replaced)...)
-	return &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, partitionAliases, firstUnknownFile(m.Writes)}
+	c := &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, partitionAliases, firstUnknownFile(m.Writes), 0}
+	c.bytes = c.compact()
+	return c
 }
 
 // PartitionDir returns the directory of a partition. It differs from the name
@@ -85,32 +90,39 @@ func rekeyByDir[T any](byPartition map[string][]T) (partitionAliases []string) {
 	return partitionAliases
 }
 
-func (c *Commit) size() int64 {
-	size := 0
-	for partition, writes := range c.Writes {
-		size += 64 + len(writes)*(256+len(partition))
-	}
-	for _, groups := range c.Replaced {
-		size += 64 * (1 + len(groups))
-	}
-	for _, value := range c.Extra {
-		size += len(value)
-	}
-	return int64(size)
-}
-
 type commitKey struct {
 	location string
 	file     storage.Entry
+}
+
+// heldCommit returns the timeline's own copy of an active commit, or nil if it has none. The cache
+// may have dropped the commit, and the archiver may have moved its file.
+func (t *Timeline) heldCommit(instant Instant) *Commit {
+	at, _ := slices.BinarySearchFunc(t.commits, instant, func(c *Commit, i Instant) int { return byCheckpoint(c.Instant, i) })
+	if at < len(t.commits) && t.commits[at].Instant == instant && !t.commits[at].IsBlank() {
+		return t.commits[at]
+	}
+	return nil
+}
+
+// cacheCommits tells the cache that the timeline's commits are in use, so that it keeps them for
+// when the timeline itself is gone.
+func (t *Timeline) cacheCommits() {
+	for _, commit := range t.commits {
+		if !commit.IsBlank() {
+			t.table.options.Cache.Put(commitKey{t.location, commit.file}, commit, commit.bytes)
+		}
+	}
 }
 
 // Commit returns what a completed write, active or archived, recorded.
 func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error) {
 	if instant.Archived() {
 		return t.archivedCommit(ctx, instant)
+	} else if commit := t.heldCommit(instant); commit != nil {
+		return commit, nil
 	}
-	key := commitKey{t.table.store.Location(t.config.timelineDir()), instant.file}
-	commit, err := cache.Load(ctx, t.table.options.Cache, key, func() (*Commit, int64, error) {
+	commit, err := cache.Load(ctx, t.table.options.Cache, commitKey{t.location, instant.file}, func() (*Commit, int64, error) {
 		var metadata commitMetadata
 		if err := t.decode(ctx, instant, &metadata); err != nil {
 			return nil, 0, err
@@ -119,7 +131,7 @@ func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error)
 		if commit.IsBlank() {
 			return nil, 0, errBlank
 		}
-		return commit, commit.size(), nil
+		return commit, commit.bytes, nil
 	})
 	if !errors.Is(err, errBlank) {
 		return commit, err

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -45,13 +44,13 @@ type commitFile struct {
 
 func (f commitFile) isIntact() bool { return f.truncated == nil && !f.commit.IsBlank() }
 
-// readCommits reads the metadata of the completed writes. It marks as inflight those that are
-// incomplete and cannot be included yet.
-func (t *Timeline) readCommits(ctx context.Context) error {
+// readCommits gets the metadata of the completed writes from read. It marks as inflight those
+// that are incomplete and cannot be included yet.
+func (t *Timeline) readCommits(read func(Instant) (*Commit, error)) error {
 	completed := slices.DeleteFunc(slices.Clone(t.instants), func(i Instant) bool { return !i.IsWrite() || i.State != Completed })
 	slices.SortStableFunc(completed, byCheckpoint)
 	files, err := parallel.Map(completed, func(instant Instant) (commitFile, error) {
-		commit, err := t.Commit(ctx, instant)
+		commit, err := read(instant)
 		if isTruncated(err) {
 			return commitFile{truncated: err}, nil
 		}

@@ -22,6 +22,9 @@ type Instant struct {
 	file storage.Entry // the timeline file of its latest state; zero once archived
 }
 
+// instantBytes is about what an [Instant] takes in memory, with its strings.
+const instantBytes = 200
+
 // A State is how far an action has come.
 type State uint8
 
@@ -52,6 +55,8 @@ func (i Instant) IsWrite() bool {
 func (i Instant) Checkpoint() string { return max(i.Completed, i.Requested) }
 
 var instantName = regexp.MustCompile(`^(\d+)(?:_(\d+))?\.([a-z]+)(?:\.(requested|inflight))?$`)
+
+func isInstantFile(file storage.Entry) bool { return !file.IsDir && instantName.MatchString(file.Name) }
 
 // parseInstants returns the instants that a timeline's files record, each in its latest state,
 // ordered by requested time.

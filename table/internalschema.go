@@ -123,13 +123,15 @@ func (t *Timeline) internalSchemaAt(ctx context.Context, instant string) (*inter
 
 var errNoSchemaHistory = fault.Corrupt("the history of the table's schema is lost, so renamed and dropped columns cannot be told apart")
 
+type schemaHistoryKey struct{ timeline uint64 }
+
 // readSchemaHistory returns every version of the internal schema, oldest first. It reads only
 // the newest committed file, since each one holds all versions so far.
 func (t *Timeline) readSchemaHistory(ctx context.Context) ([]*internalType, error) {
-	return t.schemaHistory.get(func() ([]*internalType, error) {
+	return cache.Load(ctx, t.table.options.Cache, schemaHistoryKey{t.id}, func() ([]*internalType, int64, error) {
 		files, err := t.table.store.List(ctx, schemaDir)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, FileError(schemaDir, err)
+			return nil, 0, FileError(schemaDir, err)
 		}
 		for _, instant := range slices.Backward(parseInstants(files)) {
 			if instant.State != Completed || !t.Committed(instant.Requested) {
@@ -148,8 +150,8 @@ func (t *Timeline) readSchemaHistory(ctx context.Context) ([]*internalType, erro
 			slices.SortFunc(versions, func(a, b *internalType) int {
 				return strings.Compare(strconv.FormatInt(a.Version, 10), strconv.FormatInt(b.Version, 10))
 			})
-			return versions, FileError(name, err)
+			return versions, 3 * int64(len(data)), FileError(name, err)
 		}
-		return nil, FileError(schemaDir, errNoSchemaHistory)
+		return nil, 0, FileError(schemaDir, errNoSchemaHistory)
 	})
 }

@@ -38,17 +38,18 @@ func (l *listingValidity) stale() bool {
 	return l.incomplete.Load() || l.taken.Load() && time.Now().After(l.expires)
 }
 
-// initListings sets when the timeline's listings expire. last is the previous timeline, or
-// nil.
-func (t *Timeline) initListings(last *cachedTimeline) {
-	l, now := &t.listings, time.Now()
-	l.unchangedSince, l.generation = now, t.id
+// newListingValidity sets when the listings of a new timeline expire. last is the table's previous
+// timeline, or nil.
+func newListingValidity(id uint64, listed fingerprint, last *timelineVersion) *listingValidity {
+	now := time.Now()
+	l := &listingValidity{unchangedSince: now, generation: id}
 	if last != nil && !last.listings.stale() {
 		l.generation = last.listings.generation
-	} else if last != nil && !last.listings.incomplete.Load() && slices.Equal(last.files, t.files) {
+	} else if last != nil && !last.listings.incomplete.Load() && last.files == listed.files {
 		l.unchangedSince = last.listings.unchangedSince
 	}
 	l.expires = now.Add(min(max(now.Sub(l.unchangedSince), minListingTTL), maxListingTTL))
+	return l
 }
 
 // List returns the entries of a directory of the table, or none if it does not exist. Anything

@@ -27,8 +27,8 @@ func (s *Snapshot) LogBlocks(ctx context.Context, slice Slice) ([]*LogBlock, err
 	scans.SetLimit(parallelReads)
 	for i, log := range slice.Logs {
 		key := logKey{location: s.Table().store.Location(log.Path), size: log.Size}
-		for commit := range log.bytesByCommit {
-			key.lastCommit = max(key.lastCommit, commit)
+		for _, write := range log.writes {
+			key.lastCommit = max(key.lastCommit, write.commit)
 		}
 		var cached bool
 		if indexes[i], cached = cache.Get[*logfile.Index](s.Table().options.Cache, key); cached {
@@ -66,9 +66,9 @@ func (s *Snapshot) scanLog(ctx context.Context, log File) (*logfile.Index, error
 	for _, block := range index.Blocks {
 		found[block.Instant] += block.Size
 	}
-	for commit, written := range log.bytesByCommit {
-		if found[commit] < written {
-			return nil, fault.Corrupt("commit %s wrote %d bytes to it, of which %d are whole", commit, written, found[commit])
+	for _, write := range log.writes {
+		if found[write.commit] < write.bytes {
+			return nil, fault.Corrupt("commit %s wrote %d bytes to it, of which %d are whole", write.commit, write.bytes, found[write.commit])
 		}
 	}
 	// The listing may come from the metadata table, which remembers archived commits' sizes too.

@@ -30,8 +30,13 @@ type File struct {
 
 	version    int    // of a log, from 1; 0 for a base file
 	writeToken string // tells apart the attempts of a task
-	// bytesByCommit holds how many bytes each active commit says that it wrote to the file.
-	bytesByCommit map[string]int64
+	// writes holds how many bytes each active commit says that it wrote to the file.
+	writes []fileWrite
+}
+
+type fileWrite struct {
+	commit string // its requested time
+	bytes  int64
 }
 
 // Files returns the base file, if there is one, and then the logs.
@@ -48,18 +53,15 @@ func (s *Snapshot) WrittenOnce(file File) bool {
 	if !file.isLog() || s.Config().hasCompletionTimes() {
 		return true
 	}
-	for _, bytes := range file.bytesByCommit {
-		return len(file.bytesByCommit) == 1 && bytes == file.Size
-	}
-	return false
+	return len(file.writes) == 1 && file.writes[0].bytes == file.Size
 }
 
 // RecordedSize returns the size that the file should have at least: the larger of
 // Size and what the active commits wrote to it. For a base file that is only a hint.
 func (f *File) RecordedSize() int64 {
 	var appended int64
-	for _, bytes := range f.bytesByCommit {
-		appended += bytes
+	for _, write := range f.writes {
+		appended += write.bytes
 	}
 	return max(f.Size, appended)
 }
@@ -124,11 +126,13 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 	return result, s.checkNotCleaned(partition, result, replaced)
 }
 
+// recordWrite must be called commit by commit. One commit can name a file several times.
 func (f *File) recordWrite(commit string, bytes int64) {
-	if f.bytesByCommit == nil {
-		f.bytesByCommit = map[string]int64{}
+	if last := len(f.writes) - 1; last >= 0 && f.writes[last].commit == commit {
+		f.writes[last].bytes = max(f.writes[last].bytes, bytes)
+	} else {
+		f.writes = append(f.writes, fileWrite{commit, bytes})
 	}
-	f.bytesByCommit[commit] = max(f.bytesByCommit[commit], bytes)
 	f.Size = max(f.Size, bytes)
 }
 
@@ -139,7 +143,7 @@ func (s *Snapshot) newestBase(files fileGroup) *File {
 	var newest *File
 	for _, file := range files {
 		if !file.isLog() && s.Sees(file.Instant) && (newest == nil || cmp.Or(
-			strings.Compare(file.Instant, newest.Instant), len(file.bytesByCommit)-len(newest.bytesByCommit),
+			strings.Compare(file.Instant, newest.Instant), len(file.writes)-len(newest.writes),
 			cmp.Compare(file.Size, newest.Size), strings.Compare(file.writeToken, newest.writeToken)) > 0) {
 			newest = file
 		}
@@ -179,7 +183,7 @@ func (s *Snapshot) logApplies(ctx context.Context, log, base *File, files fileGr
 			return false, nil
 		}
 		// The file's name tells only its slice. Its blocks' headers tell which are committed.
-		return sinceBase && (!s.past || s.includes(log.Instant) || len(log.bytesByCommit) > 0), nil
+		return sinceBase && (!s.past || s.includes(log.Instant) || len(log.writes) > 0), nil
 	}
 	if !s.Sees(log.Instant) || sinceBase || len(log.Instant) != len(base.Instant) {
 		return s.Sees(log.Instant) && sinceBase, nil

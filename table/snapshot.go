@@ -140,6 +140,8 @@ func (t *Timeline) snapshot(ctx context.Context, s *Snapshot) (*Snapshot, error)
 	} else if s.schema, err = s.readSchema(ctx); err != nil {
 		return nil, err
 	}
+	// A timeline that is built again keeps its ID, but may infer other types from the directories.
+	s.id += " " + s.schema.id
 	s.partitioning = newPartitioning(t.config, s.schema.arrow, t.table.options)
 	return s, nil
 }

@@ -45,7 +45,11 @@ type Options struct {
 type Table struct {
 	store   storage.Store
 	options Options
-	cached  atomic.Pointer[cachedTimeline]
+
+	propertiesRead atomic.Pointer[propertiesRead]
+	version        atomic.Pointer[timelineVersion]
+	// intact holds the sorted hashes of the active commits' files that have been read whole.
+	intact atomic.Pointer[[]uint64]
 }
 
 // New returns the table at the root of store, without reading anything.

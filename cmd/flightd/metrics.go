@@ -15,7 +15,6 @@ import (
 	"hudiflight/internal/fault"
 	"hudiflight/internal/server/auth"
 	"hudiflight/storage/bucket"
-	"hudiflight/table"
 )
 
 // newRegistry returns the metrics of the process, a lake and its users, which may be nil.
@@ -89,7 +88,7 @@ var (
 		"When the table's newest completed write was made.", []string{"table"}, nil)
 )
 
-// A freshnessCollector reads every table's timeline at each scrape, since a table that has gone stale may be one that
+// A freshnessCollector lists every table's timeline at each scrape, since a table that has gone stale may be one that
 // nobody queries.
 type freshnessCollector struct{ catalog *catalog.Catalog }
 
@@ -117,18 +116,5 @@ func (f freshnessCollector) Collect(to chan<- prometheus.Metric) {
 
 func lastCommit(ctx context.Context, t *catalog.Table) (moment time.Time, err error) {
 	defer fault.Recover(&err)
-	timeline, err := t.Timeline(ctx)
-	if err != nil {
-		return moment, err
-	}
-	newest := ""
-	for _, instant := range timeline.Instants() {
-		if instant.IsWrite() && instant.State == table.Completed {
-			newest = max(newest, instant.Checkpoint())
-		}
-	}
-	if newest == "" {
-		return moment, nil
-	}
-	return timeline.Time(newest)
+	return t.LastWrite(ctx)
 }

@@ -69,18 +69,18 @@ func writeTables(_ context.Context, tables []*catalog.Table, out *source.ReportW
 }
 
 // eachReadable passes over the tables that are broken, so that they spoil no listing.
-func eachReadable(ctx context.Context, tables []*catalog.Table, visit func(catalog.Name, *table.Snapshot)) {
-	snapshots, _ := catalog.Browse(ctx, tables) // It fails only with the context, which the view checks.
-	for i, snapshot := range snapshots {
-		if snapshot != nil {
-			visit(tables[i].Name, snapshot)
+func eachReadable(ctx context.Context, tables []*catalog.Table, visit func(catalog.Name, *table.Description)) {
+	descriptions, _ := catalog.Describe(ctx, tables) // It fails only with the context, which the view checks.
+	for i, description := range descriptions {
+		if description != nil {
+			visit(tables[i].Name, description)
 		}
 	}
 }
 
 func writeColumns(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	eachReadable(ctx, tables, func(name catalog.Name, snapshot *table.Snapshot) {
-		for i, field := range catalog.Columns(snapshot).Fields() {
+	eachReadable(ctx, tables, func(name catalog.Name, description *table.Description) {
+		for i, field := range catalog.DescribedColumns(description).Fields() {
 			var precision, scale, fractionDigits any
 			if decimal, ok := field.Type.(arrow.DecimalType); ok {
 				precision, scale = int(decimal.GetPrecision()), int(decimal.GetScale())
@@ -97,16 +97,16 @@ func recordKeyConstraint(name catalog.Name, more ...any) []any {
 }
 
 func writeConstraints(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	eachReadable(ctx, tables, func(name catalog.Name, snapshot *table.Snapshot) {
-		if len(snapshot.Config().KeyFields) > 0 {
+	eachReadable(ctx, tables, func(name catalog.Name, description *table.Description) {
+		if len(description.Config.KeyFields) > 0 {
 			out.Add(recordKeyConstraint(name, "PRIMARY KEY")...)
 		}
 	})
 }
 
 func writeKeyColumns(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	eachReadable(ctx, tables, func(name catalog.Name, snapshot *table.Snapshot) {
-		for i, field := range snapshot.Config().KeyFields {
+	eachReadable(ctx, tables, func(name catalog.Name, description *table.Description) {
+		for i, field := range description.Config.KeyFields {
 			out.Add(recordKeyConstraint(name, field, i+1)...)
 		}
 	})
