@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"hudiflight/fileindex"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/parallel"
 	"hudiflight/reader"
@@ -22,13 +21,13 @@ func (c *Changes) mayChangeRows(ctx context.Context, step table.Step) (bool, err
 	case "COMPACT":
 		written := groupSet{}
 		written.addWrites(step.Commit)
-		if writtenMeanwhile, err := c.anySlice(ctx, step.After, written, hasLogs); writtenMeanwhile || err != nil {
+		if writtenMeanwhile, err := c.anySlice(ctx, step, step.After, written, hasLogs); writtenMeanwhile || err != nil {
 			return writtenMeanwhile, err
 		}
-		return c.anySlice(ctx, step.Before, written, before.LacksDefault, before.LogsRepeatedKey)
+		return c.anySlice(ctx, step, step.Before, written, before.LacksDefault, before.LogsRepeatedKey)
 	case "CLUSTER":
 		if columnar.HasDefault(step.Before.Schema().Fields()) {
-			return c.anySlice(ctx, step.Before, groupsWithDeletes(step.Commit), before.LacksDefault)
+			return c.anySlice(ctx, step, step.Before, groupsWithDeletes(step.Commit), before.LacksDefault)
 		}
 	}
 	return false, nil
@@ -40,8 +39,8 @@ func (c *Changes) mayChangeRows(ctx context.Context, step table.Step) (bool, err
 func hasLogs(_ context.Context, slice table.Slice) (bool, error) { return len(slice.Logs) > 0, nil }
 
 // anySlice reports whether any of the tests is true for the slice of any of the groups.
-func (c *Changes) anySlice(ctx context.Context, state *table.Snapshot, groups groupSet, tests ...func(context.Context, table.Slice) (bool, error)) (bool, error) {
-	all, err := c.options.Index.Locate(state, fileindex.Query{Groups: groups.byPartition()}).All(ctx)
+func (c *Changes) anySlice(ctx context.Context, step table.Step, state *table.Snapshot, groups groupSet, tests ...func(context.Context, table.Slice) (bool, error)) (bool, error) {
+	all, err := step.Slices(ctx, state, groups.byPartition(), c.options.Index.Files)
 	if err != nil {
 		return false, err
 	}

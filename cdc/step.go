@@ -47,22 +47,22 @@ func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arro
 // and its delete must come before its insert. So the first phase reports the deletes that may
 // be such moves, and the second everything else.
 func (c *Changes) planTasks(ctx context.Context, step table.Step) (phases [2][]task, err error) {
-	var query fileindex.Query
 	touched, withDeletes := groupSet{}, groupsWithDeletes(step.Commit)
+	touched.addWrites(step.Commit)
+	maps.Copy(touched, withDeletes)
+	slicesIn := func(state *table.Snapshot) ([]table.Slice, error) {
+		if step.Before == nil || step.Commit.IsBlank() { // Any group may have changed.
+			return c.options.Index.Locate(state, fileindex.Query{}).All(ctx)
+		}
+		return step.Slices(ctx, state, touched.byPartition(), c.options.Index.Files)
+	}
 	var before []table.Slice
 	if step.Before != nil {
-		touched.addWrites(step.Commit)
-		maps.Copy(touched, withDeletes)
-		if !step.Commit.IsBlank() {
-			if query.Groups = touched.byPartition(); len(touched) == 0 {
-				return phases, nil
-			}
-		}
-		if before, err = c.options.Index.Locate(step.Before, query).All(ctx); err != nil {
+		if before, err = slicesIn(step.Before); err != nil {
 			return phases, err
 		}
 	}
-	after, err := c.options.Index.Locate(step.After, query).All(ctx)
+	after, err := slicesIn(step.After)
 	if err != nil {
 		return phases, err
 	}

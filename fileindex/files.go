@@ -39,20 +39,8 @@ func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error
 	indexed := s.pruners[0].name == mdt.Files && !p.straySlashes
 	return cache.Load(ctx, s.cache, slicesKey{s.snapshot.ID(), p.path, indexed}, func() (l partitionSlices, size int64, err error) {
 		var files []storage.Entry
-		if indexed {
-			files, l.indexErr = s.meta.Files(ctx, p.path)
-		}
-		for _, file := range files {
-			if err := table.CheckFileName(p.path, file.Name); err != nil {
-				return l, 0, err
-			}
-		}
-		if files == nil {
-			dir, err := s.directory(ctx, p.path)
-			if err != nil {
-				return l, 0, err
-			}
-			files = dir.files
+		if files, l.indexErr, err = s.files(ctx, p.path, indexed); err != nil {
+			return l, 0, err
 		}
 		l.slices, err = s.snapshot.Slices(ctx, p.path, files)
 		for _, slice := range l.slices {
@@ -60,6 +48,40 @@ func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error
 		}
 		return l, size, cmp.Or(err, ctx.Err())
 	})
+}
+
+// files returns the files of a partition. indexErr says why the directory was listed in place of
+// the files index.
+func (s *search) files(ctx context.Context, partition string, indexed bool) (files []storage.Entry, indexErr, err error) {
+	if indexed {
+		files, indexErr = s.meta.Files(ctx, partition)
+	}
+	for _, file := range files {
+		if err := table.CheckFileName(partition, file.Name); err != nil {
+			return nil, indexErr, err
+		}
+	}
+	if files != nil {
+		return files, indexErr, nil
+	}
+	dir, err := s.directory(ctx, partition)
+	if err != nil {
+		return nil, indexErr, err
+	}
+	return dir.files, indexErr, nil
+}
+
+// Files returns the files of a partition, those of earlier and later states included. It is a
+// [table.Lister]. Do not modify the result.
+func (x *Index) Files(ctx context.Context, snapshot *table.Snapshot, partition string) ([]storage.Entry, error) {
+	s, err := request{Index: x, snapshot: snapshot}.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, indexed := s.usable(mdt.Files)
+	files, indexErr, err := s.files(ctx, partition, indexed)
+	s.warn(ctx, mdt.Files, indexErr)
+	return files, cmp.Or(err, ctx.Err())
 }
 
 // A directory is the listing of one directory of a table.

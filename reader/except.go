@@ -67,9 +67,13 @@ func (s *openSlice) hideSharedWithPatch(other *openSlice) {
 		}
 		rowOf[winner.Source][winner.Row] = int32(row) + 1
 	}
-	theirs := make([]int32, len(s.logs.keys)+1) // by source, its number in the other patch, or none
+	theirs := make([]int32, len(s.logs.keys)+1)               // by source, its number in the other patch, or none
+	numbers := make(map[blockKey]int32, len(other.logs.keys)) // plus one
+	for i, block := range other.logs.keys {
+		numbers[block] = int32(i) + 1
+	}
 	for i, block := range s.logs.keys {
-		theirs[i] = int32(slices.Index(other.logs.keys, block))
+		theirs[i] = numbers[block] - 1
 	}
 	theirs[s.logs.baseSource()] = other.logs.baseSource()
 	same := func(a, b columnar.Ref) bool { return theirs[a.Source] == b.Source && a.Row == b.Row }

@@ -31,6 +31,9 @@ func (t *Timeline) CompletionClock() bool { return t.config.hasCompletionTimes()
 type Step struct {
 	Commit        *Commit
 	Before, After *Snapshot
+
+	start, end *Snapshot // the states before and after the whole replay
+	applied    string    // the latest checkpoint among the writes replayed so far, this one included
 }
 
 // Replay starts from the snapshot without the given writes, applies them one by one in the
@@ -39,35 +42,23 @@ type Step struct {
 // [Timeline.CleanedBefore].
 func (s *Snapshot) Replay(ctx context.Context, writes []Instant) iter.Seq2[Step, error] {
 	return func(yield func(Step, error) bool) {
-		indexOf := make(map[string]int, len(writes))
-		var excludedHash uint64 // identifies the set of writes that are not yet applied
+		r := newReplay(s, writes)
+		step := Step{start: r.state(), end: s}
 		for i, write := range writes {
-			indexOf[write.Requested] = i
-			excludedHash += xxhash.Sum64String(write.Requested)
-		}
-		stateAt := func(i int) *Snapshot {
-			state := &Snapshot{id: fmt.Sprint(s.id, " less ", excludedHash), past: true, schema: s.schema, partitioning: s.partitioning}
-			state.includes = func(write string) bool {
-				index, replayed := indexOf[write]
-				return (!replayed || index < i) && (s.includes == nil || s.includes(write))
-			}
-			s.timeline.attach(state)
-			return state
-		}
-		for i, write := range writes {
-			commit, err := s.commit(ctx, write)
-			if err != nil {
+			var err error
+			if step.Commit, err = r.commit(ctx, write); err != nil {
 				yield(Step{}, err)
 				return
 			}
-			step := Step{Commit: commit, Before: stateAt(i)}
-			excludedHash -= xxhash.Sum64String(write.Requested)
-			if step.After = stateAt(i + 1); write.Archived() {
+			step.Before = r.state()
+			r.apply(write)
+			step.After, step.applied = r.state(), max(step.applied, write.Checkpoint())
+			if write.Archived() {
 				// Knowing what the commit wrote makes a file that has gone an error.
 				step.Before.id += " before " + write.Requested
-				step.Before.later = append(step.Before.later, commit)
+				step.Before.later = append(step.Before.later, step.Commit)
 				step.After.id += " after " + write.Requested
-				step.After.commits = append(step.After.commits, commit)
+				step.After.commits = append(step.After.commits, step.Commit)
 			} else if i == len(writes)-1 {
 				step.After = s
 			}
@@ -78,11 +69,68 @@ func (s *Snapshot) Replay(ctx context.Context, writes []Instant) iter.Seq2[Step,
 	}
 }
 
-// commit returns a write's metadata. It prefers the copy that the snapshot holds, since the
-// archiver may have moved the file since the timeline was read.
-func (s *Snapshot) commit(ctx context.Context, write Instant) (*Commit, error) {
-	if at := slices.IndexFunc(s.commits, func(c *Commit) bool { return c.Requested == write.Requested }); at >= 0 {
-		return s.commits[at], nil
+// A replay tracks which writes have been applied, so that a state can be made without a pass
+// over the timeline.
+type replay struct {
+	end     *Snapshot
+	order   map[string]int // by requested time, a write's place among the replayed ones
+	applied int
+	// excludedHash identifies the set of writes that are not yet applied.
+	excludedHash uint64
+
+	active map[string]int // by requested time, a commit's index among the timeline's
+	// The state includes so many of the timeline's commits, all of them before the index reach.
+	included, reach int
+}
+
+func newReplay(end *Snapshot, writes []Instant) *replay {
+	r := &replay{end: end, order: make(map[string]int, len(writes)), active: make(map[string]int, len(end.timeline.commits))}
+	for i, write := range writes {
+		r.order[write.Requested] = i
+		r.excludedHash += xxhash.Sum64String(write.Requested)
 	}
-	return s.timeline.Commit(ctx, write)
+	for i, commit := range end.timeline.commits {
+		r.active[commit.Requested] = i
+		if _, replayed := r.order[commit.Requested]; !replayed {
+			r.include(commit.Requested)
+		}
+	}
+	return r
+}
+
+func (r *replay) apply(write Instant) {
+	r.applied++
+	r.excludedHash -= xxhash.Sum64String(write.Requested)
+	r.include(write.Requested)
+}
+
+func (r *replay) include(write string) {
+	if at, active := r.active[write]; active && r.end.Sees(write) {
+		r.included, r.reach = r.included+1, max(r.reach, at+1)
+	}
+}
+
+// state returns the snapshot with the writes that have been applied so far.
+func (r *replay) state() *Snapshot {
+	end, t, applied := r.end, r.end.timeline, r.applied
+	s := &Snapshot{timeline: t, id: fmt.Sprint(end.id, " less ", r.excludedHash), past: true, schema: end.schema, partitioning: end.partitioning}
+	s.includes = func(write string) bool {
+		place, replayed := r.order[write]
+		return (!replayed || place < applied) && (end.includes == nil || end.includes(write))
+	}
+	if r.included == r.reach {
+		s.commits, s.later = slices.Clip(t.commits[:r.reach]), slices.Clip(t.commits[r.reach:])
+	} else {
+		t.attach(s) // A commit that appeared late leaves a gap until it is applied.
+	}
+	return s
+}
+
+// commit returns a write's metadata. It prefers the copy that the timeline holds, since the
+// archiver may have moved the file since the timeline was read.
+func (r *replay) commit(ctx context.Context, write Instant) (*Commit, error) {
+	if at, active := r.active[write.Requested]; active {
+		return r.end.timeline.commits[at], nil
+	}
+	return r.end.timeline.Commit(ctx, write)
 }
