@@ -21,10 +21,6 @@ const (
 	checkpointColumn = "checkpoint"
 	beforeColumn     = "before"
 	afterColumn      = "after"
-
-	// A batch holds about batchBytes of each image's values, and at most batchRows rows.
-	batchBytes = 512 << 10
-	batchRows  = 16 << 10
 )
 
 func outputSchema(row *arrow.Schema, options Options) (*arrow.Schema, error) {
@@ -60,8 +56,7 @@ func (d *differ) emit(ctx context.Context, before, after []arrow.RecordBatch, ch
 		newImageBuilder = d.jsonImages
 	}
 	olds, news := newImageBuilder(before), newImageBuilder(after)
-	rows := min(max(batchBytes/(max(widestRow(before), widestRow(after))+1), 1), batchRows)
-	for chunk := range slices.Chunk(changes, rows) {
+	for chunk := range inBatches(changes, measureRows(before), measureRows(after)) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -72,15 +67,6 @@ func (d *differ) emit(ctx context.Context, before, after []arrow.RecordBatch, ch
 		d.out <- batch
 	}
 	return ctx.Err()
-}
-
-// widestRow returns the mean size of a row in the batch where that is largest.
-func widestRow(batches []arrow.RecordBatch) (bytes int) {
-	for _, batch := range batches {
-		rows := int(batch.NumRows())
-		bytes = max(bytes, columnar.ValueBytes(batch.Columns(), 0, rows)/rows)
-	}
-	return bytes
 }
 
 func (d *differ) build(changes []change, olds, news imageBuilder) (_ arrow.RecordBatch, err error) {

@@ -58,9 +58,9 @@ func (a *schemaAdapter) present(columns []int) (present []int) {
 	return present
 }
 
-func (a *schemaAdapter) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
+func (a *schemaAdapter) read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error) {
 	s, present := a.source, a.present(columns)
-	raw, err := a.stored.read(present, rows, keep)
+	raw, err := a.stored.read(present, rows, keep, budget)
 	if err != nil {
 		return nil, table.FileError(s.name, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/format/avro"
 )
 
@@ -31,7 +32,8 @@ type avroDecoder struct {
 	mem memory.Allocator
 }
 
-func (d avroDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
+// read ignores the budget: only merges read log blocks, and they take them whole.
+func (d avroDecoder) read(columns []int, rows span, keep []int32, _ *columnar.Budget) ([]arrow.Array, error) {
 	return d.schema.Columns(d.mem, pick(d.datums[rows.first:rows.end], keep), columns)
 }
 

@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,12 +12,14 @@ import (
 	"hudiflight/internal/columnar"
 )
 
-// Batches start small, in case the query has a LIMIT or the rows are huge. After that they
-// take as many rows as fit in a processor's cache.
+// Batches start small, in case the query has a LIMIT. After that they take as many rows as fit
+// in a processor's cache, judging by the batch before. Where that misjudges, decoding stops at
+// maxBatchBytes and starts again with fewer rows.
 const (
 	firstBatchRows = 2048
 	maxBatchRows   = 16 * firstBatchRows
 	batchBytes     = 2 << 20
+	maxBatchBytes  = 4 * batchBytes
 	// filterPauseBatches is for how many batches an advisory filter is skipped after it has
 	// let most rows through.
 	filterPauseBatches = 15
@@ -27,13 +31,36 @@ type batcher struct {
 	reader      *Reader
 	rows        int // how many to read for the next batch
 	filterPause int // counts down the batches until the filter is applied again
+	// largeAhead is within how many rows lie the values that made a batch too large. Batches do
+	// not grow until they have passed those.
+	largeAhead int64
+	budget     *columnar.Budget // of the current batch
 
 	visible, passed []int32 // buffers that batches reuse
 }
 
+func newBatcher(r *Reader) batcher {
+	const valueBytes = 8 // a guess, which keeps the first batch of a very wide table small
+	return batcher{reader: r, rows: min(firstBatchRows, batchBytes/(valueBytes*len(r.needed)+1)+1)}
+}
+
 // read returns a span's rows that are not hidden and pass the filter, or nil if there are
-// none.
+// none. If they are too large for one batch, it lowers b.rows and fails with
+// [columnar.ErrOverBudget]. A single row is never too large.
 func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch, error) {
+	if b.budget = (&columnar.Budget{Limit: maxBatchBytes}); rows.rows() == 1 {
+		b.budget.Limit = math.MaxInt
+	}
+	b.largeAhead -= rows.rows()
+	batch, err := b.decode(p, from, rows)
+	if errors.Is(err, columnar.ErrOverBudget) {
+		b.rows = max(min(int(rows.rows())/4, batchBytes/(b.budget.RowBytes()+1)), 1)
+		b.largeAhead = rows.rows()
+	}
+	return batch, err
+}
+
+func (b *batcher) decode(p *scanTask, from decoder, rows span) (arrow.RecordBatch, error) {
 	r := b.reader
 	var keep []int32
 	count := int(rows.rows())
@@ -45,7 +72,7 @@ func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch,
 			keep, count = b.visible, len(b.visible)
 		}
 	}
-	columns, err := from.read(r.needed[:r.filterColumns], rows, keep)
+	columns, err := from.read(r.needed[:r.filterColumns], rows, keep, b.budget)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +80,7 @@ func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch,
 
 	if passed := b.applyFilter(columns, count); passed != nil {
 		if len(passed) == 0 {
-			b.resize(columnar.ValueBytes(columns, 0, count), count)
+			b.resize(columnar.ValueBytes(columns, 0, count), count, rows)
 			return nil, nil
 		}
 		for i := range columns {
@@ -68,12 +95,12 @@ func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch,
 		}
 		keep, count = passed, len(passed)
 	}
-	rest, err := from.read(r.needed[r.filterColumns:], rows, keep)
+	rest, err := from.read(r.needed[r.filterColumns:], rows, keep, b.budget)
 	if err != nil {
 		return nil, err
 	}
 	columns = append(columns, rest...)
-	b.resize(columnar.ValueBytes(columns, 0, count), count)
+	b.resize(columnar.ValueBytes(columns, 0, count), count, rows)
 
 	output := make([]arrow.Array, len(r.output))
 	for i, at := range r.output {
@@ -104,9 +131,15 @@ func (r *Reader) filterIndex(name string) int {
 	return slices.Index(r.needed, columnar.Find(r.fields, name))
 }
 
-// resize sets the size of the next batch, given that some rows took so many bytes.
-func (b *batcher) resize(bytes, rows int) {
-	b.rows = min(max(batchBytes/(bytes/rows+1), 1), maxBatchRows)
+// resize sets the size of the next batch, given that count rows of a span took so many bytes.
+func (b *batcher) resize(bytes, count int, rows span) {
+	most := maxBatchRows
+	if b.largeAhead > 0 {
+		most = b.rows
+	}
+	// Decoding can take more than the result does, as when ORC decodes rows that are not kept.
+	decodedRowBytes := b.budget.Spent() / int(rows.rows())
+	b.rows = max(min(batchBytes/(bytes/count+1), maxBatchBytes/2/(decodedRowBytes+1), most), 1)
 	if b.rows > firstBatchRows {
 		b.rows -= b.rows % firstBatchRows // Whole vectors suit DuckDB.
 	}

@@ -23,7 +23,7 @@ type chunkDecoder struct {
 	columns map[int]arrow.Array
 }
 
-func (d *chunkDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
+func (d *chunkDecoder) read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error) {
 	if len(d.missing(columns)) > 0 {
 		d.chunk.gathering.Lock()
 		defer d.chunk.gathering.Unlock()
@@ -32,6 +32,9 @@ func (d *chunkDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Arr
 		}
 	}
 	return eachColumn(columns, func(column int) (arrow.Array, error) {
+		if !budget.Spend(columnar.ValueBytes([]arrow.Array{d.columns[column]}, int(rows.first), int(rows.end)), 0) {
+			return nil, budget.Exceeded(int(rows.rows()))
+		}
 		return takeRows(d.logs.options.Allocator, array.NewSlice(d.columns[column], rows.first, rows.end), keep)
 	})
 }

@@ -30,7 +30,7 @@ func (s *source) visit(ctx context.Context, mem memory.Allocator, columns []int,
 			} else if err := ctx.Err(); err != nil {
 				return err
 			}
-			batch, err := from.read(columns, span{first - group.first, end - group.first}, keep)
+			batch, err := from.read(columns, span{first - group.first, end - group.first}, keep, nil)
 			if err == nil {
 				err = use(batch)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/filter"
+	"hudiflight/internal/columnar"
 )
 
 // A format describes the rows of a base file or a log block, as its footer does. It is
@@ -27,8 +28,10 @@ type format interface {
 type decoder interface {
 	// read decodes some columns, which must be distinct, for a span of the row group. It
 	// returns only the rows whose offsets in the span are in keep, or all if keep is nil.
-	// Successive reads of a column must move forward.
-	read(columns []int, rows span, keep []int32) ([]arrow.Array, error)
+	//
+	// It fails with [columnar.ErrOverBudget] if the values outgrow the budget, which may be nil.
+	// The rows can then be read again, in smaller spans. Going back is slow.
+	read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error)
 	close()
 }
 
@@ -55,7 +58,7 @@ func bounds(least, greatest any) filter.Range {
 
 // A columnReader reads one column of a columnar file from front to back.
 type columnReader interface {
-	Read(n int, keep []int32) (arrow.Array, error)
+	ReadWithin(n int, keep []int32, budget *columnar.Budget) (arrow.Array, error)
 	Skip(n int)
 	Close()
 }
@@ -71,12 +74,16 @@ type openColumn struct {
 	row int64
 }
 
-func (d *columnDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
+func (d *columnDecoder) read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error) {
 	if d.columns == nil {
 		d.columns = map[int]*openColumn{}
 	}
 	return eachColumn(columns, func(column int) (arrow.Array, error) {
 		c := d.columns[column]
+		if c != nil && rows.first < c.row {
+			d.closeColumn(column)
+			c = nil
+		}
 		if c == nil {
 			opened, err := d.open(column)
 			if err != nil {
@@ -87,8 +94,17 @@ func (d *columnDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Ar
 		}
 		c.Skip(int(rows.first - c.row))
 		c.row = rows.end
-		return c.Read(int(rows.rows()), keep)
+		values, err := c.ReadWithin(int(rows.rows()), keep, budget)
+		if err != nil {
+			d.closeColumn(column) // It has stopped within the span.
+		}
+		return values, err
 	})
+}
+
+func (d *columnDecoder) closeColumn(column int) {
+	d.columns[column].Close()
+	delete(d.columns, column)
 }
 
 func (d *columnDecoder) close() {

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/internal/cache"
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/format/avro"
 	"hudiflight/internal/format/hfile"
@@ -39,32 +40,28 @@ func openHFile(ctx context.Context, c *cache.Cache, r io.ReaderAt, size int64, s
 func (f *hfileFormat) size() int64 { return f.file.Size() + 128*int64(len(f.columns)) }
 
 func (f *hfileFormat) decoder(r io.ReaderAt, _ int, mem memory.Allocator) decoder {
-	return &hfileDecoder{hfileFormat: f, cells: f.file.Cursor(r, nil), mem: mem}
+	return &hfileDecoder{hfileFormat: f, content: r, mem: mem}
 }
 
 type hfileDecoder struct {
 	*hfileFormat
-	cells *hfile.Cursor
-	mem   memory.Allocator
+	content io.ReaderAt
+	cells   *hfile.Cursor // nil before the first read, and after a failed one
+	mem     memory.Allocator
 
 	held         span // the rows that keys and datums hold
 	keys, datums [][]byte
 }
 
-func (d *hfileDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
+func (d *hfileDecoder) read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error) {
 	if len(columns) == 0 {
 		return nil, nil
 	}
 	if rows != d.held {
-		d.keys, d.datums = d.keys[:0], d.datums[:0]
-		for row := d.held.end; row < rows.end; row++ {
-			if !d.cells.Next() {
-				return nil, cmp.Or(d.cells.Err(), fault.Corrupt("it has fewer cells than it declares"))
-			} else if row >= rows.first {
-				d.keys, d.datums = append(d.keys, d.cells.Key()), append(d.datums, d.cells.Value())
-			}
+		if err := d.hold(rows, budget); err != nil {
+			d.cells, d.held = nil, span{}
+			return nil, err
 		}
-		d.held = rows
 	}
 	arrays, err := d.schema.Columns(d.mem, pick(d.datums, keep), columns)
 	isKey := func(column int) bool {
@@ -74,6 +71,27 @@ func (d *hfileDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Arr
 		arrays[at] = d.restoreKeys(arrays[at].(*array.String), pick(d.keys, keep))
 	}
 	return arrays, err
+}
+
+// hold reads the cells of some rows.
+func (d *hfileDecoder) hold(rows span, budget *columnar.Budget) error {
+	if d.cells == nil || rows.first < d.held.end {
+		d.cells, d.held = d.file.Cursor(d.content, nil), span{}
+	}
+	d.keys, d.datums = d.keys[:0], d.datums[:0]
+	for row := d.held.end; row < rows.end; row++ {
+		if !d.cells.Next() {
+			return cmp.Or(d.cells.Err(), fault.Corrupt("it has fewer cells than it declares"))
+		} else if row < rows.first {
+			continue
+		}
+		d.keys, d.datums = append(d.keys, d.cells.Key()), append(d.datums, d.cells.Value())
+		if size := len(d.cells.Value()); !budget.Spend(size, size) {
+			return budget.Exceeded(len(d.datums))
+		}
+	}
+	d.held = rows
+	return nil
 }
 
 // restoreKeys fills in the field named "key" from the cells' keys. Hudi blanks that field when

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/filter"
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/format/orc"
 )
 
@@ -43,7 +44,7 @@ func (f *orcFormat) decoder(r io.ReaderAt, stripe int, mem memory.Allocator) dec
 	}}
 }
 
-// An orcColumn skips rows by decoding them, which ORC's run-length encoding requires.
+// An orcColumn leaves skipping to the next read, which can report its errors.
 type orcColumn struct {
 	*orc.Column
 	mem     memory.Allocator
@@ -52,16 +53,12 @@ type orcColumn struct {
 
 func (c *orcColumn) Skip(n int) { c.skipped += n }
 
-func (c *orcColumn) Read(n int, keep []int32) (arrow.Array, error) {
-	for c.skipped > 0 {
-		unwanted, err := c.Column.Read(min(c.skipped, firstBatchRows))
-		if err != nil {
-			return nil, err
-		}
-		c.skipped -= min(c.skipped, firstBatchRows)
-		unwanted.Release()
+func (c *orcColumn) ReadWithin(n int, keep []int32, budget *columnar.Budget) (arrow.Array, error) {
+	if err := c.Column.Skip(c.skipped); err != nil {
+		return nil, err
 	}
-	all, err := c.Column.Read(n)
+	c.skipped = 0
+	all, err := c.Column.ReadWithin(n, budget)
 	if err != nil {
 		return nil, err
 	}

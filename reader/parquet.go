@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/filter"
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/format/calendar"
 	"hudiflight/internal/format/parquet"
 	"hudiflight/storage/readahead"
@@ -94,14 +95,14 @@ func (f *parquetFormat) remoteDecoder(ahead *readahead.Reader, group int, mem me
 	}}
 }
 
-func (d *remoteDecoder) read(columns []int, rows span, keep []int32) ([]arrow.Array, error) {
+func (d *remoteDecoder) read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error) {
 	if expect := d.expect; expect != nil {
 		d.expect = nil
 		if err := expect(rows.first); err != nil {
 			return nil, err
 		}
 	}
-	return d.decoder.read(columns, rows, keep)
+	return d.decoder.read(columns, rows, keep, budget)
 }
 
 func (d *remoteDecoder) close() {

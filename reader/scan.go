@@ -2,11 +2,13 @@ package reader
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 	"hudiflight/table"
 )
@@ -144,6 +146,17 @@ func (s *Scan) advance(task *scanTask, n int) (span, bool) {
 	return claimed[0], true
 }
 
+// retreat gives back the rows that advance last claimed.
+func (s *Scan) retreat(task *scanTask, rows span) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	remaining := spans{rows}
+	for _, later := range task.remaining {
+		remaining = remaining.add(later)
+	}
+	task.remaining = remaining
+}
+
 func (s *Scan) finish(task *scanTask) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -161,7 +174,7 @@ type Cursor struct {
 
 // Cursor adds a cursor to the scan.
 func (s *Scan) Cursor() *Cursor {
-	return &Cursor{scan: s, batcher: batcher{reader: s.reader, rows: firstBatchRows}}
+	return &Cursor{scan: s, batcher: newBatcher(s.reader)}
 }
 
 // Next returns a batch that is not empty, which the caller releases, or nil at the end.
@@ -178,7 +191,10 @@ func (c *Cursor) Next() (batch arrow.RecordBatch, err error) {
 			c.decoder = c.task.newDecoder()
 		}
 		if rows, ok := c.scan.advance(c.task, c.batcher.rows); ok {
-			batch, err = c.batcher.read(c.task, c.decoder, rows)
+			if batch, err = c.batcher.read(c.task, c.decoder, rows); errors.Is(err, columnar.ErrOverBudget) {
+				c.scan.retreat(c.task, rows)
+				err = nil
+			}
 		} else {
 			c.Close()
 		}

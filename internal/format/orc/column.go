@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 )
 
@@ -22,7 +23,15 @@ type Column struct {
 	left    int64
 	builder array.Builder
 	root    *decoder
+	batch   batch
 	err     error
+}
+
+// A batch is the state of one Read that its decoders share.
+type batch struct {
+	budget   *columnar.Budget
+	rows     int  // how many have been begun
+	skipping bool // the rows will be thrown away, so strings are left empty
 }
 
 // Column opens a field of Schema in a stripe, and reads its compressed bytes.
@@ -33,7 +42,7 @@ func (f *Footer) Column(r io.ReaderAt, stripe, column int, mem memory.Allocator)
 		return nil, fault.Unsupported("column %q has an ORC type that is not supported", root.name)
 	}
 	c := &Column{name: root.name, left: f.stripes[stripe].Rows, builder: array.NewBuilder(mem, root.typ)}
-	s := stripeReader{r: r, codec: f.codec, err: &c.err}
+	s := stripeReader{r: r, codec: f.codec, batch: &c.batch, err: &c.err}
 	if c.err = s.readStripeFooter(f.extents[stripe]); c.err == nil {
 		c.root = s.decoder(root, c.builder)
 	}
@@ -46,13 +55,37 @@ func (f *Footer) Column(r io.ReaderAt, stripe, column int, mem memory.Allocator)
 
 // Read returns the next n rows. The caller releases the array, which may
 // outlive the column. After an error, every Read fails.
-func (c *Column) Read(n int) (arrow.Array, error) {
+func (c *Column) Read(n int) (arrow.Array, error) { return c.read(n, batch{}) }
+
+// ReadWithin is Read, but fails with [columnar.ErrOverBudget] rather than outgrow a budget.
+func (c *Column) ReadWithin(n int, budget *columnar.Budget) (arrow.Array, error) {
+	return c.read(n, batch{budget: budget})
+}
+
+// Skip passes over the next n rows. ORC's run-length encodings require decoding them.
+func (c *Column) Skip(n int) error {
+	const step = 256 // Few, because the elements of their lists are held meanwhile.
+	for ; n > 0; n -= step {
+		unwanted, err := c.read(min(n, step), batch{skipping: true})
+		if err != nil {
+			return err
+		}
+		unwanted.Release()
+	}
+	return nil
+}
+
+func (c *Column) read(n int, b batch) (arrow.Array, error) {
 	if c.err == nil && (n < 0 || int64(n) > c.left) {
 		c.err = fmt.Errorf("%d rows were asked for, and %d are left", n, c.left)
 	}
 	if c.err == nil {
 		c.left -= int64(n)
-		c.root.read(n)
+		for c.batch = b; c.batch.rows < n && c.err == nil; {
+			block := min(n-c.batch.rows, blockSize)
+			c.batch.rows += block
+			c.root.read(block)
+		}
 	}
 	if c.err != nil {
 		return nil, fmt.Errorf("column %q: %w", c.name, c.err)
@@ -96,7 +129,17 @@ type stripeReader struct {
 	streams   map[streamID]extent
 	encodings []field // by node
 	zone      string  // the writer's
+	batch     *batch  // the column's
 	err       *error  // the column's
+}
+
+// spend accounts for values that are about to be appended, and reports whether they may be.
+func (s *stripeReader) spend(bytes, largest int) bool {
+	if s.batch.budget.Spend(bytes, largest) {
+		return true
+	}
+	s.fail(s.batch.budget.Exceeded(s.batch.rows))
+	return false
 }
 
 func (s *stripeReader) fail(err error) {

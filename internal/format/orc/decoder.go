@@ -15,6 +15,9 @@ import (
 // the streams hold, thus fails before much is allocated.
 const blockSize = 1024
 
+// elementBytes estimates what an element of a list or a map takes, apart from its strings.
+const elementBytes = 8
+
 var (
 	errTooLarge = fault.Limit("the rows of one batch hold more than 2^31 bytes or elements")
 	errRange    = fault.Corrupt("a value is out of its type's range")
@@ -152,7 +155,11 @@ func (s *stripeReader) bytes(n *node, b *array.BinaryBuilder) appender {
 				continue
 			}
 			value := next()
-			if len(value) > math.MaxInt32-b.DataLen() {
+			if s.batch.skipping {
+				value = nil
+			} else if !s.spend(len(value), len(value)) {
+				return
+			} else if len(value) > math.MaxInt32-b.DataLen() {
 				s.fail(errTooLarge)
 				return
 			}
@@ -204,6 +211,9 @@ func (s *stripeReader) repeated(n *node, appendRows func(offsets []int32, valid 
 			if offsets = append(offsets, int32(end)); ok {
 				end += lengths.length(end)
 			}
+		}
+		if !s.spend(elementBytes*(end-first), 0) {
+			return
 		}
 		appendRows(offsets, valid)
 		for _, child := range children {

@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"hudiflight/internal/columnar"
 )
 
 // slack is the capacity that every buffer has beyond its length. It lets the
@@ -59,7 +61,8 @@ const blockSize = 1024
 
 // A batch is the state of one Read that its leaves and sinks share.
 type batch struct {
-	mem memory.Allocator
+	mem    memory.Allocator
+	budget *columnar.Budget
 	// rows is how many rows the Read returns, and done how many of them the current leaf has
 	// reached.
 	rows, done int
@@ -72,6 +75,14 @@ type batch struct {
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
+
+// spend accounts for values that are about to be decoded: see [columnar.Budget.Spend].
+func (b *batch) spend(bytes, largest int) error {
+	if b.budget.Spend(bytes, largest) {
+		return nil
+	}
+	return b.budget.Exceeded(b.done)
+}
 
 // An output is an Arrow buffer being filled. The zero value is empty.
 type output struct{ buf *memory.Buffer }

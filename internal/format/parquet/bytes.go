@@ -69,8 +69,10 @@ func (s *bytesSink) begin(b *batch) {
 
 // extend makes room for n more values that total size bytes. It returns the place for their end
 // offsets, and the whole data buffer, including its slack.
-func (s *bytesSink) extend(n, size int) (ends []int32, data []byte, err error) {
-	if size > math.MaxInt32-s.size {
+func (s *bytesSink) extend(n, size int, longest uint32) (ends []int32, data []byte, err error) {
+	if err := s.batch.spend(size, int(longest)); err != nil {
+		return nil, nil, err
+	} else if size > math.MaxInt32-s.size {
 		return nil, nil, errTooManyBytes
 	}
 	s.n, s.size = s.n+n, s.size+size
@@ -113,7 +115,7 @@ func (s *bytesSink) gather(indices []uint32) error {
 // append copies spans of src, which total size bytes.
 func (s *bytesSink) append(src []byte, spans []span, size int, longest uint32) error {
 	at := uint(s.size)
-	ends, data, err := s.extend(len(spans), size)
+	ends, data, err := s.extend(len(spans), size, longest)
 	if err != nil {
 		return err
 	}
@@ -164,7 +166,7 @@ func (s *bytesSink) repeat(index uint32, n int) error {
 		return errBadIndex
 	}
 	v, at := s.dictionary[index], s.size
-	ends, data, err := s.extend(n, n*int(v.length))
+	ends, data, err := s.extend(n, n*int(v.length), v.length)
 	if err != nil {
 		return err
 	}

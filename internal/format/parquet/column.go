@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 )
 
@@ -71,7 +72,10 @@ func (f *Footer) checkChunk(c *chunk, n *node, rows int64) error {
 // ascend: Read(4, []int32{0, 2}) returns the first and third of four rows. A nil keep means all
 // rows, and an empty one none. The caller releases the array, which may outlive the column. After
 // an error, every Read fails.
-func (c *Column) Read(n int, keep []int32) (arrow.Array, error) {
+func (c *Column) Read(n int, keep []int32) (arrow.Array, error) { return c.ReadWithin(n, keep, nil) }
+
+// ReadWithin is Read, but fails with [columnar.ErrOverBudget] rather than outgrow a budget.
+func (c *Column) ReadWithin(n int, keep []int32, budget *columnar.Budget) (arrow.Array, error) {
 	first := c.row
 	c.Skip(n)
 	if len(keep) > 0 && (keep[0] < 0 || int(keep[len(keep)-1]) >= n) {
@@ -82,7 +86,7 @@ func (c *Column) Read(n int, keep []int32) (arrow.Array, error) {
 	}
 	b := batches.Get().(*batch)
 	defer batches.Put(b)
-	b.mem, b.rows = c.mem, selection(keep).count(n)
+	b.mem, b.budget, b.rows = c.mem, budget, selection(keep).count(n)
 	for i := range c.leaves {
 		if err := c.leaves[i].read(b, first, keep); err != nil {
 			c.fail(c.leaves[i].withOffset(err))

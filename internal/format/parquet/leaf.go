@@ -253,6 +253,9 @@ func (l *leaf) consume(b *batch, n int, sel selection) error {
 	if kept > math.MaxInt32-l.entries {
 		return fault.Limit("one batch holds more than %d list elements", math.MaxInt32)
 	}
+	if err := b.spend(kept*l.entryBytes(), 0); err != nil {
+		return err
+	}
 	if def := l.node.def; def > 0 {
 		if level, ok := l.page.defs.constant(n); ok && level == uint32(def) {
 			l.page.defs.consume(n)
@@ -268,6 +271,10 @@ func (l *leaf) consume(b *batch, n int, sel selection) error {
 	l.entries += kept
 	return l.page.values(l.sink, b, values, sel)
 }
+
+// entryBytes returns about how many bytes an entry takes, null or not. The sink accounts for
+// the contents of byte arrays.
+func (l *leaf) entryBytes() int { return min(max(l.node.element.width(), 4), 16) }
 
 // keepLevels appends the selected definition levels to l.defs, and turns the
 // selection of entries into one of values.
