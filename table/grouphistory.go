@@ -143,7 +143,7 @@ func (s Step) history(ctx context.Context, partition string, list Lister) (parti
 				history.add(id, groupRecord{listed: &listed[i], instant: instant})
 			}
 		}
-		for _, commit := range s.end.timeline.commits {
+		for _, commit := range slices.Concat(s.end.commitsIn(partition), s.end.laterIn(partition)) {
 			history.addCommit(partition, commit)
 		}
 		for _, group := range history {

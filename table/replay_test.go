@@ -106,3 +106,16 @@ func TestReplayCostGrowsWithTheCommits(t *testing.T) {
 		require.Less(t, allocations(300), 12*allocations(30), name)
 	}
 }
+
+func TestLongTimelinesKeepEachPartitionsCommits(t *testing.T) {
+	s := script(t, "6")
+	for i := 100; i < 300; i++ {
+		s.instants(fmt.Sprintf("%d.deltacommit +g%d_0-0-0_%d.parquet", i, i, i))
+	}
+	s.write(".hoodie/300.replacecommit", `{"operationType": "DELETE_PARTITION", "partitionToReplaceFileIds": {"p": ["g100"]}}`)
+	for partition, want := range map[string]int{"p": 199, "q": 0} {
+		found, err := s.latest().Slices(t.Context(), partition, nil)
+		require.NoError(t, err)
+		require.Len(t, found, want)
+	}
+}

@@ -47,6 +47,16 @@ func (s Slice) Files() []File {
 	return append([]File{*s.Base}, s.Logs...)
 }
 
+func (s Slice) newestInstant() (instant string) {
+	if s.Base != nil {
+		instant = s.Base.Instant
+	}
+	if len(s.Logs) > 0 {
+		instant = max(instant, s.Logs[len(s.Logs)-1].Instant)
+	}
+	return instant
+}
+
 // WrittenOnce reports whether all of a file is known to come from one commit.
 // Before table version 8, writers append to logs.
 func (s *Snapshot) WrittenOnce(file File) bool {
@@ -96,7 +106,7 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 			add(entry.Name).Size = entry.Size
 		}
 	}
-	for _, commit := range s.commits {
+	for _, commit := range s.commitsIn(partition) {
 		for _, write := range commit.Writes[partition] {
 			if write.Bytes > 0 {
 				add(path.Base(write.Path)).recordWrite(commit.Requested, write.Bytes)
@@ -105,7 +115,7 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 		}
 	}
 	replaced := map[string]bool{}
-	for _, commit := range s.commits {
+	for _, commit := range s.commitsIn(partition) {
 		for _, id := range commit.Replaced[partition] {
 			replaced[id] = true
 		}
@@ -202,14 +212,14 @@ func (s *Snapshot) logApplies(ctx context.Context, log, base *File, files fileGr
 // no longer there. [Timeline.CleanedBefore] can miss that when the cleaner counts file
 // versions or has not finished.
 func (s *Snapshot) checkNotCleaned(partition string, found []Slice, replaced map[string]bool) error {
-	for _, commit := range s.later {
+	for _, commit := range s.laterIn(partition) {
 		for _, write := range commit.Writes[partition] {
 			previous := write.PreviousCommit
 			if !isInstant(previous) || !s.Sees(previous) || replaced[write.FileID] {
 				continue
 			}
 			at, ok := slices.BinarySearchFunc(found, write.FileID, func(s Slice, id string) int { return strings.Compare(s.FileID, id) })
-			if !ok || !slices.ContainsFunc(found[at].Files(), func(f File) bool { return f.Instant >= previous }) {
+			if !ok || found[at].newestInstant() < previous {
 				return fault.Gone("the cleaner has removed the files of group %s that this state needs; the earliest time that can work is %s",
 					path.Join(partition, write.FileID), commit.Checkpoint())
 			}

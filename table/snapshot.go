@@ -22,6 +22,9 @@ type Snapshot struct {
 	later        []*Commit // those that are not, if past is set
 	schema       *schema
 	partitioning partitioning
+
+	commitIndex, laterIndex commitIndex
+	checked                 lazy[struct{}] // set once checkCommits has passed
 }
 
 // Latest returns the state after every commit on the timeline.
@@ -160,12 +163,15 @@ func (t *Timeline) attach(s *Snapshot) {
 
 // checkCommits fails if the snapshot would lack rows that its commits wrote.
 func (s *Snapshot) checkCommits() error {
-	for _, commit := range s.commits {
-		if commit.unknownFile != "" {
-			return CheckFileName(path.Split(commit.unknownFile))
+	_, err := s.checked.get(func() (passed struct{}, _ error) {
+		for _, commit := range s.commits {
+			if commit.unknownFile != "" {
+				return passed, CheckFileName(path.Split(commit.unknownFile))
+			}
 		}
-	}
-	return s.checkNoGap()
+		return passed, s.checkNoGap()
+	})
+	return err
 }
 
 // Timeline returns the timeline that the snapshot lies on.
