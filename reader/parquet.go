@@ -28,7 +28,7 @@ func openParquet(r io.ReaderAt, size int64, writerZone *time.Location) (format, 
 		return nil, err
 	}
 	footer = footer.WithZone(javaZoneID(writerZone))
-	f := &parquetFormat{layout{columns: footer.Schema().Fields()}, footer}
+	f := &parquetFormat{layout{columns: footer.Fields()}, footer}
 	for _, group := range footer.RowGroups() {
 		f.rowGroups = append(f.rowGroups, span{group.FirstRow, group.FirstRow + group.Rows})
 	}
@@ -42,7 +42,7 @@ func javaZoneID(zone *time.Location) string {
 	return zone.String()
 }
 
-func (f *parquetFormat) size() int64 { return f.footer.Size() + 128*int64(len(f.columns)) }
+func (f *parquetFormat) size() int64 { return f.footer.Size() + 64 + 16*int64(len(f.rowGroups)) }
 
 func (f *parquetFormat) values(group, column int) filter.Range {
 	return f.rangeStats(column, f.footer.Stats(group, column)).values

@@ -28,7 +28,7 @@ func (f *Footer) WithZone(id string) *Footer {
 // calendar. Its values are converted to the Gregorian calendar as they are read, but its [Stats]
 // are not.
 func (f *Footer) Rebased(column int) bool {
-	n := f.columns[column]
+	n := f.schema.columns[column]
 	return n != nil && n.element != nil && f.inLegacyCalendar(n.element)
 }
 
@@ -57,7 +57,7 @@ func (f *Footer) rebasingSink(n *node) sink {
 			return err
 		}}
 	}
-	decode, zone := decodeSame[int64], cmp.Or(f.Metadata(sparkZoneKey), f.assumedZone)
+	decode, zone := decodeSame[int64], cmp.Or(f.meta.keyValues[sparkZoneKey], f.assumedZone)
 	if n.element.physical == typeInt96 {
 		decode = decodeInt96s
 	}

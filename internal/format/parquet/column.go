@@ -29,7 +29,7 @@ type Column struct {
 // Column opens a field of Schema in a row group. It does no I/O. Arrays come
 // from mem, which must return zeroed memory. The caller must Close the column.
 func (f *Footer) Column(r io.ReaderAt, rowGroup, column int, mem memory.Allocator) (*Column, error) {
-	g, root, name := &f.meta.groups[rowGroup], f.columns[column], f.schema.Field(column).Name
+	g, root, name := &f.meta.groups[rowGroup], f.schema.columns[column], f.schema.fields[column].Name
 	if root == nil {
 		return nil, fault.Unsupported("column %q has a Parquet type that is not supported", name)
 	}

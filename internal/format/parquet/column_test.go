@@ -208,7 +208,7 @@ func TestInt96(t *testing.T) {
 	b.AppendValues([]arrow.Timestamp{0, 1_700_000_000_123_456_789, -86_400_000_000_000}, nil)
 	file := writeWith(t, arrow.Field{Name: "c", Type: b.Type()}, b.NewArray(),
 		pqarrow.NewArrowWriterProperties(pqarrow.WithDeprecatedInt96Timestamps(true)))
-	require.Equal(t, typeInt96, footerOf(t, file).columns[0].element.physical)
+	require.Equal(t, typeInt96, footerOf(t, file).schema.columns[0].element.physical)
 	requireColumn(t, newDice(0), file, 0, []any{int64(0), int64(1_700_000_000_123_456), int64(-86_400_000_000)})
 }
 

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -25,11 +24,11 @@ const (
 
 // A Footer describes a file. It is immutable, and safe for concurrent use.
 type Footer struct {
-	meta      fileMetadata
-	body      extent // between the opening magic and the footer
-	schema    *arrow.Schema
-	columns   []*node // nil for one that has no Arrow type
-	rowGroups []RowGroup
+	meta       fileMetadata
+	body       extent // between the opening magic and the footer
+	schema     *fileSchema
+	ownsSchema bool // this footer is the first of those that share the schema
+	rowGroups  []RowGroup
 
 	assumedZone string // see WithZone
 }
@@ -75,41 +74,20 @@ func ReadFooter(r io.ReaderAt, size int64) (*Footer, error) {
 func parseFooter(b []byte, offset int64) (*Footer, error) {
 	f := &Footer{body: extent{int64(len(magic)), offset - int64(len(magic))}}
 	t := newThrift(b)
-	f.meta.decode(t)
+	encodedSchema := f.meta.decode(t)
 	if f.meta.encrypted && !t.failed {
 		return nil, fault.Unsupported("the Parquet file has encrypted columns")
 	} else if t.failed || len(t.rest) > 0 { // A stray zero byte ends it early, and the file would seem empty.
 		return nil, fault.Corrupt("the footer at offset %d is malformed", offset)
 	}
-	leaves, err := f.mapSchema()
-	if err == nil {
-		err = f.numberRows(leaves)
+	var err error
+	if f.schema, f.ownsSchema, err = sharedSchema(encodedSchema); err == nil {
+		err = f.numberRows(f.schema.leaves)
 	}
 	if err != nil {
 		return nil, fault.Corrupt("the footer at offset %d: %w", offset, err)
 	}
 	return f, nil
-}
-
-func (f *Footer) mapSchema() (leaves int, err error) {
-	parser := treeParser{rest: f.meta.schema}
-	root, err := parser.parse(0)
-	if err != nil {
-		return 0, err
-	}
-	if len(parser.rest) > 0 {
-		return 0, errors.New("the schema has elements outside its root")
-	}
-	f.columns = make([]*node, len(root.fields))
-	fields := make([]arrow.Field, len(root.fields))
-	for i, field := range root.fields {
-		fields[i] = arrow.Field{Name: field.name, Type: arrow.Null, Nullable: true}
-		if n := fieldNode(field, levels{}); n != nil {
-			f.columns[i], fields[i].Type = n, n.typ
-		}
-	}
-	f.schema = arrow.NewSchema(fields, nil)
-	return parser.leaves, nil
 }
 
 func (f *Footer) numberRows(leaves int) error {
@@ -131,10 +109,16 @@ func (f *Footer) numberRows(leaves int) error {
 	return nil
 }
 
-// Size returns roughly how many bytes of heap f holds.
+// Size returns roughly how many bytes of heap f holds. A schema that footers share counts for the
+// first of them.
 func (f *Footer) Size() int64 {
-	const fixed, perElement = 512, 384 // an element, its node and its Arrow field
-	size := fixed + perElement*len(f.meta.schema)
+	size := int(unsafe.Sizeof(*f)) + len(f.meta.createdBy) + 64*len(f.meta.groups)
+	if f.ownsSchema {
+		size += f.schema.size()
+	}
+	if f.meta.keyValues != nil {
+		size += 384
+	}
 	for key, value := range f.meta.keyValues {
 		size += len(key) + len(value)
 	}
@@ -149,11 +133,10 @@ func (f *Footer) Size() int64 {
 
 // Schema returns the top-level columns. Every field but a map's key is
 // nullable. A column that cannot be read has the type [arrow.Null].
-func (f *Footer) Schema() *arrow.Schema { return f.schema }
+func (f *Footer) Schema() *arrow.Schema { return f.schema.arrow }
 
-// Metadata returns the value of a key of the file's metadata, or "". Hudi's
-// Bloom filter is not kept.
-func (f *Footer) Metadata(key string) string { return f.meta.keyValues[key] }
+// Fields returns the fields of Schema without copying them. The caller must not change them.
+func (f *Footer) Fields() []arrow.Field { return f.schema.fields }
 
 // RowGroups returns the row groups in order. The caller must not change them.
 func (f *Footer) RowGroups() []RowGroup { return f.rowGroups }

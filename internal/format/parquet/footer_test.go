@@ -29,7 +29,6 @@ func TestTypes(t *testing.T) {
 		field := arrow.Field{Name: "c", Type: typ}
 		f := footerOf(t, write(t, field, newDice(0).column(field, 1)))
 		require.Equal(t, cmp.Or(changed[typ.ID()], typ).String(), f.Schema().Field(0).Type.String())
-		require.Equal(t, "value", f.Metadata("key"))
 	}
 }
 
@@ -69,10 +68,9 @@ func TestOlderLists(t *testing.T) {
 		{[]element{list, group("c_tuple", 1), x}, pair("x")},
 		{[]element{list, group("list", 2), x, {name: "y", physical: typeInt32}}, pair("x", "y")},
 	} {
-		f := Footer{meta: fileMetadata{schema: append([]element{group("root", 1)}, test.schema...)}}
-		_, err := f.mapSchema()
+		s, err := mapSchema(append([]element{group("root", 1)}, test.schema...))
 		require.NoError(t, err)
-		require.True(t, arrow.TypeEqual(arrow.ListOf(test.element), f.Schema().Field(0).Type), "%d: %s", i, f.Schema())
+		require.True(t, arrow.TypeEqual(arrow.ListOf(test.element), s.fields[0].Type), "%d: %s", i, s.arrow)
 	}
 }
 
@@ -88,12 +86,25 @@ func TestFooterTakesOneReadOrTwo(t *testing.T) {
 	}
 }
 
+const bloomFilterKey = "org.apache.hudi.bloomfilter"
+
 func TestFooterIsSmallInMemory(t *testing.T) {
 	field := arrow.Field{Name: "c", Type: arrow.PrimitiveTypes.Int32}
 	file := write(t, field, newDice(0).column(field, 1))
 	require.Contains(t, string(file), bloomFilterKey)
-	require.Empty(t, footerOf(t, file).Metadata(bloomFilterKey))
-	require.InDelta(t, 2000, footerOf(t, file).Size(), 1000)
+	require.Empty(t, footerOf(t, file).meta.keyValues)
+	require.Less(t, footerOf(t, file).Size(), int64(3000))
+}
+
+func TestFootersShareAnEqualSchema(t *testing.T) {
+	footer := func(typ arrow.DataType, rows int) *Footer {
+		field := arrow.Field{Name: t.Name(), Type: typ}
+		return footerOf(t, write(t, field, newDice(0).column(field, rows)))
+	}
+	first, second := footer(arrow.PrimitiveTypes.Int32, 1), footer(arrow.PrimitiveTypes.Int32, 2)
+	require.Same(t, first.Schema(), second.Schema())
+	require.Less(t, second.Size(), first.Size()/2)
+	require.Equal(t, arrow.INT64, footer(arrow.PrimitiveTypes.Int64, 1).Fields()[0].Type.ID())
 }
 
 func TestEncryptedFileIsRefused(t *testing.T) {

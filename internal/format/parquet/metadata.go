@@ -29,7 +29,6 @@ const (
 
 // fileMetadata is a FileMetaData.
 type fileMetadata struct {
-	schema      []element
 	rows        int64
 	groups      []rowGroupMetadata
 	keyValues   map[string]string
@@ -38,13 +37,14 @@ type fileMetadata struct {
 	encrypted   bool
 }
 
-func (m *fileMetadata) decode(t *thrift) {
+// decode leaves the schema encoded, and returns it.
+func (m *fileMetadata) decode(t *thrift) (schema []byte) {
 	// If damage has removed this field and the row groups, the file must not look empty.
 	m.rows = -1
 	for id := range t.fields {
 		switch id {
 		case 2:
-			m.schema = decodeList(t, decodeElement)
+			schema = t.encodedList()
 		case 3:
 			m.rows = t.int64()
 		case 4:
@@ -59,6 +59,7 @@ func (m *fileMetadata) decode(t *thrift) {
 			m.encrypted = true
 		}
 	}
+	return schema
 }
 
 // decodeList grows its result as elements arrive, never by a stored length.
@@ -69,23 +70,26 @@ func decodeList[T any](t *thrift, decode func(*thrift) T) (list []T) {
 	return list
 }
 
-// bloomFilterKey is the key of Hudi's Bloom filter, which is not kept. It is most of a footer,
-// close to a megabyte, and only writers use it.
-const bloomFilterKey = "org.apache.hudi.bloomfilter"
-
-func decodeKeyValues(t *thrift) map[string]string {
-	pairs := map[string]string{}
+// decodeKeyValues keeps only the keys that say how to read dates and times. The others are most of
+// a footer: Hudi's Bloom filter, close to a megabyte, and the schema again in other forms.
+func decodeKeyValues(t *thrift) (pairs map[string]string) {
 	for range t.elements {
-		var key, value string
+		var key, value []byte
 		for id := range t.fields {
-			switch {
-			case id == 1:
-				key = t.string()
-			case id == 2 && key != bloomFilterKey:
-				value = t.string()
+			switch id {
+			case 1:
+				key = t.binary()
+			case 2:
+				value = t.binary()
 			}
 		}
-		pairs[key] = value
+		switch string(key) {
+		case sparkVersionKey, sparkZoneKey, legacyDateTimeKey, legacyInt96Key:
+			if pairs == nil {
+				pairs = map[string]string{}
+			}
+			pairs[string(key)] = string(value)
+		}
 	}
 	return pairs
 }

@@ -18,7 +18,7 @@ func (f *Footer) Expect(ahead *readahead.Reader, rowGroup int, columns []int, ro
 	g := &f.meta.groups[rowGroup]
 	var leaves []*node
 	for _, column := range columns {
-		if root := f.columns[column]; root != nil {
+		if root := f.schema.columns[column]; root != nil {
 			leaves = root.appendLeaves(leaves)
 		}
 	}

@@ -175,7 +175,6 @@ func writeWith(t testing.TB, f arrow.Field, column arrow.Array, conversion pqarr
 	schema := arrow.NewSchema([]arrow.Field{f}, nil)
 	w, err := pqarrow.NewFileWriter(schema, &file, arrowparquet.NewWriterProperties(properties...), conversion)
 	require.NoError(t, err)
-	require.NoError(t, w.AppendKeyValueMetadata("key", "value"))
 	require.NoError(t, w.AppendKeyValueMetadata(bloomFilterKey, "bits"))
 	require.NoError(t, w.Write(array.NewRecordBatch(schema, []arrow.Array{column}, int64(column.Len()))))
 	require.NoError(t, w.Close())

@@ -24,7 +24,7 @@ type Stats struct {
 
 // Stats returns the statistics of a field of Schema in a row group.
 func (f *Footer) Stats(rowGroup, column int) Stats {
-	g, n := &f.meta.groups[rowGroup], f.columns[column]
+	g, n := &f.meta.groups[rowGroup], f.schema.columns[column]
 	s := Stats{Rows: g.rows, Nulls: -1}
 	if n == nil || n.element == nil {
 		return s
@@ -40,7 +40,7 @@ func (f *Footer) Stats(rowGroup, column int) Stats {
 // PageStats returns the statistics of each page of a field of Schema in a row
 // group, or nil when the file has none.
 func (f *Footer) PageStats(r io.ReaderAt, rowGroup, column int) ([]Stats, error) {
-	g, n := &f.meta.groups[rowGroup], f.columns[column]
+	g, n := &f.meta.groups[rowGroup], f.schema.columns[column]
 	if n == nil || n.element == nil {
 		return nil, nil
 	}

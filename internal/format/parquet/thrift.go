@@ -181,9 +181,19 @@ func (t *thrift) size() int {
 	return int(v)
 }
 
-func (t *thrift) string() string {
+func (t *thrift) string() string { return string(t.binary()) }
+
+// binary returns bytes of the input, not a copy.
+func (t *thrift) binary() []byte {
 	t.expect(thriftBinary, thriftBinary)
-	return string(t.take(t.uvarint()))
+	return t.take(t.uvarint())
+}
+
+// encodedList consumes a list, and returns the bytes of the input that hold it.
+func (t *thrift) encodedList() []byte {
+	start := t.rest
+	t.elements(func(int) bool { return true })
+	return start[:len(start)-len(t.rest)]
 }
 
 // union returns the id of the one field that a union has set.
