@@ -1,7 +1,9 @@
 package fileindex_test
 
 import (
+	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 	"weak"
 
@@ -39,5 +41,59 @@ func TestTheCacheKeepsNoTimeline(t *testing.T) {
 				assert.Empty(t, opened)
 			})
 		}
+	}
+}
+
+// withPartitions returns a table without indexes whose one commit wrote a file to each of many
+// partitions. A further partition, which no commit names, lies inside the first.
+func withPartitions(t *testing.T, partitions int, cacheBytes int64) *lake {
+	l := open(t, "life_cow_h015", fileindex.Options{NoIndexes: true})
+	l.remove("*/.hoodie_partition_metadata")
+	l.remove("*/*.parquet")
+	archiveWrites(l)
+	add := func(partition, name string) string {
+		l.write(partition+"/.hoodie_partition_metadata", "")
+		l.write(partition+"/"+name, "x")
+		return fmt.Sprintf(`%q: [{"path": "%s/%s", "totalWriteBytes": 1}]`, partition, partition, name)
+	}
+	writes := make([]string, partitions)
+	for i := range writes {
+		writes[i] = add(fmt.Sprint("part", i), "a-0_0-0-0_20990101000000000.parquet")
+	}
+	add("part0/inner", "b-0_0-0-0_20200101000000000.parquet")
+	l.write(".hoodie/20990101000000000.commit", `{"partitionToWriteStats": {`+strings.Join(writes, ",")+"}}")
+	l.table = table.New(l.store, table.Options{Cache: table.NewCache(cacheBytes)})
+	return l
+}
+
+// partitionsListed finds every slice, and returns how many partitions had to be listed for that.
+func (l *lake) partitionsListed(slices int) (count int) {
+	l.store.Take()
+	require.Len(l, l.find(""), slices)
+	listed, _ := l.store.Take()
+	for _, dir := range listed {
+		if strings.HasPrefix(dir, "part") {
+			count++
+		}
+	}
+	return count
+}
+
+func TestAPartitionIsListedOnceAndTakesLittleOfTheCache(t *testing.T) {
+	const partitions = 1000
+	l := withPartitions(t, partitions, 1<<30)
+	assert.Equal(t, partitions+1, l.partitionsListed(partitions+1))
+	assert.Zero(t, l.partitionsListed(partitions+1))
+	assert.Less(t, l.table.Options().Cache.Stats().Bytes/partitions, int64(1300))
+}
+
+func TestListingMoreThanTheCacheHoldsReusesAPart(t *testing.T) {
+	const partitions = 1000
+	l := withPartitions(t, partitions, 900*partitions)
+	l.partitionsListed(partitions + 1)
+	for range 3 {
+		listed := l.partitionsListed(partitions + 1)
+		assert.Positive(t, listed)
+		assert.Less(t, listed, partitions*6/10)
 	}
 }

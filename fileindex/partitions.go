@@ -96,14 +96,31 @@ func (p *partition) slashesInValues(fields int) int {
 	return max(strings.Count(p.path, "/")+1-fields, 0)
 }
 
-// size estimates the bytes that the set takes once its paths are parsed.
-func (l *partitionSet) size(snapshot *table.Snapshot) (size int64) {
-	fields := len(snapshot.PartitionColumns())
+// size estimates the bytes that the set takes while its paths are not parsed.
+func (l *partitionSet) size() (size int64) {
 	for _, p := range l.partitions {
-		// Each slash within a value may have been a dash, which doubles the interpretations.
-		size += 256 + 192*int64(fields+1)<<min(p.slashesInValues(fields), 6)
+		size += 80 + int64(len(p.path))
 	}
 	return size
+}
+
+// parsedSize estimates the bytes that the set takes once its paths are parsed.
+func (l *partitionSet) parsedSize(snapshot *table.Snapshot) int64 {
+	size, fields := l.size(), len(snapshot.PartitionColumns())
+	for _, p := range l.partitions {
+		// Each slash within a value may have been a dash, which doubles the interpretations.
+		size += 128 + 192*int64(fields+1)<<min(p.slashesInValues(fields), 6)
+	}
+	return size
+}
+
+// clone copies a set whose paths are not parsed.
+func (l *partitionSet) clone() *partitionSet {
+	all, clone := make([]partition, len(l.partitions)), &partitionSet{partitions: make([]*partition, len(l.partitions)), withSubdirs: l.withSubdirs}
+	for i, p := range l.partitions {
+		all[i], clone.partitions[i] = *p, &all[i]
+	}
+	return clone
 }
 
 // findPartition returns the partition whose directory is dir, or nil. partitions must be sorted.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"weak"
 
 	"hudiflight/filter"
 	"hudiflight/internal/cache"
@@ -39,7 +40,7 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 		if s.known, err = s.knownPartitions(ctx, false); err != nil {
 			return err
 		}
-		s.dirs = []*partition{{}}
+		s.dirs, s.leaves = []*partition{{}}, make([]bool, len(s.known.partitions))
 	}
 	if s.queue, err = s.exclude(ctx, s.matchPaths(s.known)); err != nil {
 		return err
@@ -58,7 +59,7 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 // files index. The former are always included, so that the loss of a whole directory is an error
 // and not a short answer.
 func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionSet, error) {
-	return cache.Load(ctx, s.cache, knownKey{s.snapshot.ID(), indexed}, func() (*partitionSet, int64, error) {
+	known, err := cache.Load(ctx, s.cache, knownKey{s.snapshot.ID(), indexed}, func() (*partitionSet, int64, error) {
 		var names []string
 		if indexed {
 			var err error
@@ -67,7 +68,25 @@ func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionS
 			}
 		}
 		known := newPartitionSet(append(names, s.snapshot.WrittenPartitions()...), false)
-		return known, known.size(s.snapshot), nil
+		return known, known.size(), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.forMatching(ctx, known)
+}
+
+type parsedKey struct{ set weak.Pointer[partitionSet] }
+
+// forMatching returns a cached set in the form that matchPaths needs. If the query tests paths, that
+// is a copy with an entry of its own: parsed paths take several times the memory, which other
+// queries should not cost the cache.
+func (s *search) forMatching(ctx context.Context, l *partitionSet) (*partitionSet, error) {
+	if s.pathColumns == nil || len(l.partitions) == 0 {
+		return l, nil
+	}
+	return cache.Load(ctx, s.cache, parsedKey{weak.Make(l)}, func() (*partitionSet, int64, error) {
+		return l.clone(), l.parsedSize(s.snapshot), nil
 	})
 }
 

@@ -41,6 +41,8 @@ type search struct {
 	known *partitionSet // the partitions that are known without walking
 	queue []*partition  // those of them that are still to be listed
 	dirs  []*partition  // the directories that are still to be walked
+	// leaves marks the known partitions that a walk need not enter. It is nil if there is no walk.
+	leaves []bool
 
 	stages  []stage  // the steps that pruned partitions
 	pruners []pruner // the steps that prune slices; the first stands for listing them
@@ -143,6 +145,7 @@ func (s *search) column(ctx context.Context, name string) (arrow.Field, error) {
 type partitionResult struct {
 	slices   []table.Slice
 	listed   int
+	isLeaf   bool
 	left     []int   // how many slices each pruner left
 	skipErrs []error // why each pruner could not be used, if so
 }
@@ -160,7 +163,10 @@ func (s *search) next(ctx context.Context, count int) (found []table.Slice, comp
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, false, err
 	}
-	for _, result := range results {
+	for at, result := range results {
+		if p := batch[at]; result.isLeaf && s.isAheadOfWalk(p) {
+			s.leaves[p.at] = true
+		}
 		found, s.listed = append(found, result.slices...), s.listed+result.listed
 		for i := range s.pruners {
 			s.pruners[i].count(result.left[i], result.skipErrs[i])
@@ -177,7 +183,7 @@ func (s *search) listAndPrune(ctx context.Context, p *partition) (partitionResul
 		return partitionResult{}, err
 	}
 	result := partitionResult{slices: s.wanted(p, listed.slices), left: make([]int, len(s.pruners)), skipErrs: make([]error, len(s.pruners))}
-	result.listed, result.skipErrs[0] = len(result.slices), listed.indexErr
+	result.listed, result.skipErrs[0], result.isLeaf = len(result.slices), listed.indexErr, listed.isLeaf
 	if s.located != nil {
 		result.slices = inGroups(result.slices, s.located[p.path])
 	}
