@@ -50,6 +50,13 @@ func (l *Listing) Steps(ctx context.Context) ([]Step, error) {
 	return l.search.explain(), nil
 }
 
+// Size returns about how many bytes the listing keeps in memory: its snapshot's commits, and the
+// slices found so far. The cache and other listings may share them.
+func (l *Listing) Size() int64 {
+	found, _ := l.have(0)
+	return l.snapshot.Timeline().Size() + 2*(sliceBytes+fileBytes)*int64(len(found))
+}
+
 func (l *Listing) atLeast(ctx context.Context, count int) ([]table.Slice, error) {
 	for {
 		if found, enough := l.have(count); enough {

@@ -12,6 +12,9 @@ import (
 // maxHandleBytes bounds the SQL text and parameters that one user has in one [handles].
 const maxHandleBytes = 256 << 20
 
+// maxUsedBytes bounds what a user's used handles keep in memory, such as a result's commits and listings.
+const maxUsedBytes = 16 << 20
+
 // handles stores values, such as prepared statements, that clients refer to by random IDs. Clients often fail to close
 // them, so handles expire, and old ones are evicted to make room. No user can see or evict another user's.
 type handles[T any] struct {
@@ -37,13 +40,15 @@ type userHandles[T any] struct {
 }
 
 type handle[T any] struct {
-	id      string
-	value   T
-	bytes   int
-	renewed time.Time
-	expiry  *time.Timer
-	queue   *list.List
-	element *list.Element
+	id    string
+	value T
+	bytes int
+	// usedBytes is what the value kept in memory when it was marked as used.
+	usedBytes int64
+	renewed   time.Time
+	expiry    *time.Timer
+	queue     *list.List
+	element   *list.Element
 }
 
 // add keeps a value of about the given size, and returns its ID.
@@ -122,13 +127,23 @@ func (h *handles[T]) replace(user, id string, value T, bytes int) (err error) {
 	return err
 }
 
-// markUsed records that a handle is unlikely to be needed again. It keeps working until it is evicted.
-func (h *handles[T]) markUsed(user, id string) {
+// markUsed records that a handle, whose value keeps some bytes in memory, is unlikely to be needed again. It keeps
+// working until later ones evict it.
+func (h *handles[T]) markUsed(user, id string, bytes int64) {
 	h.with(user, id, func(s *userHandles[T], found *handle[T]) {
-		if found.moveTo(&s.used); s.used.Len() > h.maxUsed {
+		found.usedBytes = bytes
+		found.moveTo(&s.used)
+		for s.used.Len() > h.maxUsed || s.used.Len() > 1 && s.usedBytes() > maxUsedBytes {
 			s.drop(s.used.Front().Value.(*handle[T]))
 		}
 	})
+}
+
+func (s *userHandles[T]) usedBytes() (sum int64) {
+	for e := s.used.Front(); e != nil; e = e.Next() {
+		sum += e.Value.(*handle[T]).usedBytes
+	}
+	return sum
 }
 
 func (h *handles[T]) remove(user, id string) { h.with(user, id, (*userHandles[T]).drop) }

@@ -35,7 +35,7 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 		require.ErrorIs(t, err, fault.ErrLimit)
 		add("bob")
 
-		h.markUsed("ann", ids[1])
+		h.markUsed("ann", ids[1], 0)
 		add("ann")
 		assert.Equal(t, []int{0, 2, 4}, anns(), "a used handle goes first")
 
@@ -49,11 +49,27 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 		time.Sleep(59 * time.Minute)
 		assert.Equal(t, []int{100, 5}, anns())
 
-		h.markUsed("ann", ids[0])
-		h.markUsed("ann", ids[5])
+		h.markUsed("ann", ids[0], 0)
+		h.markUsed("ann", ids[5], 0)
 		assert.Equal(t, []int{5}, anns())
 		time.Sleep(2 * time.Minute)
 		synctest.Wait()
 		assert.Empty(t, h.byUser)
 	})
+}
+
+func TestUsedHandlesKeepBoundedMemory(t *testing.T) {
+	h := &handles[int]{limit: 100, maxUsed: 100, lifetime: time.Hour, byUser: map[string]*userHandles[int]{}}
+	defer h.clear()
+	use := func(bytes int64) (kept int) {
+		id, err := h.add("ann", 0, 1)
+		require.NoError(t, err)
+		h.markUsed("ann", id, bytes)
+		require.Contains(t, h.byUser["ann"].byID, id)
+		return len(h.byUser["ann"].byID)
+	}
+	for _, kept := range []int{1, 2, 3, 3} {
+		assert.Equal(t, kept, use(maxUsedBytes/3))
+	}
+	assert.Equal(t, 1, use(2*maxUsedBytes))
 }

@@ -77,7 +77,7 @@ func (s *service) planCommand(ctx context.Context, command proto.Message) (*resu
 	}
 	if prepared, ok := command.(*pb.CommandPreparedStatementQuery); ok && asked.Parameters == nil {
 		// JDBC prepares every plain statement but closes only the last, so let these be evicted first.
-		defer s.statements.markUsed(userOf(ctx).Name, string(prepared.PreparedStatementHandle))
+		defer s.statements.markUsed(userOf(ctx).Name, string(prepared.PreparedStatementHandle), 0)
 	}
 	return s.plan(ctx, asked)
 }

@@ -109,7 +109,7 @@ func (s *service) streamTicket(ctx context.Context, handle []byte, out *sender) 
 	if !ok {
 		return errUnknownTicket
 	}
-	defer s.results.markUsed(user, id)
+	defer func() { s.results.markUsed(user, id, r.Size()) }()
 	return s.run(ctx, r, out)
 }
 

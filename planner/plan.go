@@ -36,6 +36,16 @@ func (p *Plan) Follows() bool { return slices.ContainsFunc(p.sources, is[*source
 // UsesEngine reports whether the plan runs in DuckDB, rather than in the reader alone.
 func (p *Plan) UsesEngine() bool { return !p.binding.direct }
 
+// Size returns about how many bytes of its tables' commits and listings the plan keeps in memory.
+func (p *Plan) Size() (size int64) {
+	for _, scan := range p.scans {
+		if scan, ok := scan.(*source.TableScan); ok {
+			size += scan.Size()
+		}
+	}
+	return size
+}
+
 // A Scan tells how one reference to a table was narrowed.
 type Scan struct {
 	Table catalog.Name

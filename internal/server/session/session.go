@@ -43,6 +43,14 @@ type Result struct {
 // Follows reports whether the result is a live feed, which runs until it is cancelled.
 func (r Result) Follows() bool { return slices.ContainsFunc(r.plans, (*planner.Plan).Follows) }
 
+// Size is the sum of its plans' [planner.Plan.Size].
+func (r Result) Size() (size int64) {
+	for _, plan := range r.plans {
+		size += plan.Size()
+	}
+	return size
+}
+
 // CanSplit reports whether [Session.Split] accepts the result: it must have exactly one plan, and not be a live feed.
 func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() }
 

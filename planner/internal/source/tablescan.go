@@ -48,6 +48,9 @@ func (s *TableScan) Slices(ctx context.Context) ([]table.Slice, error) {
 	return all, s.table.served.Error(err)
 }
 
+// Size returns about how many bytes the scan keeps in memory between passes.
+func (s *TableScan) Size() int64 { return s.listing.Size() }
+
 // StepsTaken returns the steps of pruning without I/O, or nil if no pass has listed all the slices.
 func (s *TableScan) StepsTaken() (steps []fileindex.Step) {
 	if s.listed.Load() {
