@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hudiflight/catalog"
+	"hudiflight/filter"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/source"
 	"hudiflight/table"
@@ -15,17 +16,23 @@ import (
 
 // A part is all that another process needs to plan its share of a query.
 type part struct {
-	SQL        string            `json:"sql"`
-	Parameters []value           `json:"parameters,omitempty"`
-	Schema     string            `json:"schema"`
-	Now        time.Time         `json:"now"`
-	Scans      []source.ScanSpec `json:"scans"`
+	// Query is an object where the first release had text, so that each refuses the other's
+	// parts. That release would ignore Scans, and give all of the rows for every part.
+	Query  partQuery         `json:"sql"`
+	Schema string            `json:"schema"`
+	Now    time.Time         `json:"now"`
+	Scans  []source.ScanSpec `json:"scans"`
+}
+
+type partQuery struct {
+	SQL        string  `json:"text"`
+	Parameters []value `json:"parameters,omitempty"`
 }
 
 // Split returns between 1 and n parts of about equal size, whose rows together
 // are the plan's. Only a query that handles each row of one table alone has several.
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
-	whole := part{SQL: p.query.sql, Parameters: p.query.parameters, Schema: p.session.Schema, Now: p.session.Now}
+	whole := part{Query: partQuery{p.query.sql, p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now}
 	for i, each := range p.sources {
 		spec := source.ScanSpec{Target: each.Spec().Target}
 		if table, ok := each.(*source.Table); ok {
@@ -36,17 +43,17 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 		}
 		whole.Scans = append(whole.Scans, spec)
 	}
-	if !p.binding.rowWise || n <= 1 || !is[*source.Table](p.sources[p.binding.only]) {
+	if !p.binding.rowWise || n <= 1 || !is[*source.Table](p.sources[p.binding.soleSource]) {
 		encoded, err := json.Marshal(whole)
 		return [][]byte{encoded}, err
 	}
-	all, err := p.scans[p.binding.only].(*source.TableScan).Slices(ctx)
+	all, err := p.scans[p.binding.soleSource].(*source.TableScan).Slices(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var parts [][]byte
 	for _, groups := range share(all, n) {
-		whole.Scans[p.binding.only].Groups = groups
+		whole.Scans[p.binding.soleSource].Groups = groups
 		encoded, err := json.Marshal(whole)
 		if err != nil {
 			return nil, err
@@ -85,18 +92,25 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return nil, fault.Invalid("the ticket is not one of this release: %w", err)
 	}
-	q, err := p.parser.parse(ctx, decoded.SQL)
+	q, err := p.parser.parse(ctx, decoded.Query.SQL)
 	if err != nil {
 		return nil, err
 	} else if len(decoded.Scans) != len(q.References) {
 		return nil, errOtherRelease
 	}
-	q.parameters = decoded.Parameters
+	q.parameters = decoded.Query.Parameters
 	plan, err := p.plan(ctx, p.newResolver(decoded.Schema, allowed, decoded.Now), q, decoded.Scans)
-	if err == nil && !plan.binding.rowWise && slices.ContainsFunc(decoded.Scans, func(s source.ScanSpec) bool { return s.Groups != nil }) {
-		return nil, errOtherRelease
+	if err != nil {
+		return nil, err
 	}
-	return plan, err
+	for i, spec := range decoded.Scans {
+		// Bound with its values, a filter such as a > 5 AND a < 3 leaves no scan in the plan to split.
+		never, isOr := plan.binding.specs[i].Filter.(filter.Or)
+		if spec.Groups != nil && !plan.binding.rowWise && (!isOr || len(never) > 0) {
+			return nil, errOtherRelease
+		}
+	}
+	return plan, nil
 }
 
 var errOtherRelease = fault.Invalid("this replica cannot split the query as the one that issued the ticket did; run the same release on all")

@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -72,4 +73,24 @@ func TestAPartIsRefusedWhenItCannotGiveItsRows(t *testing.T) {
 	hideLastCommit(t, filepath.Join(l.dir, "trips"))
 	_, err = l.resume(parts)
 	require.ErrorIs(t, err, fault.ErrGone)
+}
+
+func TestAPartWhoseFilterFoldsToNothingResumes(t *testing.T) {
+	l := open(t, "trips", "sql_h12")
+	l.rows("FROM trips WHERE ts > 1 AND ts < 2") // The next is then bound with placeholders, and at the replica with its values.
+	parts := l.split("FROM trips WHERE ts > 150 AND ts < 120", 3)
+	require.Contains(t, string(parts[0]), `"groups"`)
+	rows, err := serve(t, l.dir, planner.Options{}).resume(parts)
+	require.NoError(t, err)
+	require.Empty(t, rows)
+}
+
+func TestAPartOfTheFirstReleaseIsRefusedBothWays(t *testing.T) {
+	l := open(t, "trips", "sql_h12")
+	_, err := l.resume([][]byte{[]byte(`{"sql": "FROM trips", "groups": {}, "schema": "main"}`)})
+	require.ErrorContains(t, err, "not one of this release")
+	var first struct {
+		SQL string `json:"sql"`
+	}
+	require.Error(t, json.Unmarshal(l.split("FROM trips", 2)[0], &first))
 }
