@@ -34,9 +34,9 @@ type binding struct {
 	// joins reports that the sizes of the sources matter to how the query is best run.
 	joins bool
 	// rowWise reports that the query handles each row of one source alone, and direct that it
-	// only selects rows and columns of one, and so needs no engine. only is that source.
+	// only selects rows and columns of one, and so needs no engine. soleSource is that source.
 	rowWise, direct bool
-	only            int
+	soleSource      int
 }
 
 func (b binder) bind(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, error) {
@@ -74,11 +74,17 @@ func is[T source.Source](s source.Source) bool {
 // Most queries need theirs, which DuckDB can fold and carry across joins.
 func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, bool) {
 	keys := lookUpKeys(q.values())
-	if !q.repeated || len(keys) == 0 {
+	// With equal values DuckDB may find a simpler filter: id BETWEEN 2 AND 2 is a key to look up.
+	distinct := map[filter.Value]bool{}
+	for _, key := range keys {
+		distinct[key] = true
+	}
+	if !q.repeated || len(keys) == 0 || len(distinct) < len(keys) {
 		return binding{}, false
 	}
 	bound, scans, err := b.bindSpelled(ctx, spellQuery(q, sources, placeholders(len(keys))), sources, session, keys)
-	// A parameter may bear on the schema of a query that is not direct. A template's constant cannot.
+	// In SELECT fare * ?, the result's type depends on the value, so a query with parameters must be direct.
+	// A template's constants are only compared with, so it is enough that the filter has them all.
 	allPushed := len(q.Parameters) == 0 && len(scans) == 1 && scans[0].Exact && scans[0].Filter != nil
 	return bound, err == nil && (bound.direct || allPushed)
 }
@@ -114,14 +120,14 @@ func (b binder) bindSpelled(ctx context.Context, s spelledQuery, sources []sourc
 			pushed = logical.Read(keys)
 		}
 	}
-	bound := binding{schema: described.Result, joins: pushed.Joins, only: pushed.Only}
+	bound := binding{schema: described.Result, joins: pushed.Joins, soleSource: pushed.Only}
 	if s.statement.Explain == "" {
 		bound.rowWise, bound.direct = pushed.RowWise, pushed.Direct != nil && readsDirectly(sources[pushed.Only], pushed, bound.schema)
 	}
 	for i, each := range sources {
 		spec := each.Spec()
 		spec.Filter, spec.Conditions = both(spec.Filter, pushed.Scans[i].Filter), pushed.Scans[i].Conditions
-		if bound.direct && i == bound.only {
+		if bound.direct && i == bound.soleSource {
 			spec.Exact, spec.Columns, spec.Limit = true, pushed.Direct.Columns, pushed.Direct.Limit
 		}
 		bound.specs = append(bound.specs, spec)

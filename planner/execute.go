@@ -43,11 +43,11 @@ func (p *Plan) Run(ctx context.Context) iter.Seq2[Batch, error] {
 	}
 }
 
-func (p *Plan) directSpec() source.ScanSpec { return p.binding.specs[p.binding.only] }
+func (p *Plan) directSpec() source.ScanSpec { return p.binding.specs[p.binding.soleSource] }
 
 func (p *Plan) runOn(ctx context.Context, scans []source.Scan, out *output) error {
 	if p.binding.direct {
-		return runDirect(ctx, scans[p.binding.only], p.directSpec().Columns, out)
+		return runDirect(ctx, scans[p.binding.soleSource], p.directSpec().Columns, out)
 	}
 	return p.runInEngine(ctx, scans, out)
 }

@@ -36,7 +36,7 @@ func (n namespace) candidates(path []string) []catalog.Name {
 var pathLike = regexp.MustCompile(`(?i)[/\\*]|\.(csv|tsv|parquet|json|jsonl|ndjson|gz|zst|db|duckdb|txt)$`)
 
 // find treats a table that the user may not read as one that is not there.
-func (n namespace) find(ctx context.Context, spelled string, names []catalog.Name) (*catalog.Table, error) {
+func (n namespace) find(ctx context.Context, written string, names []catalog.Name) (*catalog.Table, error) {
 	for ; len(names) > 0; names = names[1:] {
 		if found, err := n.tables.Find(ctx, names...); err != nil {
 			return nil, err
@@ -46,19 +46,19 @@ func (n namespace) find(ctx context.Context, spelled string, names []catalog.Nam
 			return found, nil
 		}
 	}
-	if pathLike.MatchString(spelled) {
-		return nil, fault.Forbidden("reading the path %q is not allowed; query a served table by its name", spelled)
+	if pathLike.MatchString(written) {
+		return nil, fault.Forbidden("reading the path %q is not allowed; query a served table by its name", written)
 	}
-	last := spelled[strings.LastIndex(spelled, ".")+1:]
+	last := written[strings.LastIndex(written, ".")+1:]
 	known := n.tables.Known()
 	if at := slices.IndexFunc(known, func(t *catalog.Table) bool { return strings.EqualFold(t.Name.Table, last) && n.allowed(t.Name) }); at >= 0 {
-		return nil, fault.NotFound("there is no table %s; did you mean %s?", spelled, known[at].Name)
+		return nil, fault.NotFound("there is no table %s; did you mean %s?", written, known[at].Name)
 	}
-	return nil, fault.NotFound("there is no table %s; SHOW TABLES lists those that you can read", spelled)
+	return nil, fault.NotFound("there is no table %s; SHOW TABLES lists those that you can read", written)
 }
 
-// findSpelled finds the table that a function's argument names.
-func (n namespace) findSpelled(ctx context.Context, spelled string) (*catalog.Table, error) {
-	spelled = strings.TrimSpace(spelled)
-	return n.find(ctx, spelled, slices.Concat(n.candidates(syntax.SplitName(spelled)), []catalog.Name{catalog.ParseName(spelled)}, n.candidates([]string{spelled})))
+// findByText finds the table that a function's argument names.
+func (n namespace) findByText(ctx context.Context, written string) (*catalog.Table, error) {
+	written = strings.TrimSpace(written)
+	return n.find(ctx, written, slices.Concat(n.candidates(syntax.SplitName(written)), []catalog.Name{catalog.ParseName(written)}, n.candidates([]string{written})))
 }

@@ -22,7 +22,8 @@ type value struct {
 	key filter.Value
 }
 
-// constantValue prefers a table to a long list. DuckDB takes no subquery in a lambda, nor text for dates in one.
+// constantValue prefers a subquery to a long list. The list is the fallback where a subquery does not
+// bind: in a lambda, or where its strings would have to become dates.
 func constantValue(constant syntax.Constant) value {
 	if constant.Table != "" {
 		return value{SQL: constant.Table, Fallback: constant.SQL}

@@ -99,7 +99,7 @@ func (r resolver) function(ctx context.Context, reference syntax.Reference, q qu
 		return nil, err
 	}
 	if name := call.Arguments["table"]; name != "" {
-		if call.Table, err = r.names.findSpelled(ctx, name); err != nil {
+		if call.Table, err = r.names.findByText(ctx, name); err != nil {
 			return nil, err
 		}
 	}

@@ -238,13 +238,13 @@ func TestALongListMeansWhatAShortOneDoes(t *testing.T) {
 		{"SELECT id IN (%s), count(*) FROM t GROUP BY id IN (%[1]s)", "2, 8", ", 77"},
 		{"SELECT id FROM t AT (VERSION => if(1 IN (%s), '20990101', NULL))", "1", ", 77"},
 	} {
-		want, long := l.rows(fmt.Sprintf(c.sql, c.items+c.padding)), fmt.Sprintf(c.sql, c.items+strings.Repeat(c.padding, 2000))
+		want, long := l.rows(fmt.Sprintf(c.sql, c.items+c.padding)), fmt.Sprintf(c.sql, c.items+strings.Repeat(c.padding, 5000))
 		require.NotEmpty(t, want, c.sql)
 		require.ElementsMatch(t, want, l.rows(long), c.sql)
 		_, _, err := l.Describe(t.Context(), planner.Request{SQL: long})
 		require.NoError(t, err, c.sql)
 	}
-	list := "4" + strings.Repeat(", 77", 2000)
+	list := "4" + strings.Repeat(", 77", 5000)
 	got, err := l.try(planner.Request{
 		SQL: "SELECT id FROM t WHERE id IN (" + list + ") AND id > ?", Parameters: parameters(t, `{"n": 1}`, arrow.Field{Name: "n", Type: arrow.PrimitiveTypes.Int64}),
 	})
@@ -252,4 +252,29 @@ func TestALongListMeansWhatAShortOneDoes(t *testing.T) {
 	require.Equal(t, []string{"[4]"}, got)
 	_, err = l.Plan(t.Context(), planner.Request{SQL: "FROM hudi_changes('t', 'earliest', follow => true) WHERE after.id IN (" + list + ")"})
 	require.NoError(t, err)
+}
+
+func TestWhatDuckDBPrintsWronglyKeepsItsMeaning(t *testing.T) {
+	l := open(t)
+	for sql, want := range map[string][]string{
+		"(FROM range(9) ORDER BY 1 LIMIT 4) OFFSET 2":                                {"[2]", "[3]"},
+		"((FROM range(9) ORDER BY 1 LIMIT 4) ORDER BY 1 DESC LIMIT 3) LIMIT 2":       {"[3]", "[2]"},
+		"(FROM range(2) UNION ALL SELECT 5 ORDER BY 1 LIMIT 2) ORDER BY 1 DESC":      {"[1]", "[0]"},
+		"WITH c AS (SELECT 7) (VALUES ((FROM c)), (2), (1) LIMIT 2) ORDER BY 1":      {"[2]", "[7]"},
+		`SELECT l[1]."it's" FROM (SELECT [{"it's": 1, "it''s": 2}] l)`:               {"[1]"},
+		"SELECT (s COLLATE nocase)[1], (s COLLATE nocase)[2:] FROM (SELECT 'abc' s)": {`["a","bc"]`},
+	} {
+		require.Equal(t, want, l.rows(sql), sql)
+	}
+}
+
+func TestParametersAreNumberedInTheOrderOfTheText(t *testing.T) {
+	number := func(name string) arrow.Field { return arrow.Field{Name: name, Type: arrow.PrimitiveTypes.Int32} }
+	l, bound := open(t), parameters(t, `{"x": 6, "y": 1}`, number("x"), number("y"))
+	for _, marks := range [][]any{{"?", "?"}, {"$b", "$a"}} {
+		sql := fmt.Sprintf("SELECT count(*) OVER w FROM range(10) WHERE range > %s WINDOW w AS (ORDER BY range ROWS %s PRECEDING) ORDER BY 1", marks...)
+		got, err := l.try(planner.Request{SQL: sql, Parameters: bound})
+		require.NoError(t, err)
+		require.Equal(t, []string{"[1]", "[2]", "[2]"}, got, sql)
+	}
 }

@@ -79,7 +79,7 @@ func (x exporter) batch(ctx context.Context, schema *arrow.Schema, chunk capi.Da
 		return batch, err
 	}
 	defer batch.Release()
-	return spellEnums(ctx, batch)
+	return decodeEnums(ctx, batch)
 }
 
 func exportError(failure unsafe.Pointer) error {
@@ -138,7 +138,7 @@ func withoutEnums(schema *arrow.Schema) (*arrow.Schema, error) {
 	return arrow.NewSchema(fields, nil), nil
 }
 
-func spellEnums(ctx context.Context, batch arrow.RecordBatch) (arrow.RecordBatch, error) {
+func decodeEnums(ctx context.Context, batch arrow.RecordBatch) (arrow.RecordBatch, error) {
 	schema, err := withoutEnums(batch.Schema())
 	if err != nil {
 		return nil, err

@@ -53,7 +53,7 @@ func (a aliases) requalify(column node) {
 		schema, name := lastTwo(path[:qualifiers])
 		bare := slices.Contains(a[name], "") || slices.Contains(a[name], "hudi")
 		if slices.Contains(a[name], schema) || bare && (schema == "main" || fold(path[0]) == "hudi") {
-			column["column_names"] = append([]string{a.of(Reference{Path: path[:qualifiers]})}, path[qualifiers:]...)
+			column["column_names"] = append(namePath(a.of(Reference{Path: path[:qualifiers]})), namePath(path[qualifiers:]...)...)
 			return
 		}
 	}

@@ -28,6 +28,7 @@ var seeds = []string{
 	"SELECT version AS of, timestamp AS of FROM (SELECT 1 AS version, 2 AS timestamp) WHERE version BETWEEN 1 AND 2",
 	"SELECT CASE a WHEN ? THEN 1 END FROM t AT (VERSION => ?) WHERE a IN (SELECT a FROM u) AND NOT EXISTS (TABLE v) OR a = ANY ([1]) IS NOT TRUE",
 	"FROM hudi_query('t', mode => 'snapshot') WITH ORDINALITY h, range(3) r(i), t FOR TIMESTAMP AS OF now() - INTERVAL 1 DAY old",
+	`((SELECT (VALUES (1)), l[1]."it's", (s COLLATE nocase)[1:] FROM (SELECT [{"it's": 1}] l, 's' s) ORDER BY 1 LIMIT 5) OFFSET 2) ORDER BY 2 DESC`,
 	"EXPLAIN FROM (DESCRIBE `t`), (SHOW TABLES)",
 }
 
@@ -79,7 +80,9 @@ func agreesWithDuckDB(t testing.TB, engine *duckdb.Engine, sql string) bool {
 		return false
 	}
 	original, isDuckDBs := treeOf(t, engine, sql)
-	isDuckDBs = isDuckDBs && !slices.ContainsFunc(lex(sql), func(t token) bool { return t.is("SHOW", "DESCRIBE", "DESC", "SUMMARIZE") || t.text[0] == '`' })
+	isDuckDBs = isDuckDBs && !slices.ContainsFunc(lex(sql), func(t token) bool {
+		return t.is("SHOW", "DESCRIBE", "DESC", "SUMMARIZE") || t.text[0] == '`' || t.kind == parameter
+	})
 	if isDuckDBs {
 		lexed, _ := treeOf(t, engine, text.explain+text.sql)
 		require.Equal(t, original, lexed, "the lexer changed %q into %q", sql, text.sql)
@@ -98,9 +101,8 @@ func agreesWithDuckDB(t testing.TB, engine *duckdb.Engine, sql string) bool {
 	// What runs must pass the check too, and have nothing left to replace.
 	again, err := Parse(t.Context(), &Text{sql: printed}, engine)
 	require.NoError(t, err, "%q became %q", sql, printed)
-	require.Empty(t, again.parameters, "%q became %q", sql, printed)
 	require.NoError(t, walk(again.query, nil, func(n node, ctes *scope) error {
-		require.False(t, n.isReference(ctes), "%q became %q", sql, printed)
+		require.False(t, n.isReference(ctes) || n.text("class") == "PARAMETER", "%q became %q", sql, printed)
 		return nil
 	}))
 
@@ -108,10 +110,7 @@ func agreesWithDuckDB(t testing.TB, engine *duckdb.Engine, sql string) bool {
 		want, wantErr := engine.Describe(t.Context(), duckdb.Query{SQL: sql})
 		got, err := engine.Describe(t.Context(), duckdb.Query{SQL: printed})
 		require.Equal(t, wantErr == nil, err == nil, "%q became %q: %v, %v", sql, printed, wantErr, err)
-		// A column without an alias is named by its printed text, in which VALUES gains a SELECT each time.
-		if !strings.Contains(fmt.Sprint(want.Result), "(VALUES ") {
-			require.Equal(t, fmt.Sprint(want.Result), fmt.Sprint(got.Result), "%q became %q", sql, printed)
-		}
+		require.Equal(t, fmt.Sprint(want.Result), fmt.Sprint(got.Result), "%q became %q", sql, printed)
 	}
 	return true
 }

@@ -12,7 +12,7 @@ import (
 
 // longList is the length from which an IN list becomes a table to join. DuckDB takes
 // kilobytes for each expression of a list, and no index is searched for so many keys.
-const longList = 2000
+const longList = 5000
 
 // takeLongLists replaces the items of each long IN list of whole numbers or of strings by one constant,
 // before the parser can make an expression of each. It returns the lists by the index of that constant.

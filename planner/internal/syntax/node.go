@@ -40,8 +40,10 @@ func (n node) names(key string) (names []string) {
 }
 
 // number returns -1 for one that is absent or huge, which is how DuckDB writes "unknown".
-func (n node) number(key string) int {
-	text, _ := n[key].(json.Number)
+func (n node) number(key string) int { return toNumber(n[key]) }
+
+func toNumber(value any) int {
+	text, _ := value.(json.Number)
 	if number, err := strconv.Atoi(string(text)); err == nil {
 		return number
 	}
@@ -56,6 +58,14 @@ func (n node) tablePath() []string { return n.child("qualified_name").names("pat
 
 // functionName returns the name that a TABLE_FUNCTION calls, in lower case.
 func (n node) functionName() string { return fold(n.child("function").text("function_name")) }
+
+// namePath returns names as the tree holds them.
+func namePath(names ...string) (path []any) {
+	for _, name := range names {
+		path = append(path, name)
+	}
+	return path
+}
 
 // become changes a node in place, all but some keys.
 func (n node) become(other node, kept ...string) {

@@ -20,21 +20,13 @@ type Grammar interface {
 type Tree struct {
 	text  *Text
 	query node
-	// parameters has their names in order: "1", "2"... for positional ones.
-	parameters []string
 }
 
 // Parse accepts one query, which reads nothing but named tables, its own CTEs and allowed functions.
 func Parse(ctx context.Context, text *Text, grammar Grammar) (*Tree, error) {
-	encoded, err := grammar.Parse(ctx, text.sql)
+	parsed, err := decodeTree(ctx, text.sql, grammar)
 	if err != nil {
 		return nil, err
-	}
-	var parsed node
-	decoder := json.NewDecoder(strings.NewReader(encoded))
-	decoder.UseNumber() // A float would round 64-bit integers.
-	if err := decoder.Decode(&parsed); err != nil {
-		return nil, fault.Limit("the statement is nested too deeply: %w", err)
 	} else if parsed["error"] == true {
 		return nil, parseError(text, parsed)
 	}
@@ -48,10 +40,20 @@ func Parse(ctx context.Context, text *Text, grammar Grammar) (*Tree, error) {
 		return nil, errTooDeep
 	}
 	tree := &Tree{text: text, query: statements[0].child("node")}
-	if tree.parameters, err = parameterNames(statements[0]); err != nil {
+	return tree, tree.check()
+}
+
+func decodeTree(ctx context.Context, sql string, grammar Grammar) (tree node, _ error) {
+	encoded, err := grammar.Parse(ctx, sql)
+	if err != nil {
 		return nil, err
 	}
-	return tree, tree.check()
+	decoder := json.NewDecoder(strings.NewReader(encoded))
+	decoder.UseNumber() // A float would round 64-bit integers.
+	if err := decoder.Decode(&tree); err != nil {
+		return nil, fault.Limit("the statement is nested too deeply: %w", err)
+	}
+	return tree, nil
 }
 
 const maxExpressionDepth = 1000
@@ -93,29 +95,6 @@ func parseError(text *Text, failure node) error {
 		message = "AS OF must follow the name of a served table"
 	}
 	return fault.Invalid("%s (line %d)", message, 1+strings.Count(text.explain+text.sql[:at], "\n"))
-}
-
-const maxParameters = 65535
-
-// parameterNames returns named parameters in the order of their first use, and all numbers up to the highest.
-func parameterNames(statement node) (names []string, _ error) {
-	entries := statement.children("named_param_map")
-	slices.SortFunc(entries, func(a, b node) int { return a.number("value") - b.number("value") })
-	for _, entry := range entries {
-		name := fold(entry.text("key"))
-		if name == "" || !isDigit(rune(name[0])) {
-			names = append(names, name)
-			continue
-		}
-		number, err := strconv.Atoi(name)
-		if err != nil || number < 1 || number > maxParameters {
-			return nil, fault.Limit("parameters are numbered from 1 to %d, which %s is not", maxParameters, name)
-		}
-		for len(names) < number {
-			names = append(names, strconv.Itoa(len(names)+1))
-		}
-	}
-	return names, nil
 }
 
 // quoteAt returns the character that starts a node's text, since the tree does not tell 'a' from "a" from a.

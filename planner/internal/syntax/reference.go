@@ -48,7 +48,7 @@ func (r *rewriter) replaceReferences(ctx context.Context, nodes []node, aliases 
 			h.kind = ordinalityHole
 		}
 		n.become(node{
-			"type": "BASE_TABLE", "table_name": h.name(), "qualified_name": node{"path": []string{h.name()}},
+			"type": "BASE_TABLE", "table_name": h.name(), "qualified_name": map[string]any{"path": namePath(h.name())},
 			"alias": cmp.Or(n.text("alias"), aliases.of(references[h.index])),
 		}, "column_name_alias", "sample")
 	}
@@ -93,9 +93,7 @@ func (r *rewriter) argument(ctx context.Context, name string, value node) (argum
 
 // selectAsText returns the tree of SELECT CAST(value AS VARCHAR).
 func selectAsText(value node) node {
-	varchar := node{"class": "TYPE", "type": "TYPE", "type_name": "VARCHAR", "qualified_name": node{"path": []string{"VARCHAR"}}}
-	return node{
-		"type": "SELECT_NODE", "cte_map": node{}, "from_table": node{"type": "EMPTY"}, "aggregate_handling": "STANDARD_HANDLING",
-		"select_list": []any{node{"class": "CAST", "type": "OPERATOR_CAST", "child": value, "type_expr": varchar}},
-	}
+	delete(value, "alias") // It is the argument's name.
+	varchar := map[string]any{"class": "TYPE", "type": "TYPE", "type_name": "VARCHAR", "qualified_name": map[string]any{"path": namePath("VARCHAR")}}
+	return selectOf(node{"class": "CAST", "type": "OPERATOR_CAST", "child": map[string]any(value), "type_expr": varchar})
 }

@@ -20,7 +20,7 @@ func Rewrite(ctx context.Context, tree *Tree, grammar Grammar) (*Statement, erro
 		return nil, err
 	}
 	if s.Explain = tree.text.explain; !fitsTemplate {
-		s.only = tree.text.sql
+		s.soleText = tree.text.sql
 	}
 	return s, nil
 }
@@ -29,24 +29,24 @@ func Rewrite(ctx context.Context, tree *Tree, grammar Grammar) (*Statement, erro
 // every constant in the tree: the parser folds a few, and drops the windows that nothing uses.
 func (t *Tree) replaceValues() bool {
 	parameters, found := map[string]int{}, make([]bool, len(t.text.Constants))
-	for i, name := range t.parameters {
-		parameters[name] = i
+	for i, name := range t.text.parameters {
+		parameters[name] = i + 1 // One that the lexer did not see stays, and DuckDB asks for its value.
 	}
 	visitAll(t.query, func(n node) {
 		index := -1
 		switch n.text("class") {
 		case "PARAMETER":
-			index = parameters[fold(n.text("identifier"))]
+			index = parameters[fold(n.text("identifier"))] - 1
 		case "CONSTANT":
 			index = slices.IndexFunc(t.text.Constants, func(c Constant) bool {
 				return c.start == n.position() && c.length == n.number("query_location_length")
 			})
 			if index >= 0 {
-				found[index], index = true, len(t.parameters)+index
+				found[index], index = true, len(t.text.parameters)+index
 			}
 		}
 		if index >= 0 {
-			n.become(node{"class": "PARAMETER", "type": "VALUE_PARAMETER", "identifier": hole{valueHole, index}.name()}, "alias")
+			n.become(parameterNode(hole{valueHole, index}.name()), "alias")
 		}
 	})
 	return !slices.Contains(found, false)
@@ -64,7 +64,7 @@ type rewriter struct {
 }
 
 func (r *rewriter) statement(ctx context.Context, query node) (_ *Statement, err error) {
-	s := &Statement{Parameters: r.parameters}
+	s := &Statement{Parameters: r.text.parameters}
 	var references, columns []node
 	_ = walk(query, nil, func(n node, ctes *scope) error { // The visitor never fails.
 		name := n.text("function_name")

@@ -3,7 +3,6 @@ package syntax
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"regexp"
 	"strconv"
 	"strings"
@@ -24,8 +23,8 @@ type Statement struct {
 	// pieces is the text around the holes, so there is one more piece than there are holes.
 	pieces []string
 	holes  []hole
-	// only is the text that the statement was made from, if it fits no other with the same template.
-	only string
+	// soleText is the text that the statement was made from, if it fits no other with the same template.
+	soleText string
 }
 
 // A hole stands for the index'th reference or value.
@@ -53,11 +52,7 @@ func (h hole) name() string { return holePrefix + string(h.kind) + strconv.Itoa(
 
 // print turns a query into the statement's pieces and holes.
 func (s *Statement) print(ctx context.Context, query node, grammar Grammar) error {
-	encoded, err := json.Marshal(node{"error": false, "statements": []node{{"node": query}}})
-	if err != nil {
-		return err
-	}
-	sql, err := grammar.Print(ctx, string(encoded))
+	sql, err := printQuery(ctx, query, grammar)
 	if err != nil {
 		return err
 	}
@@ -91,4 +86,4 @@ func (s *Statement) SQL(relations, values []string) string {
 }
 
 // Fits reports whether the statement, with the constants of a text that has the same template, is that text.
-func (s *Statement) Fits(text *Text) bool { return s.only == "" || s.only == text.sql }
+func (s *Statement) Fits(text *Text) bool { return s.soleText == "" || s.soleText == text.sql }

@@ -3,6 +3,7 @@ package syntax
 import (
 	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -115,4 +116,20 @@ func TestANameCannotPassForSQL(t *testing.T) {
 	_, _, err := compile(t.Context(), startDuckDB(t), `SELECT "current_setting('threads'), count"() OVER ()`)
 	require.ErrorIs(t, err, fault.ErrInvalid)
 	require.ErrorContains(t, err, "there is no window function")
+}
+
+// lossyGrammar prints as DuckDB does, but for a word that it drops.
+type lossyGrammar struct{ Grammar }
+
+func (g lossyGrammar) Print(ctx context.Context, tree string) (string, error) {
+	sql, err := g.Grammar.Print(ctx, tree)
+	return strings.ReplaceAll(sql, "DISTINCT", ""), err
+}
+
+func TestAMisprintedStatementIsRefused(t *testing.T) {
+	grammar := lossyGrammar{startDuckDB(t)}
+	_, _, err := compile(t.Context(), grammar, "SELECT count(a) FROM t")
+	require.NoError(t, err)
+	_, _, err = compile(t.Context(), grammar, "SELECT count(DISTINCT a) FROM t")
+	require.ErrorIs(t, err, errMisprinted)
 }

@@ -29,6 +29,8 @@ type Text struct {
 
 	// explain is the EXPLAIN, with its options, that came before sql. DuckDB gives no tree for one.
 	explain, sql string
+	// parameters has their names in order: "1", "2"... for positional ones.
+	parameters []string
 	// asOf has the positions of the clauses that were written as AS OF.
 	asOf []int
 }
@@ -42,6 +44,10 @@ func Lex(sql string, limits Limits) (*Text, error) {
 	}
 	ts, text := lex(sql), &Text{}
 	if err := checkSize(ts, limits.Nesting); err != nil {
+		return nil, err
+	}
+	var err error
+	if text.parameters, err = numberParameters(ts); err != nil {
 		return nil, err
 	}
 	if n := explainPrefix(ts); n > 0 {
