@@ -44,9 +44,11 @@ func TestTheCacheKeepsNoTimeline(t *testing.T) {
 	}
 }
 
+const partitions = 1000
+
 // withPartitions returns a table without indexes whose one commit wrote a file to each of many
 // partitions. A further partition, which no commit names, lies inside the first.
-func withPartitions(t *testing.T, partitions int, cacheBytes int64) *lake {
+func withPartitions(t *testing.T, cacheBytes int64) *lake {
 	l := open(t, "life_cow_h015", fileindex.Options{NoIndexes: true})
 	l.remove("*/.hoodie_partition_metadata")
 	l.remove("*/*.parquet")
@@ -67,9 +69,9 @@ func withPartitions(t *testing.T, partitions int, cacheBytes int64) *lake {
 }
 
 // partitionsListed finds every slice, and returns how many partitions had to be listed for that.
-func (l *lake) partitionsListed(slices int) (count int) {
+func (l *lake) partitionsListed() (count int) {
 	l.store.Take()
-	require.Len(l, l.find(""), slices)
+	require.Len(l, l.find(""), partitions+1)
 	listed, _ := l.store.Take()
 	for _, dir := range listed {
 		if strings.HasPrefix(dir, "part") {
@@ -80,19 +82,17 @@ func (l *lake) partitionsListed(slices int) (count int) {
 }
 
 func TestAPartitionIsListedOnceAndTakesLittleOfTheCache(t *testing.T) {
-	const partitions = 1000
-	l := withPartitions(t, partitions, 1<<30)
-	assert.Equal(t, partitions+1, l.partitionsListed(partitions+1))
-	assert.Zero(t, l.partitionsListed(partitions+1))
+	l := withPartitions(t, 1<<30)
+	assert.Equal(t, partitions+1, l.partitionsListed())
+	assert.Zero(t, l.partitionsListed())
 	assert.Less(t, l.table.Options().Cache.Stats().Bytes/partitions, int64(1300))
 }
 
 func TestListingMoreThanTheCacheHoldsReusesAPart(t *testing.T) {
-	const partitions = 1000
-	l := withPartitions(t, partitions, 900*partitions)
-	l.partitionsListed(partitions + 1)
+	l := withPartitions(t, 900*partitions)
+	l.partitionsListed()
 	for range 3 {
-		listed := l.partitionsListed(partitions + 1)
+		listed := l.partitionsListed()
 		assert.Positive(t, listed)
 		assert.Less(t, listed, partitions*6/10)
 	}

@@ -18,9 +18,7 @@ func Example() {
 	defer os.RemoveAll(dir)
 	sample := must(zip.OpenReader("../cmd/flightd/internal/demo/lake.zip"))
 	defer sample.Close()
-	if err := os.CopyFS(dir, sample); err != nil {
-		log.Fatal(err)
-	}
+	must(dir, os.CopyFS(dir, sample))
 	trips := table.New(storage.Sub(must(storage.Local(dir)), "trips"), table.Options{})
 
 	indexes := must(mdt.Open(ctx, must(trips.Timeline(ctx))))

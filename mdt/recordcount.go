@@ -104,7 +104,7 @@ func (t *Table) countEntries(ctx context.Context, shards []*shard) (entries int6
 	layers, err := parallel.Map(shards, func(s *shard) ([]*layer, error) { return t.layers(ctx, s) })
 	for _, l := range slices.Concat(layers...) {
 		if l.file != nil {
-			entries += int64(l.file.Len())
+			entries += l.file.Len()
 		}
 	}
 	return entries, err

@@ -48,7 +48,7 @@ func (d Defaults) Fill(mem memory.Allocator, field arrow.Field, n int) (arrow.Ar
 		return Nulls(mem, field.Type, n), nil
 	}
 	text, _ := field.Metadata.GetValue(DefaultKey)
-	value, _, err := array.FromJSON(mem, field.Type, strings.NewReader("["+text+"]"), array.WithUseNumber())
+	value, _, err := array.FromJSON(mem, field.Type, strings.NewReader("["+text+"]"))
 	if err != nil {
 		return nil, fault.Unsupported("the default of %q is not supported as a %s; select other columns", field.Name, field.Type)
 	}

@@ -53,7 +53,7 @@ func TestLegacyCalendarGoesByTheFootersKeys(t *testing.T) {
 	} {
 		for _, dictionary := range []bool{false, true} {
 			field := arrow.Field{Name: "c", Type: arrow.ListOf(arrow.StructOf(arrow.Field{Name: "v", Type: c.typ, Nullable: true}))}
-			column, _, err := array.FromJSON(memory.DefaultAllocator, field.Type, strings.NewReader(fmt.Sprintf(`[[{"v": %d}, {"v": null}]]`, c.stored)), array.WithUseNumber())
+			column, _, err := array.FromJSON(memory.DefaultAllocator, field.Type, strings.NewReader(fmt.Sprintf(`[[{"v": %d}, {"v": null}]]`, c.stored)))
 			require.NoError(t, err)
 			conversion := pqarrow.NewArrowWriterProperties(pqarrow.WithDeprecatedInt96Timestamps(c.typ == int96))
 			file := writeWith(t, field, column, conversion, arrowparquet.WithDictionaryDefault(dictionary))
