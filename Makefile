@@ -17,8 +17,8 @@ build: ## Build ./flightd
 test: ## Run the tests
 	go test ./...
 
-race: ## Run them under the race detector
-	go test -race -timeout 40m ./...
+race: ## Run them under the race detector, with a sample of the cases
+	go test -short -race -timeout 40m ./...
 
 differential: ## Compare generated queries with plain DuckDB for DURATION. Give a failure's SEED to repeat it
 	go test ./internal/differential -v -timeout 0 -duration $(DURATION) -seed $(or $(SEED),$(shell date +%s))

@@ -169,6 +169,9 @@ func checkScan(t *testing.T, store storage.Store, query hudi.Query, check testla
 }
 
 func TestChangesGiveTheRecordedAnswers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a sample of the cases has too few checks of changes")
+	}
 	checked := 0
 	for _, name := range testlake.Cases(t, "*") {
 		for _, check := range testlake.Checks(t, name) {

@@ -47,6 +47,9 @@ func TestAnswersAgreeWithPlainDuckDB(t *testing.T) {
 	defer plain.Close()
 	lake := writeLake(t, plain)
 	threadCounts := []int{1, 2, 8}
+	if testing.Short() {
+		threadCounts = []int{8}
+	}
 	for _, threads := range threadCounts {
 		t.Run(fmt.Sprint(threads, " threads"), func(t *testing.T) {
 			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))

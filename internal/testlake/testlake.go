@@ -23,15 +23,21 @@ func CaseFile(name, file string) string {
 }
 
 // Cases returns the names of the cases that match a pattern such as "life_*".
+// With -short it returns a sample of a pattern that matches many.
 func Cases(t testing.TB, pattern string) []string {
 	t.Helper()
 	names, err := filepath.Glob(CaseFile(pattern, ""))
 	require.NoError(t, err)
 	require.NotEmpty(t, names, "no case matches %s", pattern)
-	for i, name := range names {
-		names[i] = filepath.Base(name)
+	step := 1
+	if testing.Short() && len(names) > 30 {
+		step = 6
 	}
-	return names
+	var chosen []string
+	for i := 0; i < len(names); i += step {
+		chosen = append(chosen, filepath.Base(names[i]))
+	}
+	return chosen
 }
 
 // Unpack writes a case's table into dir, which it returns.

@@ -16,6 +16,7 @@ import argparse
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,9 @@ def crowded(lake: Path, checks: Checks) -> Checks:
 def run_checks(uri: str, checks: Checks, may_fail: bool) -> tuple[int, int]:
     """Returns how many checks ended in an error that may happen, and how many failed."""
     errors = failed = 0
-    for _, table, check in checks:
-        problem = try_check(uri, table, check)
+    with ThreadPoolExecutor(4) as pool:  # Much of the time goes in waiting before retries.
+        problems = list(pool.map(lambda each: try_check(uri, each[1], each[2]), checks))
+    for (_, table, check), problem in zip(checks, problems, strict=True):
         if may_fail and problem.startswith("error: "):
             errors += 1
         elif problem:
@@ -68,6 +70,7 @@ def check_store(name: str, args: argparse.Namespace, scratch: Path) -> bool:
         with servers.flightd(args.flightd, store.location, store.variables(store.port), scratch) as uri:
             _, failed = run_checks(uri, checks, may_fail=False)
         print(f"{name}: {len(checks) - failed} passed, {failed} failed", flush=True)
+        checks = checks[::1 + len(checks) // 500]  # Retries are slow, and a few hundred checks meet every kind of mishap.
         with (proxy(store.port, failures=FAILURES) as unreliable,
               servers.flightd(args.flightd, store.location, store.variables(unreliable.server_port), scratch) as uri):
             errors, wrong = run_checks(uri, checks, may_fail=True)

@@ -49,6 +49,9 @@ func FuzzAgainstDuckDBsParser(f *testing.F) {
 
 // Changing whole tokens reaches far more statements that parse than changing bytes does.
 func TestMutatedStatementsAgreeWithDuckDBsParser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles thousands of statements, one at a time")
+	}
 	engine, random, accepted := startDuckDB(t), rand.New(rand.NewPCG(1, 2)), 0
 	mutate := func(ts tokens, at int, odd string) string {
 		ts = slices.Clone(ts)

@@ -24,6 +24,9 @@ var (
 
 // A printer's faults are mostly brackets that it leaves out, so each form is put inside each other.
 func TestEveryFormPrintsInsideEveryOther(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles thousands of statements, one at a time")
+	}
 	engine, printed := startDuckDB(t), 0
 	nest := func(forms []string, prefix, leaf string) {
 		for _, outer := range forms {
