@@ -43,21 +43,23 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 	if !q.UsesSession {
 		session = duckdb.Session{}
 	}
-	literals := spell(q.values(), value.preferred)
+	var withValues spelledQuery
 	bound, ok := b.bindLookUp(ctx, q, sources, session)
-	if !ok {
+	if ok {
+		withValues = spellQuery(q, sources, spell(q.values(), value.preferred))
+	} else {
 		var err error
-		if literals, err = b.chooseSpelling(ctx, q, sources); err != nil {
+		if withValues, err = b.chooseSpelling(ctx, q, sources); err != nil {
 			return binding{}, err
 		}
-		if bound, _, err = b.bindSpelled(ctx, spellQuery(q, sources, literals), sources, session, nil); err != nil {
+		if bound, _, err = b.bindSpelled(ctx, withValues, sources, session, nil); err != nil {
 			return binding{}, err
 		}
 	}
 	if slices.ContainsFunc(sources, is[*source.LiveFeed]) && (len(sources) > 1 || !bound.direct && !bound.rowWise) {
 		return binding{}, source.ErrEndless
 	}
-	bound.inEngine = spellQuery(q, sources, literals).inEngine()
+	bound.inEngine = withValues.inEngine()
 	bound.inEngine.Session = session
 	// The rows of a table have no order of their own, unlike those of changes, reports and range().
 	bound.inEngine.AnyOrder = !q.Sorts && slices.ContainsFunc(sources, is[*source.Table])
@@ -89,21 +91,23 @@ func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source
 	return bound, err == nil && (bound.direct || allPushed)
 }
 
-// chooseSpelling returns the values as they are preferred, or their fallbacks if only those bind.
-func (b binder) chooseSpelling(ctx context.Context, q query, sources []source.Source) ([]string, error) {
+// chooseSpelling returns the query with its values as they are preferred, or with their fallbacks if only those bind.
+func (b binder) chooseSpelling(ctx context.Context, q query, sources []source.Source) (spelledQuery, error) {
 	preferred, fallback := spell(q.values(), value.preferred), spell(q.values(), value.fallback)
 	if slices.Equal(preferred, fallback) {
-		return preferred, nil
+		return spellQuery(q, sources, preferred), nil
 	} else if slices.ContainsFunc(sources, is[*source.LiveFeed]) { // It cannot be joined, so its lists stay lists.
 		copy(preferred[len(q.parameters):], fallback[len(q.parameters):])
 	}
-	_, err := b.describe(ctx, spellQuery(q, sources, preferred))
+	first := spellQuery(q, sources, preferred)
+	_, err := b.describe(ctx, first)
 	if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrUnsupported) {
-		if _, fallbackErr := b.describe(ctx, spellQuery(q, sources, fallback)); fallbackErr == nil {
-			return fallback, nil
+		second := spellQuery(q, sources, fallback)
+		if _, secondErr := b.describe(ctx, second); secondErr == nil {
+			return second, nil
 		}
 	}
-	return preferred, err
+	return first, err
 }
 
 // bindSpelled binds a statement with its values spelled one way. keys has the values of placeholders.
