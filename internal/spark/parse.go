@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/javazone"
 )
 
 // timeParts are the parts of a time that have been parsed so far.
@@ -200,16 +201,6 @@ func cast(form *regexp.Regexp, s string) (time.Time, bool) {
 	}.time()
 }
 
-// shortZones are the abbreviations that Java knows, beside those of the zone database.
-var shortZones = map[string]string{
-	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires", "ART": "Africa/Cairo",
-	"AST": "America/Anchorage", "BET": "America/Sao_Paulo", "BST": "Asia/Dhaka", "CAT": "Africa/Harare", "CNT": "America/St_Johns",
-	"CST": "America/Chicago", "CTT": "Asia/Shanghai", "EAT": "Africa/Addis_Ababa", "ECT": "Europe/Paris",
-	"IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata", "JST": "Asia/Tokyo", "MIT": "Pacific/Apia", "NET": "Asia/Yerevan",
-	"NST": "Pacific/Auckland", "PLT": "Asia/Karachi", "PNT": "America/Phoenix", "PRT": "America/Puerto_Rico",
-	"PST": "America/Los_Angeles", "SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
-}
-
 // zoneOf returns nil for an unknown zone.
 func zoneOf(name string) *time.Location {
 	if name == "" || name == "Z" || name == "UT" {
@@ -220,7 +211,7 @@ func zoneOf(name string) *time.Location {
 			return nil
 		}
 		return time.FixedZone(name, atoi(part[1]+"1")*seconds)
-	} else if zone, err := time.LoadLocation(cmp.Or(shortZones[name], name)); err == nil && zone != time.Local {
+	} else if zone, err := javazone.Load(name); err == nil && zone != time.Local {
 		return zone
 	}
 	return nil

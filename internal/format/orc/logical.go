@@ -1,7 +1,6 @@
 package orc
 
 import (
-	"cmp"
 	"math"
 	"time"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/javazone"
 )
 
 // decimals reads zigzag varints of up to 128 bits, each with its own scale.
@@ -79,22 +79,13 @@ func (s *stripeReader) timestamps(n *node) func() arrow.Timestamp {
 	}
 }
 
-// shortZoneIDs are Java's own names for zones.
-var shortZoneIDs = map[string]string{
-	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires", "ART": "Africa/Cairo", "AST": "America/Anchorage",
-	"BET": "America/Sao_Paulo", "BST": "Asia/Dhaka", "CAT": "Africa/Harare", "CNT": "America/St_Johns", "CST": "America/Chicago",
-	"CTT": "Asia/Shanghai", "EAT": "Africa/Addis_Ababa", "ECT": "Europe/Paris", "IET": "America/Indiana/Indianapolis", "IST": "Asia/Kolkata",
-	"JST": "Asia/Tokyo", "MIT": "Pacific/Apia", "NET": "Asia/Yerevan", "NST": "Pacific/Auckland", "PLT": "Asia/Karachi",
-	"PNT": "America/Phoenix", "PRT": "America/Puerto_Rico", "PST": "America/Los_Angeles", "SST": "Pacific/Guadalcanal", "VST": "Asia/Ho_Chi_Minh",
-}
-
 // location returns the writer's zone, which is named as in Java.
 func (s *stripeReader) location() *time.Location {
 	if fixed, err := time.Parse("GMT-07:00", s.zone); err == nil {
 		_, offset := fixed.Zone()
 		return time.FixedZone(s.zone, offset)
 	}
-	zone, err := time.LoadLocation(cmp.Or(shortZoneIDs[s.zone], s.zone))
+	zone, err := javazone.Load(s.zone)
 	if err != nil {
 		s.fail(fault.Unsupported("its timestamps were written in the unknown time zone %q", s.zone))
 		return time.UTC
