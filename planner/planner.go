@@ -38,6 +38,8 @@ type Options struct {
 	TempDir string
 	// MaxStatementBytes defaults to 1 MiB, and MaxNesting to 500 levels.
 	MaxStatementBytes, MaxNesting int
+	// DisabledShortcuts names the [Shortcuts] that must not be used.
+	DisabledShortcuts []string
 	// Allocator must return zeroed memory. The default recycles buffers.
 	Allocator memory.Allocator
 	Log       *slog.Logger
@@ -45,15 +47,20 @@ type Options struct {
 
 // A Planner is safe for concurrent use.
 type Planner struct {
-	tables *catalog.Catalog
-	engine *duckdb.Engine
-	parser parser
-	binder binder
-	shared *source.Shared
+	tables    *catalog.Catalog
+	engine    *duckdb.Engine
+	parser    parser
+	binder    binder
+	shared    *source.Shared
+	shortcuts shortcuts
 }
 
 // New returns a planner of queries on a catalog's tables.
 func New(tables *catalog.Catalog, options Options) (*Planner, error) {
+	enabled, err := shortcutsExcept(options.DisabledShortcuts)
+	if err != nil {
+		return nil, err
+	}
 	engine, err := duckdb.Open(duckdb.Options{Memory: options.Memory, TempDir: options.TempDir})
 	if err != nil {
 		return nil, err
@@ -62,7 +69,7 @@ func New(tables *catalog.Catalog, options Options) (*Planner, error) {
 	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, 1<<20), Nesting: cmp.Or(options.MaxNesting, 500)}
 	return &Planner{
 		tables: tables, engine: engine, parser: parser{engine, plans, limits}, binder: binder{engine, plans, log},
-		shared: &source.Shared{Allocator: options.Allocator, Log: log},
+		shared: &source.Shared{Allocator: options.Allocator, Log: log}, shortcuts: enabled,
 	}, nil
 }
 

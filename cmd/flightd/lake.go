@@ -73,6 +73,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 		TempDir:           string(settings.TempDir),
 		MaxStatementBytes: int(settings.Limits.StatementSize),
 		MaxNesting:        settings.Limits.Nesting,
+		DisabledShortcuts: settings.DisabledShortcuts,
 		Log:               log,
 	})
 	return l, err

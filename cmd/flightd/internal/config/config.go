@@ -27,6 +27,8 @@ type Config struct {
 	SessionTime  time.Duration `key:"session_time" help:"how long a sign-in lasts"`
 	TicketTime   time.Duration `key:"ticket_time" help:"how long a ticket can be redeemed"`
 
+	DisabledShortcuts []string `key:"disabled_shortcuts" help:"ways of reading less that are not to be used: runtime_filters, metadata_answers, top_n" oneof:"runtime_filters metadata_answers top_n"`
+
 	Log    Log    `key:"log"`
 	TLS    TLS    `key:"tls"`
 	JWT    JWT    `key:"jwt"`

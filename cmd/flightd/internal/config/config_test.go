@@ -53,6 +53,7 @@ func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
 func TestValuesAsPeopleTypeThem(t *testing.T) {
 	c, err := load(t, "\ufeff"+strings.ReplaceAll(`Memory: 1.5 gib
 drain-time: 1M 30S
+disabled_shortcuts: Top-N, runtime_filters
 log: {level: WARN, format: JSON}
 tables:
   sales.orders: &orders
@@ -73,6 +74,7 @@ users:
 	require.NoError(t, err)
 	assert.Equal(t, Size(1536<<20), c.Memory)
 	assert.Equal(t, 90*time.Second, c.DrainTime)
+	assert.Equal(t, []string{"top_n", "runtime_filters"}, c.DisabledShortcuts)
 	assert.Equal(t, Log{slog.LevelWarn, "json"}, c.Log)
 	tokyo, err := time.LoadLocation("Asia/Tokyo")
 	require.NoError(t, err)
@@ -118,6 +120,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"tables: {t: {}, main.t: {}}":                "are the same table",
 		"tables: [trips]":                            "tables: expected lines",
 		"memory: 1,5GB":                              "is not a size",
+		"disabled_shortcuts: [top_n, joins]":         `disabled_shortcuts: "joins" is not runtime_filters or`,
 		"memory: 2048":                               "is too little",
 		"drain_time: 30":                             "such as 30s",
 		"limits: {running: 0}":                       "limits.running: ",

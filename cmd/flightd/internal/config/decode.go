@@ -226,9 +226,14 @@ func (s source) decodeList(node *yaml.Node, f field, key string) error {
 			return s.errorf(item, key, "takes a list of names, such as [a, b]")
 		}
 		for name := range strings.SplitSeq(item.Value, ",") {
-			if name = strings.TrimSpace(name); name != "" && !isNull(item) {
-				list = append(list, name)
+			if name = strings.TrimSpace(name); name == "" || isNull(item) {
+				continue
 			}
+			name, err := f.choose(name)
+			if err != nil {
+				return s.errorf(item, key, "%v", err)
+			}
+			list = append(list, name)
 		}
 	}
 	f.value.Set(reflect.ValueOf(list))
@@ -264,15 +269,21 @@ func (s source) decodeScalar(text string, f field) (err error) {
 			return fmt.Errorf("%q is neither true nor false", text)
 		}
 	default:
-		if choices := strings.Fields(f.tag.Get("oneof")); len(choices) > 0 {
-			if !slices.Contains(choices, normalize(text)) {
-				return fmt.Errorf("%q is not %s", text, strings.Join(choices, " or "))
-			}
-			text = normalize(text)
-		}
+		text, err = f.choose(text)
 		f.value.SetString(text)
 	}
 	return err
+}
+
+// choose returns the choice that a text names, if the field has choices, and otherwise the text.
+func (f field) choose(text string) (string, error) {
+	choices := strings.Fields(f.tag.Get("oneof"))
+	if len(choices) == 0 {
+		return text, nil
+	} else if !slices.Contains(choices, normalize(text)) {
+		return "", fmt.Errorf("%q is not %s", text, strings.Join(choices, " or "))
+	}
+	return normalize(text), nil
 }
 
 func (s source) resolve(path string) string {
