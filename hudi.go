@@ -77,9 +77,10 @@ func Open(ctx context.Context, location string, options Options) (*Table, error)
 func OpenStore(ctx context.Context, store storage.Store, options Options) (*Table, error) {
 	name := catalog.Name{Schema: catalog.DefaultSchema, Table: store.Location("")}
 	tables, err := catalog.New(ctx, catalog.Options{
-		Tables: map[catalog.Name]catalog.Settings{name: {Store: store, Table: options.Table, Index: options.Index}},
-		Cache:  options.Table.Cache,
-		Log:    options.Index.Log,
+		Tables:     map[catalog.Name]catalog.Settings{name: {Store: store, Table: options.Table, Index: options.Index}},
+		Cache:      options.Table.Cache,
+		MergeSpace: options.Table.MergeSpace,
+		Log:        options.Index.Log,
 	})
 	if err != nil {
 		return nil, err

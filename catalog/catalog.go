@@ -26,7 +26,7 @@ import (
 type Settings struct {
 	// Store, if set, holds the table. It takes the place of any table that a source lists under the same name.
 	Store storage.Store
-	// The catalog sets Table.Cache and Index.Log.
+	// The catalog sets Table.Cache, Table.MergeSpace and Index.Log.
 	Table table.Options
 	Index fileindex.Options
 	// Eager has [Catalog.Warm] list the table's files before its first query.
@@ -42,6 +42,8 @@ type Options struct {
 	Tables map[Name]Settings
 	// Cache is shared by all tables. It defaults to 256 MiB.
 	Cache *table.Cache
+	// MergeSpace is shared by all tables, and has the default of [table.Options].
+	MergeSpace *table.MergeSpace
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
 }

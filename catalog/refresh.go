@@ -77,6 +77,7 @@ func (c *Catalog) tableOf(entry Entry) *Table {
 	}
 	settings := c.settings[entry.Name.lower()]
 	settings.Table.OpaquePaths = settings.Table.OpaquePaths || settings.Index.DisablesPaths()
-	settings.Table.Cache, settings.Index.Log = c.options.Cache, c.options.Log.With("table", entry.Name.String())
+	settings.Table.Cache, settings.Table.MergeSpace = c.options.Cache, c.options.MergeSpace
+	settings.Index.Log = c.options.Log.With("table", entry.Name.String())
 	return &Table{Name: entry.Name, Index: fileindex.New(settings.Index), hudi: table.New(entry.Store, settings.Table), log: c.options.Log}
 }

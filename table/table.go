@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"hudiflight/internal/cache"
+	"hudiflight/internal/spill"
 	"hudiflight/storage"
 )
 
@@ -26,6 +27,14 @@ type Cache = cache.Cache
 
 // NewCache returns a cache of at most limit bytes, which tables can share.
 func NewCache(limit int64) *Cache { return cache.New(limit) }
+
+// A MergeSpace is the memory that merges of logs take turns with, and a directory for those
+// that do not fit in it.
+type MergeSpace = spill.Space
+
+// NewMergeSpace returns a space of so many bytes of memory, which tables can share. An empty
+// tempDir means the system's temporary directory. No file outlives the process.
+func NewMergeSpace(memory int64, tempDir string) *MergeSpace { return spill.New(tempDir, memory) }
 
 // Options supply what a table does not record. All are optional.
 type Options struct {
@@ -39,6 +48,8 @@ type Options struct {
 	// OpaquePaths ignores what partition paths imply about the columns stored in files. Set it
 	// for a table whose properties name the wrong key generator.
 	OpaquePaths bool
+	// MergeSpace defaults to one of 512 MiB for the whole process.
+	MergeSpace *MergeSpace
 }
 
 // A Table is a Hudi table at the root of a store.
@@ -56,6 +67,9 @@ type Table struct {
 func New(store storage.Store, options Options) *Table {
 	if options.Cache == nil {
 		options.Cache = NewCache(256 << 20)
+	}
+	if options.MergeSpace == nil {
+		options.MergeSpace = spill.Default
 	}
 	return &Table{store: store, options: options}
 }

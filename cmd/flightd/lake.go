@@ -39,6 +39,7 @@ type lake struct {
 	catalog *catalog.Catalog
 	planner *planner.Planner
 	cache   *table.Cache
+	merges  *table.MergeSpace
 	budget  budget
 	stores  bucket.Options
 	traffic *traffic
@@ -50,8 +51,8 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	l := &lake{budget: newBudget(settings.Memory), stores: settings.Stores(), traffic: newTraffic()}
 	l.stores.Observe = l.traffic.observe
 	l.budget.enforce()
-	l.cache = table.NewCache(l.budget.cache)
-	options := catalog.Options{Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, Log: log}
+	l.cache, l.merges = table.NewCache(l.budget.cache), table.NewMergeSpace(l.budget.merges, string(settings.TempDir))
+	options := catalog.Options{Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, MergeSpace: l.merges, Log: log}
 	for _, path := range paths {
 		root, err := l.openStore(ctx, path)
 		if err != nil {

@@ -16,6 +16,7 @@ type budget struct {
 	// engine is DuckDB's share, and heap is Go's. The heap includes the cache;
 	// the rest of it holds merges in progress and batches being sent.
 	engine, heap, cache int64
+	merges              int64 // the part of the heap for merges in progress
 }
 
 func newBudget(total config.Size) budget {
@@ -24,6 +25,7 @@ func newBudget(total config.Size) budget {
 		b.total = availableMemory() / 4 * 3
 	}
 	b.engine, b.heap, b.cache = b.total/100*45, b.total/100*45, b.total/100*20
+	b.merges = b.total / 100 * 12
 	return b
 }
 

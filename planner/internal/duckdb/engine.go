@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"strconv"
 
+	"hudiflight/internal/spill"
 	"hudiflight/internal/sqltext"
 )
 
@@ -33,17 +34,17 @@ type Options struct {
 type Engine struct {
 	running, planning *database
 	emptyTables       emptyTables
-	spill             spillDir
+	tempDir           spill.Dir
 	allocationLimit   int64
 }
 
 // Open starts DuckDB.
 func Open(options Options) (*Engine, error) {
-	spill, err := openSpillDir(options.TempDir)
+	tempDir, err := spill.OpenDir(options.TempDir)
 	if err != nil {
 		return nil, fmt.Errorf("making a directory for queries to spill to: %w", err)
 	}
-	e := &Engine{spill: spill, allocationLimit: allocationLimit(options.Memory)}
+	e := &Engine{tempDir: tempDir, allocationLimit: allocationLimit(options.Memory)}
 	addToAllocationLimit(e.allocationLimit)
 	planningErr := make(chan error)
 	go func() {
@@ -57,7 +58,7 @@ func Open(options Options) (*Engine, error) {
 	}
 	settings := map[string]string{
 		"threads":        strconv.Itoa(threads),
-		"temp_directory": spill.path,
+		"temp_directory": tempDir.Path,
 	}
 	if options.Memory > 0 {
 		settings["memory_limit"] = fmt.Sprint(options.Memory, "B")
@@ -74,7 +75,7 @@ func (e *Engine) Close() error {
 	e.running.close()
 	e.planning.close()
 	addToAllocationLimit(-e.allocationLimit)
-	return e.spill.remove()
+	return e.tempDir.Remove()
 }
 
 // Parse returns DuckDB's syntax tree of some statements, or their fault, as JSON.

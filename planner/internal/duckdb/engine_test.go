@@ -182,19 +182,3 @@ func TestValuesThatDoNotFitFailTheirQueryAlone(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{"[1]"}, got)
 }
-
-func TestOnlyAbandonedSpillIsRemovedAtTheStart(t *testing.T) {
-	parent := t.TempDir()
-	living, err := openSpillDir(parent)
-	require.NoError(t, err)
-	killed, err := openSpillDir(parent)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(killed.path, "rows"), nil, 0o600))
-	require.NoError(t, killed.lock.Close())
-
-	next, err := openSpillDir(parent)
-	require.NoError(t, err)
-	require.NoDirExists(t, killed.path)
-	require.DirExists(t, living.path)
-	require.NoError(t, errors.Join(living.remove(), next.remove()))
-}

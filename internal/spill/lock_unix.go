@@ -1,0 +1,21 @@
+//go:build unix
+
+package spill
+
+import (
+	"os"
+	"syscall"
+)
+
+// tryLock returns nil if another process has the lock. On a file system without locks it
+// always does, so that a directory there is never taken for abandoned.
+func tryLock(path string) *os.File {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	} else if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		file.Close()
+		return nil
+	}
+	return file
+}

@@ -1,0 +1,75 @@
+// Package spill lets work that is larger than memory go through temporary files.
+//
+// Merges share one [Space]. A job that fits in memory reserves what it needs there, and so waits
+// its turn. A larger one gets a fixed amount, and divides its rows by key with a [Partitioner].
+package spill
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// maxSpillingBytes is the most memory that one spilling job gets. More would hardly speed it
+// up, and is better used by other jobs at the same time.
+const maxSpillingBytes = 64 << 20
+
+// A Space is an amount of memory that jobs take turns with, and a directory for what does not
+// fit. It is safe for concurrent use, and needs no closing.
+//
+// A job must not wait for a second reservation while it holds one, whether itself or through a
+// call that merges logs: two such jobs could wait for each other forever.
+type Space struct {
+	dir    string
+	memory int64
+	// Every job takes its bytes from all. Those that spill run for long, so they also take them
+	// from spilling, which leaves half of the memory to the quick ones.
+	all, spilling *semaphore.Weighted
+	diskBytes     atomic.Int64
+}
+
+// Default is the space of those who are given none: 512 MiB and the system's temporary directory.
+var Default = New("", 512<<20)
+
+// New returns a space of so many bytes of memory. An empty dir means the system's temporary
+// directory.
+func New(dir string, memory int64) *Space {
+	half := max(memory/2, 1)
+	return &Space{dir: dir, memory: 2 * half, all: semaphore.NewWeighted(2 * half), spilling: semaphore.NewWeighted(half)}
+}
+
+// Fits reports whether a job that needs so many bytes may run in memory.
+func (s *Space) Fits(bytes int64) bool { return bytes <= s.memory/2 }
+
+// Reserve waits until so many bytes are free, for a quick job. One that does not fit gets as
+// much as any can.
+func (s *Space) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
+	bytes = min(bytes, s.memory/2)
+	if err := s.all.Acquire(ctx, bytes); err != nil {
+		return nil, err
+	}
+	return func() { s.all.Release(bytes) }, nil
+}
+
+// SpillingBytes returns the memory that a job has while it spills.
+func (s *Space) SpillingBytes() int64 { return min(s.memory/2, maxSpillingBytes) }
+
+// ReserveSpilling waits until [Space.SpillingBytes] are free, for a long job.
+func (s *Space) ReserveSpilling(ctx context.Context) (release func(), err error) {
+	bytes := s.SpillingBytes()
+	if err := s.spilling.Acquire(ctx, bytes); err != nil {
+		return nil, err
+	} else if err := s.all.Acquire(ctx, bytes); err != nil {
+		s.spilling.Release(bytes)
+		return nil, err
+	}
+	return func() { s.all.Release(bytes); s.spilling.Release(bytes) }, nil
+}
+
+// DiskBytes returns the size of all files that are open.
+func (s *Space) DiskBytes() int64 { return s.diskBytes.Load() }
+
+func (s *Space) path() string { return cmp.Or(s.dir, os.TempDir()) }
