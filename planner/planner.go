@@ -25,6 +25,7 @@ import (
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/source"
 	"hudiflight/planner/internal/syntax"
+	"hudiflight/reader"
 )
 
 // planCacheBytes holds parsed and bound statements, never results.
@@ -36,6 +37,8 @@ type Options struct {
 	// a query spills to TempDir or fails.
 	Memory  int64
 	TempDir string
+	// ScanMemory is for the pages that all scans have open, in bytes. It defaults to 1 GiB.
+	ScanMemory int64
 	// MaxStatementBytes defaults to 1 MiB, and MaxNesting to 500 levels.
 	MaxStatementBytes, MaxNesting int
 	// DisabledShortcuts names the [Shortcuts] that must not be used.
@@ -69,7 +72,7 @@ func New(tables *catalog.Catalog, options Options) (*Planner, error) {
 	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, 1<<20), Nesting: cmp.Or(options.MaxNesting, 500)}
 	return &Planner{
 		tables: tables, engine: engine, parser: parser{engine, plans, limits}, binder: binder{engine, plans, log},
-		shared: &source.Shared{Allocator: options.Allocator, Log: log}, shortcuts: enabled,
+		shared: &source.Shared{Allocator: options.Allocator, ScanMemory: reader.NewScanMemory(cmp.Or(options.ScanMemory, 1<<30)), Log: log}, shortcuts: enabled,
 	}, nil
 }
 

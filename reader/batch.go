@@ -14,12 +14,12 @@ import (
 
 // Batches start small, in case the query has a LIMIT. After that they take as many rows as fit
 // in a processor's cache, judging by the batch before. Where that misjudges, decoding stops at
-// maxBatchBytes and starts again with fewer rows.
+// maxOvershoot times the size aimed at, and starts again with fewer rows.
 const (
 	firstBatchRows = 2048
 	maxBatchRows   = 16 * firstBatchRows
 	batchBytes     = 2 << 20
-	maxBatchBytes  = 4 * batchBytes
+	maxOvershoot   = 4
 	// filterPauseBatches is for how many batches an advisory filter is skipped after it has
 	// let most rows through.
 	filterPauseBatches = 15
@@ -29,6 +29,7 @@ const (
 // rest only for the rows that pass.
 type batcher struct {
 	reader      *Reader
+	bytes       int // the size to aim at
 	rows        int // how many to read for the next batch
 	filterPause int // counts down the batches until the filter is applied again
 	// largeAhead is within how many rows lie the values that made a batch too large. Batches do
@@ -41,20 +42,28 @@ type batcher struct {
 
 func newBatcher(r *Reader) batcher {
 	const valueBytes = 8 // a guess, which keeps the first batch of a very wide table small
-	return batcher{reader: r, rows: min(firstBatchRows, batchBytes/(valueBytes*len(r.needed)+1)+1)}
+	return batcher{reader: r, bytes: batchBytes, rows: min(firstBatchRows, batchBytes/(valueBytes*len(r.needed)+1)+1)}
+}
+
+// aimAt makes batches smaller than usual, or lets them grow back.
+func (b *batcher) aimAt(bytes int) {
+	if bytes = min(bytes, batchBytes); bytes < b.bytes && b.budget != nil {
+		b.rows = max(b.rows*bytes/b.bytes, 1)
+	}
+	b.bytes = bytes
 }
 
 // read returns a span's rows that are not hidden and pass the filter, or nil if there are
 // none. If they are too large for one batch, it lowers b.rows and fails with
 // [columnar.ErrOverBudget]. A single row is never too large.
 func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch, error) {
-	if b.budget = (&columnar.Budget{Limit: maxBatchBytes}); rows.rows() == 1 {
+	if b.budget = (&columnar.Budget{Limit: maxOvershoot * b.bytes}); rows.rows() == 1 {
 		b.budget.Limit = math.MaxInt
 	}
 	b.largeAhead -= rows.rows()
 	batch, err := b.decode(p, from, rows)
 	if errors.Is(err, columnar.ErrOverBudget) {
-		b.rows = max(min(int(rows.rows())/4, batchBytes/(b.budget.RowBytes()+1)), 1)
+		b.rows = max(min(int(rows.rows())/4, b.bytes/(b.budget.RowBytes()+1)), 1)
 		b.largeAhead = rows.rows()
 	}
 	return batch, err
@@ -139,7 +148,7 @@ func (b *batcher) resize(bytes, count int, rows span) {
 	}
 	// Decoding can take more than the result does, as when ORC decodes rows that are not kept.
 	decodedRowBytes := b.budget.Spent() / int(rows.rows())
-	b.rows = max(min(batchBytes/(bytes/count+1), maxBatchBytes/2/(decodedRowBytes+1), most), 1)
+	b.rows = max(min(b.bytes/(bytes/count+1), maxOvershoot*b.bytes/2/(decodedRowBytes+1), most), 1)
 	if b.rows > firstBatchRows {
 		b.rows -= b.rows % firstBatchRows // Whole vectors suit DuckDB.
 	}

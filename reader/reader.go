@@ -39,6 +39,8 @@ type Options struct {
 	Mergers map[string]Merger
 	// Allocator must return zeroed memory. The default recycles buffers.
 	Allocator memory.Allocator
+	// Memory, if set, is shared with other readers.
+	Memory *ScanMemory
 }
 
 // A Reader reads slices of one snapshot. It is safe for concurrent use.

@@ -2,13 +2,9 @@ package reader
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
-	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 	"hudiflight/table"
 )
@@ -157,56 +153,15 @@ func (s *Scan) retreat(task *scanTask, rows span) {
 	task.remaining = remaining
 }
 
+func (s *Scan) rowsLeft(task *scanTask) int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return task.remaining.rows()
+}
+
 func (s *Scan) finish(task *scanTask) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.running = slices.DeleteFunc(s.running, func(other *scanTask) bool { return other == task })
 	task.slice.release()
-}
-
-// A Cursor reads its share of a scan. It is not safe for concurrent use.
-type Cursor struct {
-	scan    *Scan
-	task    *scanTask
-	decoder decoder
-	batcher batcher
-}
-
-// Cursor adds a cursor to the scan.
-func (s *Scan) Cursor() *Cursor {
-	return &Cursor{scan: s, batcher: newBatcher(s.reader)}
-}
-
-// Next returns a batch that is not empty, which the caller releases, or nil at the end.
-func (c *Cursor) Next() (batch arrow.RecordBatch, err error) {
-	defer fault.Recover(&err)
-	for batch == nil && err == nil {
-		if err := c.scan.ctx.Err(); err != nil {
-			return nil, err
-		}
-		if c.task == nil {
-			if c.task, err = c.scan.take(); c.task == nil {
-				return nil, err
-			}
-			c.decoder = c.task.newDecoder()
-		}
-		if rows, ok := c.scan.advance(c.task, c.batcher.rows); ok {
-			if batch, err = c.batcher.read(c.task, c.decoder, rows); errors.Is(err, columnar.ErrOverBudget) {
-				c.scan.retreat(c.task, rows)
-				err = nil
-			}
-		} else {
-			c.Close()
-		}
-	}
-	return batch, err
-}
-
-// Close gives up the rows that the cursor has taken.
-func (c *Cursor) Close() {
-	if c.task != nil {
-		c.decoder.close()
-		c.scan.finish(c.task)
-		c.task = nil
-	}
 }

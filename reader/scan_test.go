@@ -125,6 +125,33 @@ func TestScan(t *testing.T) {
 		})
 	})
 
+	t.Run("takes the pages of paused cursors when memory is short", func(t *testing.T) {
+		withScan(t.Context(), t, tbl, reader.Options{Memory: reader.NewScanMemory(1 << 20)}, func(scan *reader.Scan) {
+			var got []int64
+			cursors := []*reader.Cursor{scan.Cursor(), scan.Cursor(), scan.Cursor()}
+			next := func(cursor *reader.Cursor) bool {
+				batch, err := cursor.Next()
+				if require.NoError(t, err); batch != nil {
+					defer batch.Release()
+					require.LessOrEqual(t, batch.NumRows(), int64(16<<10), "batches are smaller too")
+					got = append(got, batch.Column(0).(*array.Int64).Values()...)
+				}
+				return batch != nil
+			}
+			for _, cursor := range cursors { // The third has to wait for the pages of the first.
+				next(cursor)
+			}
+			for _, cursor := range cursors {
+				defer cursor.Close()
+				for more := true; more; {
+					more = next(cursor)
+				}
+			}
+			slices.Sort(got)
+			require.True(t, slices.Equal(all, got))
+		})
+	})
+
 	t.Run("filters merged rows", func(t *testing.T) {
 		for _, c := range []struct {
 			filter filter.Expr

@@ -71,6 +71,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	}
 	l.planner, err = planner.New(l.catalog, planner.Options{
 		Memory:            l.budget.engine,
+		ScanMemory:        l.budget.scans,
 		TempDir:           string(settings.TempDir),
 		MaxStatementBytes: int(settings.Limits.StatementSize),
 		MaxNesting:        settings.Limits.Nesting,

@@ -17,6 +17,7 @@ type budget struct {
 	// the rest of it holds merges in progress and batches being sent.
 	engine, heap, cache int64
 	merges              int64 // the part of the heap for merges in progress
+	scans               int64 // the part of the heap for open pages
 }
 
 func newBudget(total config.Size) budget {
@@ -25,7 +26,7 @@ func newBudget(total config.Size) budget {
 		b.total = availableMemory() / 4 * 3
 	}
 	b.engine, b.heap, b.cache = b.total/100*45, b.total/100*45, b.total/100*20
-	b.merges = b.total / 100 * 12
+	b.merges, b.scans = b.total/100*12, b.total/100*8
 	return b
 }
 

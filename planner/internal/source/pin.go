@@ -10,6 +10,7 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/cdc"
+	"hudiflight/reader"
 	"hudiflight/table"
 )
 
@@ -42,8 +43,9 @@ const (
 
 // Shared is what the sources of all queries use.
 type Shared struct {
-	Allocator memory.Allocator
-	Log       *slog.Logger
+	Allocator  memory.Allocator
+	ScanMemory *reader.ScanMemory
+	Log        *slog.Logger
 
 	feeds sync.Map // of *cdc.Feed, by *table.Table, so that a table's followers poll it once
 }

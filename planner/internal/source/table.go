@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/catalog"
 	"hudiflight/cdc"
@@ -20,12 +19,12 @@ type Table struct {
 	snapshot *table.Snapshot
 	schema   *arrow.Schema
 	// written selects the rows of a range of commits. It is zero for a whole snapshot.
-	written   fileindex.Query
-	allocator memory.Allocator
+	written fileindex.Query
+	shared  *Shared
 }
 
 func (p *Pinner) rows(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Source, err error) {
-	t := &Table{served: served, target: target, allocator: p.shared.Allocator}
+	t := &Table{served: served, target: target, shared: p.shared}
 	switch {
 	case target.Commits != nil:
 		t.snapshot, err = timeline.Pinned(ctx, *target.Commits)

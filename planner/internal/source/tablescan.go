@@ -88,7 +88,8 @@ func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Tab
 
 func (s *TableScan) read(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	rows, err := reader.New(s.table.snapshot, reader.Options{
-		Columns: columnNames(s.table.schema, columns), Filter: s.spec.Filter, Advisory: !s.spec.Exact, Allocator: s.table.allocator,
+		Columns: columnNames(s.table.schema, columns), Filter: s.spec.Filter, Advisory: !s.spec.Exact,
+		Allocator: s.table.shared.Allocator, Memory: s.table.shared.ScanMemory,
 	})
 	if err != nil {
 		return nil, s.table.served.Error(err)
