@@ -141,6 +141,25 @@ func TestEveryUseOfAFilterAgreesWithSQL(t *testing.T) {
 	}
 }
 
+func TestALongOrOfPairsSelectsOnlyThePairs(t *testing.T) {
+	for _, d := range domains {
+		var pairs Or
+		var a, b []int
+		var all, want []int32
+		for i := range 2 * manyParts {
+			first, second := i%(len(d.texts)-1), i%2
+			pairs = append(pairs, And{Comparison{Term{Column: "a"}, Equal, d.value(first)}, Comparison{Term{Column: "b"}, Equal, d.value(second)}})
+			a, b = append(a, first, len(d.texts)-1, null, first), append(b, second, second, second, null)
+			want = append(want, int32(4*i))
+		}
+		for row := range a {
+			all = append(all, int32(row))
+		}
+		columns := map[string]arrow.Array{"a": d.column(a...), "b": d.column(b...)}
+		require.Equal(t, want, Select(pairs, func(name string) arrow.Array { return columns[name] }, all), d.dataType)
+	}
+}
+
 // drawRange unites what indexes of varying exactness could say about each row.
 func drawRange(t *rapid.T, column arrow.Array) (whole Range) {
 	for row := range column.Len() {

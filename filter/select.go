@@ -36,7 +36,19 @@ func Select(e Expr, column func(name string) arrow.Array, rows []int32) []int32 
 	return rows
 }
 
+// manyParts is the length from which an Or is worth searching for keys.
+const manyParts = 8
+
 func selectAny(parts Or, column func(string) arrow.Array, rows []int32) []int32 {
+	if len(parts) >= manyParts {
+		// Of (a = 1 AND b = 2) OR (a = 3 AND b = 4) ..., only rows with a IN (1, 3, ...) need to meet each part.
+		for _, term := range Terms(parts[0]) {
+			if keys, limited := Keys(parts, term); limited {
+				rows = Select(In{Term: term, values: keys}, column, rows)
+				break
+			}
+		}
+	}
 	if len(rows) == 0 {
 		return rows
 	}

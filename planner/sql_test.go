@@ -254,6 +254,27 @@ func TestALongListMeansWhatAShortOneDoes(t *testing.T) {
 	require.NoError(t, err)
 }
 
+func TestALongOrMeansWhatAShortOneDoesAndIsNotFactored(t *testing.T) {
+	l := open(t, "t", "sql_h12")
+	for _, c := range []struct{ sql, terms, padding string }{
+		{"SELECT id FROM t WHERE %s", "city = 'oslo' AND id > 0 OR city = 'rome' AND id = NULL", " OR city = 'x' AND id = 77"},
+		{"SELECT count(*) FROM t WHERE id > 0 AND (%s)", "reverse(city) = 'olso'", " OR reverse(city) = 'x'"},
+		{"SELECT a.id FROM t a JOIN range(9) b ON a.id = b.range WHERE %s", "a.city = 'oslo' AND a.id > 0", " OR a.city = 'x' AND a.id = 77"},
+	} {
+		want, long := l.rows(fmt.Sprintf(c.sql, c.terms+c.padding)), fmt.Sprintf(c.sql, c.terms+strings.Repeat(c.padding, 60))
+		require.NotEmpty(t, want, c.sql)
+		files := l.dataFilesOpened()
+		require.ElementsMatch(t, want, l.rows(long), c.sql)
+		require.Equal(t, files, l.dataFilesOpened(), c.sql)
+	}
+	var pairs []string
+	for id := range 60 {
+		pairs = append(pairs, fmt.Sprintf("id = %d AND fare = %[1]d", id))
+	}
+	plan := l.rows("EXPLAIN (FORMAT json) SELECT count(*) FROM t WHERE " + strings.Join(pairs, " OR "))
+	require.Equal(t, 1, strings.Count(plan[0], "(id = 59)"))
+}
+
 func TestWhatDuckDBPrintsWronglyKeepsItsMeaning(t *testing.T) {
 	l := open(t)
 	for sql, want := range map[string][]string{

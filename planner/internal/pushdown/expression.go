@@ -36,6 +36,20 @@ type expression struct {
 	Expected  struct {
 		Value constant `json:"value"`
 	} `json:"parameter_data"`
+	Checks []struct {
+		When expression `json:"when_expr"`
+		Then expression `json:"then_expr"`
+	} `json:"case_checks"`
+	Else *expression `json:"else_expr"`
+}
+
+// withoutCase returns x for CASE WHEN x THEN true ELSE false END, and otherwise e. As a whole
+// condition, the two select the same rows. The rewriter puts a long OR in such a CASE.
+func (e expression) withoutCase() expression {
+	if len(e.Checks) == 1 && e.Else != nil && e.Checks[0].Then.value() == filter.Bool(true) && e.Else.value() == filter.Bool(false) {
+		return e.Checks[0].When
+	}
+	return e
 }
 
 // bind returns e with constants for the parameters whose values need no cast.

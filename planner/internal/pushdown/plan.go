@@ -169,7 +169,7 @@ func (r *planReader) useOf(above *operator, columns []arrow.Field) Scan {
 	}
 	var all filter.And
 	for _, e := range above.Expressions {
-		e = e.bind(r.parameters)
+		e = e.withoutCase().bind(r.parameters)
 		part, exact := translator(columns).translate(e, false)
 		if part != nil {
 			all = append(all, part)

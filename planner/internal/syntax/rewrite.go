@@ -75,6 +75,7 @@ func (r *rewriter) statement(ctx context.Context, query node) (_ *Statement, err
 		}
 		s.UsesSession = s.UsesSession || slices.Contains(sessionFunctions, fold(name))
 		s.Sorts = s.Sorts || n.text("type") == "ORDER_MODIFIER" && len(n.children("orders")) > 0
+		wrapLongOrs(n, ctes)
 		if n.isReference(ctes) {
 			references = append(references, n)
 			return errSkipChildren
