@@ -14,9 +14,9 @@ import (
 	"hudiflight/table"
 )
 
-// eachReadable runs a test on every case whose latest rows can be read.
-func eachReadable(t *testing.T, test func(f *fixture, checkpoints []string)) {
-	for _, name := range testlake.Cases(t, "*") {
+// eachReadable runs a test on every case that matches a pattern, and whose latest rows can be read.
+func eachReadable(t *testing.T, pattern string, test func(f *fixture, checkpoints []string)) {
+	for _, name := range testlake.Cases(t, pattern) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			snapshots := slices.DeleteFunc(testlake.Checks(t, name), func(c testlake.Check) bool { return !strings.HasSuffix(c.SQL, "FROM {t}") })
@@ -47,7 +47,7 @@ func (f *fixture) schemaAt(checkpoint string) string {
 }
 
 func TestReplayAndSplitOnEveryTable(t *testing.T) {
-	eachReadable(t, func(f *fixture, checkpoints []string) {
+	eachReadable(t, "*", func(f *fixture, checkpoints []string) {
 		whole := f.mustChanges(cdc.Earliest, "")
 		requireOrdered(f.T, whole)
 		for i, checkpoint := range checkpoints {

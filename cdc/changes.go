@@ -101,7 +101,8 @@ func (c *Changes) Schema() *arrow.Schema { return c.schema }
 // and is valid until the next one unless retained. Where a commit deletes a key
 // and inserts it elsewhere, the delete comes first. An error ends the sequence.
 //
-// File groups are read in parallel; each holds its changed rows in memory.
+// File groups are read in parallel. Changed rows that do not fit in memory go through the
+// temporary files of the table's [table.MergeSpace].
 func (c *Changes) Read(ctx context.Context) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		err := c.events(ctx, func(event Event) bool { return event.Batch == nil || yield(event.Batch, nil) })

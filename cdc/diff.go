@@ -2,6 +2,7 @@ package cdc
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -16,6 +17,8 @@ type differ struct {
 	*Changes
 	step table.Step
 	out  chan<- arrow.RecordBatch // always drained, so a send cannot hang
+	// workers is how many differs run at once. They share the memory that one merge may have.
+	workers int64
 
 	scratch []byte
 }
@@ -37,30 +40,35 @@ func (d *differ) diff(ctx context.Context, t task) error {
 	after := side{snapshot: d.step.After, slice: *t.after, allColumns: !hasMetaFields || d.schema.HasField(afterColumn) && t.upserts}
 	defer before.release()
 	defer after.release()
-	if err := d.load(ctx, &before, &after); err != nil {
-		return err
-	} else if err := d.load(ctx, &after, &before); err != nil {
+	if err := d.loadBoth(ctx, &before, &after); errors.Is(err, errTooLarge) {
+		before.release()
+		after.release()
+		return d.diffInPartitions(ctx, t, &before, &after)
+	} else if err != nil {
 		return err
 	}
-	if shared := sharedCommits(&before, &after); shared != nil {
-		for _, s := range [][2]*side{{&before, &after}, {&after, &before}} {
-			if !s[0].allColumns {
-				s[0].allColumns = true
-				if err := d.load(ctx, s[0], s[1]); err != nil {
-					return err
-				}
-			}
-		}
-		dropUnchanged(&before, &after, shared)
-	}
-	changes, err := pairByKey(&before, &after)
+	changes, err := t.changes(&before, &after)
 	if err != nil {
 		return err
 	}
-	changes = slices.DeleteFunc(changes, func(c change) bool {
+	return d.emit(ctx, before.batches, after.batches, changes, d.send)
+}
+
+// changes compares two sides, and returns the changes that the task asks for, deletes first.
+func (t task) changes(before, after *side) ([]change, error) {
+	if shared := sharedCommits(before, after); shared != nil {
+		dropUnchanged(before, after, shared)
+	}
+	changes, err := pairByKey(before, after)
+	return slices.DeleteFunc(changes, func(c change) bool {
 		return c.after == columnar.Null && !t.deletes || c.after != columnar.Null && !t.upserts
-	})
-	return d.emit(ctx, before.batches, after.batches, changes)
+	}), err
+}
+
+// send passes a batch on to the consumer, who releases it.
+func (d *differ) send(batch arrow.RecordBatch) error {
+	d.out <- batch
+	return nil
 }
 
 func (d *differ) newReader(snapshot *table.Snapshot, columns []string) (*reader.Reader, error) {
@@ -100,50 +108,9 @@ func (d *differ) emitAll(ctx context.Context, snapshot *table.Snapshot, slice ta
 			}
 			changes = append(changes, c)
 		}
-		if err := d.emit(ctx, []arrow.RecordBatch{batch}, []arrow.RecordBatch{batch}, changes); err != nil {
+		if err := d.emit(ctx, []arrow.RecordBatch{batch}, []arrow.RecordBatch{batch}, changes, d.send); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// A side is a file group before a commit, or after it. It holds only the rows that may differ
-// from those of the other side.
-type side struct {
-	snapshot   *table.Snapshot
-	slice      table.Slice
-	allColumns bool // whether batches have all columns, or only the commit time and the key
-
-	batches []arrow.RecordBatch
-	rows    []columnar.Ref
-}
-
-func (d *differ) load(ctx context.Context, s, other *side) error {
-	s.release()
-	columns := []string{table.CommitTimeColumn, table.RecordKeyColumn}
-	if s.allColumns {
-		columns = d.imageColumns()
-	}
-	rows, err := d.newReader(s.snapshot, columns)
-	if err != nil {
-		return err
-	}
-	for batch, err := range rows.Except(ctx, s.slice, other.snapshot, other.slice) {
-		if err != nil {
-			return err
-		}
-		for row := range int32(batch.NumRows()) {
-			s.rows = append(s.rows, columnar.Ref{Source: int32(len(s.batches)), Row: row})
-		}
-		batch.Retain()
-		s.batches = append(s.batches, batch)
-	}
-	return nil
-}
-
-func (s *side) release() {
-	for _, batch := range s.batches {
-		batch.Release()
-	}
-	s.batches, s.rows = nil, nil
 }

@@ -49,8 +49,8 @@ func outputSchema(row *arrow.Schema, options Options) (*arrow.Schema, error) {
 // An imageBuilder builds a column of images from rows of some batches.
 type imageBuilder func(rows []columnar.Ref) (arrow.Array, error)
 
-// emit sends changes, whose refs point into before and after, as batches.
-func (d *differ) emit(ctx context.Context, before, after []arrow.RecordBatch, changes []change) error {
+// emit makes batches of changes, whose refs point into before and after. send must release them.
+func (d *differ) emit(ctx context.Context, before, after []arrow.RecordBatch, changes []change, send func(arrow.RecordBatch) error) error {
 	newImageBuilder := d.structImages
 	if d.options.JSON {
 		newImageBuilder = d.jsonImages
@@ -63,8 +63,9 @@ func (d *differ) emit(ctx context.Context, before, after []arrow.RecordBatch, ch
 		batch, err := d.build(chunk, olds, news)
 		if err != nil {
 			return err
+		} else if err := send(batch); err != nil {
+			return err
 		}
-		d.out <- batch
 	}
 	return ctx.Err()
 }

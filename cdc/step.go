@@ -14,7 +14,7 @@ import (
 	"hudiflight/table"
 )
 
-// maxWorkers bounds how many file groups' changed rows one read holds in memory.
+// maxWorkers bounds how many file groups one read compares at once.
 const maxWorkers = 8
 
 // A task asks for one file group's deletes, its inserts and updates, or both.
@@ -101,7 +101,7 @@ func (c *Changes) run(ctx context.Context, step table.Step, tasks []task, yield 
 	for range count {
 		workers.Go(func() (err error) {
 			defer fault.Recover(&err)
-			d := differ{Changes: c, step: step, out: batches}
+			d := differ{Changes: c, step: step, out: batches, workers: int64(count)}
 			for t := range queue {
 				if err := d.diff(ctx, t); err != nil {
 					return err

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"hudiflight/internal/columnar"
 	"hudiflight/table"
@@ -87,47 +86,4 @@ func (s *openSlice) hideSharedWithPatch(other *openSlice) {
 			}
 		}
 	}
-}
-
-// hideCopiedRows hides the rows of s's base file that are also in other's. A row that a writer
-// copied unchanged keeps its commit time, sequence number and key.
-func (s *openSlice) hideCopiedRows(ctx context.Context, other *openSlice) error {
-	unmatched := map[string]int{}
-	err := other.base.eachRowVersion(ctx, func(_ int64, version []byte) { unmatched[string(version)]++ })
-	if err != nil {
-		return err
-	}
-	s.hiddenBase = newRowSet(s.base.rows())
-	return s.base.eachRowVersion(ctx, func(row int64, version []byte) {
-		if unmatched[string(version)] > 0 {
-			unmatched[string(version)]--
-			s.hiddenBase.add(row)
-		}
-	})
-}
-
-// eachRowVersion calls use with each row's commit time, sequence number and key, joined. The
-// bytes are valid only during the call.
-func (s *source) eachRowVersion(ctx context.Context, use func(row int64, version []byte)) error {
-	var columns []int
-	for _, name := range []string{table.CommitTimeColumn, table.SequenceColumn, table.RecordKeyColumn} {
-		columns = append(columns, columnar.Find(s.reader.fields, name))
-	}
-	var first int64
-	var version []byte
-	return s.visit(ctx, s.reader.options.Allocator, columns, nil, maxBatchRows, func(batch []arrow.Array) error {
-		defer columnar.Release(batch)
-		for row := range batch[0].Len() {
-			if batch[0].IsNull(row) || batch[0].(*array.String).ValueLen(row) == 0 {
-				continue // Without a commit time, an updated row would pass for a copy.
-			}
-			version = version[:0]
-			for _, values := range batch {
-				version = append(append(version, values.(*array.String).Value(row)...), 0)
-			}
-			use(first+int64(row), version)
-		}
-		first += int64(batch[0].Len())
-		return nil
-	})
 }
