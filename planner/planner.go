@@ -39,6 +39,8 @@ type Options struct {
 	TempDir string
 	// ScanMemory is for the pages that all scans have open, in bytes. It defaults to 1 GiB.
 	ScanMemory int64
+	// HotColumns, if set, keeps the decoded columns that queries read often.
+	HotColumns *reader.HotColumns
 	// MaxStatementBytes defaults to 1 MiB, and MaxNesting to 500 levels.
 	MaxStatementBytes, MaxNesting int
 	// DisabledShortcuts names the [Shortcuts] that must not be used.
@@ -72,7 +74,10 @@ func New(tables *catalog.Catalog, options Options) (*Planner, error) {
 	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, 1<<20), Nesting: cmp.Or(options.MaxNesting, 500)}
 	return &Planner{
 		tables: tables, engine: engine, parser: parser{engine, plans, limits}, binder: binder{engine, plans, log},
-		shared: &source.Shared{Allocator: options.Allocator, ScanMemory: reader.NewScanMemory(cmp.Or(options.ScanMemory, 1<<30)), Log: log}, shortcuts: enabled,
+		shared: &source.Shared{
+			Allocator: options.Allocator, ScanMemory: reader.NewScanMemory(cmp.Or(options.ScanMemory, 1<<30)), HotColumns: options.HotColumns, Log: log,
+		},
+		shortcuts: enabled,
 	}, nil
 }
 

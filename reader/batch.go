@@ -10,6 +10,7 @@ import (
 
 	"hudiflight/filter"
 	"hudiflight/internal/columnar"
+	"hudiflight/internal/packed"
 )
 
 // Batches start small, in case the query has a LIMIT. After that they take as many rows as fit
@@ -37,7 +38,8 @@ type batcher struct {
 	largeAhead int64
 	budget     *columnar.Budget // of the current batch
 
-	visible, passed []int32 // buffers that batches reuse
+	visible, passed []int32          // buffers that batches reuse
+	tested          []*packed.Column // the filter's columns in the current block, if they are hot
 }
 
 func newBatcher(r *Reader) batcher {
@@ -56,12 +58,16 @@ func (b *batcher) aimAt(bytes int) {
 // read returns a span's rows that are not hidden and pass the filter, or nil if there are
 // none. If they are too large for one batch, it lowers b.rows and fails with
 // [columnar.ErrOverBudget]. A single row is never too large.
-func (b *batcher) read(p *scanTask, from decoder, rows span) (arrow.RecordBatch, error) {
+func (b *batcher) read(p *scanTask, from decoder, rows span) (batch arrow.RecordBatch, err error) {
 	if b.budget = (&columnar.Budget{Limit: maxOvershoot * b.bytes}); rows.rows() == 1 {
 		b.budget.Limit = math.MaxInt
 	}
 	b.largeAhead -= rows.rows()
-	batch, err := b.decode(p, from, rows)
+	if hot, ok := from.(*hotDecoder); ok {
+		batch, err = b.decodeHot(p, hot, rows)
+	} else {
+		batch, err = b.decode(p, from, rows)
+	}
 	if errors.Is(err, columnar.ErrOverBudget) {
 		b.rows = max(min(int(rows.rows())/4, b.bytes/(b.budget.RowBytes()+1)), 1)
 		b.largeAhead = rows.rows()

@@ -14,6 +14,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -21,6 +22,7 @@ import (
 	"hudiflight/filter"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/packed"
 	"hudiflight/table"
 )
 
@@ -41,6 +43,10 @@ type Options struct {
 	Allocator memory.Allocator
 	// Memory, if set, is shared with other readers.
 	Memory *ScanMemory
+	// HotColumns, if set, serves [Reader.Scan]. It is shared with other readers.
+	HotColumns *HotColumns
+	// Packed lets a batch of hot columns put off making its arrays until one is asked for.
+	Packed bool
 }
 
 // A Reader reads slices of one snapshot. It is safe for concurrent use.
@@ -62,6 +68,8 @@ type Reader struct {
 	// ones, unless the filter looks up particular values: few rows will then pass, so it is
 	// only the filter's columns.
 	eager []int
+
+	packedFilter func() *packed.Filter // is made when hot columns first need it
 }
 
 var bufferPool columnar.Pool
@@ -80,6 +88,7 @@ func New(snapshot *table.Snapshot, options Options) (*Reader, error) {
 		}
 	}
 	r.filterColumns = len(r.needed)
+	r.packedFilter = sync.OnceValue(func() *packed.Filter { return packed.NewFilter(options.Filter, r.filterIndex) })
 	if options.Columns == nil {
 		for _, field := range r.fields {
 			options.Columns = append(options.Columns, field.Name)

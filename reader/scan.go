@@ -38,12 +38,20 @@ type Scan struct {
 
 // Scan starts a parallel read. Close the scan after all of its cursors.
 func (r *Reader) Scan(ctx context.Context, all Slices) *Scan {
+	open := r.open
+	if r.options.HotColumns != nil {
+		r.options.HotColumns.BeginScan()
+		tableKey := r.hotTable()
+		open = func(ctx context.Context, slice table.Slice) (*openSlice, error) {
+			return r.openHot(ctx, tableKey, slice)
+		}
+	}
 	return newScan(ctx, r, func(i int) (*openSlice, error) {
 		slice, ok, err := all.At(ctx, i)
 		if !ok || err != nil {
 			return nil, err
 		}
-		return r.open(ctx, slice)
+		return open(ctx, slice)
 	})
 }
 
@@ -137,9 +145,15 @@ func (s *Scan) advance(task *scanTask, n int) (span, bool) {
 	if len(task.remaining) == 0 {
 		return span{}, false
 	}
-	var claimed spans
-	claimed, task.remaining = task.remaining.cut(min(int64(n), task.remaining[0].rows()))
-	return claimed[0], true
+	next := &task.remaining[0]
+	claimed := span{next.first, min(next.end, next.first+int64(n))}
+	if task.slice.hot != nil {
+		claimed.end = min(claimed.end, next.first+withinBlock(next.first))
+	}
+	if next.first = claimed.end; next.rows() == 0 {
+		task.remaining = task.remaining[1:]
+	}
+	return claimed, true
 }
 
 // retreat gives back the rows that advance last claimed.

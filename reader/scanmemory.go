@@ -45,8 +45,12 @@ func (c *Cursor) pageBytes() int64 {
 	if c.scan.rowsLeft(c.task) <= int64(c.batcher.rows) { // It ends with its first batch, as a look-up does.
 		return 0
 	}
-	bytes := int64(len(c.scan.reader.needed)) * openColumnBytes
-	if slice := c.task.slice; slice.patch == nil {
+	slice, columns := c.task.slice, c.scan.reader.needed
+	if slice.hot != nil && slice.patch == nil {
+		return min(int64(len(slice.hot.coldColumns(columns)))*openColumnBytes, slice.hot.key.Size*inflation)
+	}
+	bytes := int64(len(columns)) * openColumnBytes
+	if slice.patch == nil {
 		bytes = min(bytes, slice.base.file.Size()*inflation)
 	}
 	return bytes

@@ -12,8 +12,9 @@ import (
 // An openSlice is a slice whose logs have been merged. Its rows are those of the base file
 // except hiddenBase, plus the patch's merged rows except hiddenMerged.
 type openSlice struct {
-	base       *source // nil if the group has only logs
+	base       *source // nil if the group has only logs, or if hot columns stand in for the file
 	hiddenBase rowSet
+	hot        *hotFile // nil if there is no base file, or the scan has no hot columns
 
 	logs         *sliceLogs // logs and patch are nil if no log block is visible
 	patch        *patch
@@ -62,6 +63,9 @@ type scanTask struct {
 
 // tasks divides a slice into tasks, leaving out the base rows that statistics rule out.
 func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
+	if s.base == nil && s.hot != nil {
+		return r.hotTasks(ctx, s), nil
+	}
 	var tasks []*scanTask
 	if s.base != nil {
 		for group, rows := range s.base.format.groups() {
@@ -69,7 +73,7 @@ func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
 			if err != nil {
 				return nil, table.FileError(s.base.name, err)
 			} else if len(remaining) > 0 {
-				newDecoder := func() decoder { return s.base.decoder(group, r.options.Allocator) }
+				newDecoder := func() decoder { return r.baseDecoder(ctx, s, group) }
 				tasks = append(tasks, &scanTask{s, newDecoder, remaining, s.hiddenBase, rows.first})
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"hudiflight/fileindex"
 	"hudiflight/internal/fault"
 	"hudiflight/planner"
+	"hudiflight/reader"
 	"hudiflight/storage"
 	"hudiflight/storage/bucket"
 	"hudiflight/table"
@@ -40,6 +41,7 @@ type lake struct {
 	planner *planner.Planner
 	cache   *table.Cache
 	merges  *table.MergeSpace
+	hot     *reader.HotColumns // nil if the budget has no share for them
 	budget  budget
 	stores  bucket.Options
 	traffic *traffic
@@ -52,6 +54,9 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	l.stores.Observe = l.traffic.observe
 	l.budget.enforce()
 	l.cache, l.merges = table.NewCache(l.budget.cache), table.NewMergeSpace(l.budget.merges, string(settings.TempDir))
+	if l.budget.hot > 0 {
+		l.hot = reader.NewHotColumns(l.budget.hot)
+	}
 	options := catalog.Options{Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, MergeSpace: l.merges, Log: log}
 	for _, path := range paths {
 		root, err := l.openStore(ctx, path)
@@ -72,6 +77,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	l.planner, err = planner.New(l.catalog, planner.Options{
 		Memory:            l.budget.engine,
 		ScanMemory:        l.budget.scans,
+		HotColumns:        l.hot,
 		TempDir:           string(settings.TempDir),
 		MaxStatementBytes: int(settings.Limits.StatementSize),
 		MaxNesting:        settings.Limits.Nesting,

@@ -18,10 +18,10 @@ var layers = strings.Fields(`
 	flight flight/internal/*
 	internal/server/console internal/server/session internal/server/admission internal/server/auth
 	planner planner/internal/tablefunc planner/internal/source planner/internal/*
-	. catalog internal/health cdc fileindex mdt reader internal/recordkey table
+	. catalog internal/health cdc fileindex mdt reader reader/internal/* internal/recordkey table
 	internal/testlake internal/fuzztest internal/format/logfile/logtest
 	internal/format/parquet internal/format/orc internal/format/hfile internal/format/logfile internal/format/*
-	internal/spark filter
+	internal/packed internal/spark filter
 	storage/bucket storage/readahead storage/internal/* storage
 	internal/render internal/sqltext internal/textfile internal/javazone internal/spill internal/columnar internal/parallel internal/lease internal/cache internal/fault`)
 

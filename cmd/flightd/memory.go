@@ -10,9 +10,14 @@ import (
 	"hudiflight/cmd/flightd/internal/nativeheap"
 )
 
+// withoutHotColumns is the first part of a budget, all of which queries need to run at all.
+const withoutHotColumns = 512 << 20
+
 // A budget divides the process's memory.
 type budget struct {
 	total int64
+	// hot is for hot columns, which add to Go's heap. The other shares are taken of what it leaves.
+	hot int64
 	// engine is DuckDB's share, and heap is Go's. The heap includes the cache;
 	// the rest of it holds merges in progress and batches being sent.
 	engine, heap, cache int64
@@ -25,8 +30,10 @@ func newBudget(total config.Size) budget {
 	if b.total == 0 {
 		b.total = availableMemory() / 4 * 3
 	}
-	b.engine, b.heap, b.cache = b.total/100*45, b.total/100*45, b.total/100*20
-	b.merges, b.scans = b.total/100*12, b.total/100*8
+	b.hot = max(b.total-withoutHotColumns, 0) / 100 * 30
+	percent := (b.total - b.hot) / 100
+	b.engine, b.heap, b.cache = 45*percent, 45*percent, 20*percent
+	b.merges, b.scans = 12*percent, 8*percent
 	return b
 }
 
@@ -56,5 +63,5 @@ func (b budget) enforce() {
 	if ballast == nil {
 		ballast = make([]byte, min(b.heap/4, 192<<20))
 	}
-	debug.SetMemoryLimit(b.heap + int64(len(ballast)))
+	debug.SetMemoryLimit(b.heap + b.hot + int64(len(ballast)))
 }

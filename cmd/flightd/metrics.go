@@ -34,6 +34,12 @@ func newRegistry(l *lake, users *auth.Authenticator) *prometheus.Registry {
 	counter("flightd_cache_hits_total", "Look-ups that the cache answered.", func() int64 { return l.cache.Stats().Hits })
 	counter("flightd_cache_misses_total", "Look-ups that it did not.", func() int64 { return l.cache.Stats().Misses })
 	counter("flightd_cache_evictions_total", "Entries dropped to make room.", func() int64 { return l.cache.Stats().Evictions })
+	gauge("flightd_hot_columns_limit_bytes", "The hot columns' share of the budget.", func() int64 { return l.budget.hot })
+	if l.hot != nil {
+		gauge("flightd_hot_columns_bytes", "What the hot columns take.", func() int64 { return l.hot.Stats().Bytes })
+		counter("flightd_hot_columns_loads_total", "Blocks of columns that became hot.", func() int64 { return l.hot.Stats().Loads })
+		counter("flightd_hot_columns_evictions_total", "Blocks dropped to make room.", func() int64 { return l.hot.Stats().Evictions })
+	}
 	if users != nil {
 		counter("flightd_credentials_refused_total", "Calls whose credentials were refused.", users.Refused)
 	}

@@ -21,6 +21,7 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/flight"
 	"hudiflight/planner"
+	"hudiflight/reader"
 	"hudiflight/storage"
 )
 
@@ -62,7 +63,8 @@ func TestAnswersAgreeWithPlainDuckDB(t *testing.T) {
 			})
 		})
 	}
-	t.Run("shortcuts", func(t *testing.T) { compareShortcuts(t, plain, lake, *duration/2) })
+	t.Run("shortcuts", func(t *testing.T) { compareShortcuts(t, plain, lake, *duration/4) })
+	t.Run("hot columns", func(t *testing.T) { compareHotColumns(t, plain, lake, *duration/4) })
 }
 
 // shortcutQueries generates, for each shortcut, queries that are apt to take it.
@@ -128,12 +130,16 @@ type server struct {
 
 // serve starts a server that has as many threads as GOMAXPROCS allows now.
 func serve(t *testing.T, lake string, disabled ...string) server {
+	return serveWith(t, lake, reader.NewHotColumns(1<<30), disabled...)
+}
+
+func serveWith(t *testing.T, lake string, hot *reader.HotColumns, disabled ...string) server {
 	quiet := slog.New(slog.DiscardHandler)
 	root, err := storage.Local(lake)
 	require.NoError(t, err)
 	tables, err := catalog.New(t.Context(), catalog.Options{Roots: []storage.Store{root}, Log: quiet})
 	require.NoError(t, err)
-	plans, err := planner.New(tables, planner.Options{Memory: 4 << 30, TempDir: t.TempDir(), DisabledShortcuts: disabled, Log: quiet})
+	plans, err := planner.New(tables, planner.Options{Memory: 4 << 30, TempDir: t.TempDir(), HotColumns: hot, DisabledShortcuts: disabled, Log: quiet})
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -14,6 +14,7 @@ import (
 
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/packed"
 )
 
 // An Input is a table that Go supplies to a query.
@@ -159,6 +160,10 @@ type chunkFiller struct {
 	cursor Cursor
 	batch  arrow.RecordBatch
 	copied int
+	ended  bool
+
+	pieces []piece // of the chunk that is being filled from packed batches
+	text   textWriter
 }
 
 // fill leaves the chunk empty at the end.
@@ -169,10 +174,12 @@ func (f *chunkFiller) fill(opened *openPass, chunk capi.DataChunk) (err error) {
 		opened.users.Add(1)
 	}
 	for f.batch == nil || f.copied == int(f.batch.NumRows()) {
-		f.dropBatch()
-		if f.batch, err = f.cursor.Next(); f.batch == nil {
+		if err := f.nextBatch(); f.batch == nil {
 			return err
 		}
+	}
+	if _, isPacked := f.batch.(*packed.Batch); isPacked {
+		return f.fillPacked(chunk)
 	}
 	rows := min(int(f.batch.NumRows())-f.copied, vectorRows)
 	for i, source := range opened.sources {
@@ -186,6 +193,15 @@ func (f *chunkFiller) fill(opened *openPass, chunk capi.DataChunk) (err error) {
 	f.copied += rows
 	capi.DataChunkSetSize(chunk, capi.IdxT(rows))
 	return nil
+}
+
+// nextBatch leaves f.batch nil at the end.
+func (f *chunkFiller) nextBatch() (err error) {
+	if f.dropBatch(); !f.ended {
+		f.batch, err = f.cursor.Next()
+		f.ended = f.batch == nil
+	}
+	return err
 }
 
 func (f *chunkFiller) dropBatch() {

@@ -11,6 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"hudiflight/internal/columnar"
 )
 
 // vectorRows is the most rows that DuckDB takes at once.
@@ -80,13 +82,26 @@ func writeValidity(vector capi.Vector, column arrow.Array, from, rows int, inher
 	return valid, nil
 }
 
-func writeDecimals(vector capi.Vector, values []decimal128.Num, precision int32) {
+// decimalWidth returns the bytes in which DuckDB holds a decimal of so many digits.
+func decimalWidth(precision int32) int {
 	switch {
 	case precision <= 4:
-		narrow(valuesOf[int16](vector, len(values)), values)
+		return 2
 	case precision <= 9:
-		narrow(valuesOf[int32](vector, len(values)), values)
+		return 4
 	case precision <= 18:
+		return 8
+	}
+	return 16
+}
+
+func writeDecimals(vector capi.Vector, values []decimal128.Num, precision int32) {
+	switch decimalWidth(precision) {
+	case 2:
+		narrow(valuesOf[int16](vector, len(values)), values)
+	case 4:
+		narrow(valuesOf[int32](vector, len(values)), values)
+	case 8:
 		narrow(valuesOf[int64](vector, len(values)), values)
 	default:
 		copy(valuesOf[decimal128.Num](vector, len(values)), values)
@@ -127,14 +142,28 @@ type duckString struct{ head, tail uint64 }
 
 const maxInline = 12
 
+// newDuckString returns the string of so many bytes at the start of data. If it is long, its pointer is left to set.
+func newDuckString(data []byte, length uint64) duckString {
+	if len(data) < maxInline {
+		data = padded(data)
+	}
+	mask := &inlineMasks[min(length, maxInline)]
+	return duckString{length | uint64(binary.LittleEndian.Uint32(data))<<32&mask.head, binary.LittleEndian.Uint64(data[4:]) & mask.tail}
+}
+
+func padded(data []byte) []byte { return append(make([]byte, 0, maxInline), data...)[:maxInline] }
+
+// inlineMasks have, for each length, the bits that hold a string's bytes.
+var inlineMasks = func() (masks [maxInline + 1]duckString) {
+	for length := range uint64(len(masks)) {
+		masks[length] = duckString{(1<<(8*length) - 1) << 32, 1<<(8*(max(length, 4)-4)) - 1}
+	}
+	return masks
+}()
+
 // writeText replaces bytes that are not UTF-8, as Spark does. DuckDB's functions would read past them.
 func writeText(vector capi.Vector, offsets []int32, data []byte) error {
-	end := offsets[len(offsets)-1]
-	valid := utf8.Valid(data[offsets[0]:end])
-	for _, start := range offsets {
-		valid = valid && (start == end || utf8.RuneStart(data[start]))
-	}
-	if !valid {
+	if !columnar.ValidText(offsets, data) {
 		var mended []byte
 		mendedOffsets := make([]int32, len(offsets))
 		for i, end := range offsets[1:] {
@@ -152,22 +181,17 @@ func writeStrings(vector capi.Vector, offsets []int32, data []byte) error {
 	var base uint64 // where data[0] would lie in the copy
 	for i := range out {
 		start, length := offsets[i], uint64(offsets[i+1]-offsets[i])
-		window := data[start:]
-		if len(window) < maxInline {
-			var padded [maxInline]byte
-			window = padded[:copy(padded[:], window)][:maxInline]
-		}
-		prefix := uint64(binary.LittleEndian.Uint32(window))
-		if length <= maxInline {
-			out[i] = duckString{length | prefix&(1<<(8*length)-1)<<32, binary.LittleEndian.Uint64(window[4:]) & (1<<(8*(max(length, 4)-4)) - 1)}
-			continue
-		} else if base == 0 {
-			if err := assignString(vector, i, data[start:offsets[len(out)]]); err != nil {
-				return err
+		value := newDuckString(data[start:], length)
+		if length > maxInline {
+			if base == 0 {
+				if err := assignString(vector, i, data[start:offsets[len(out)]]); err != nil {
+					return err
+				}
+				base = out[i].tail - uint64(start)
 			}
-			base = out[i].tail - uint64(start)
+			value.tail = base + uint64(start)
 		}
-		out[i] = duckString{length | prefix<<32, base + uint64(start)}
+		out[i] = value
 	}
 	return nil
 }

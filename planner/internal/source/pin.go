@@ -45,6 +45,7 @@ const (
 type Shared struct {
 	Allocator  memory.Allocator
 	ScanMemory *reader.ScanMemory
+	HotColumns *reader.HotColumns // or nil
 	Log        *slog.Logger
 
 	feeds sync.Map // of *cdc.Feed, by *table.Table, so that a table's followers poll it once

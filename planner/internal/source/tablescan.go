@@ -70,26 +70,28 @@ func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step
 
 // Open implements [Scan]. The caller's threads decode, unless they would wait for the network.
 func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
+	const packed = true // DuckDB takes hot columns as they are kept.
 	if s.remote() {
-		return s.readAhead(ctx, columns)
+		return s.readAhead(ctx, columns, packed)
 	}
-	return s.read(ctx, columns)
+	return s.read(ctx, columns, packed)
 }
 
 // OpenForOne is Open for a caller with a single cursor, on whose behalf goroutines decode.
 func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Pass, error) {
+	const packed = false
 	if 0 <= s.spec.Limit && s.spec.Limit <= smallLimit && s.spec.Filter == nil {
-		return s.read(ctx, columns)
+		return s.read(ctx, columns, packed)
 	}
-	return s.readAhead(ctx, columns)
+	return s.readAhead(ctx, columns, packed)
 }
 
 func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Table().Store()) }
 
-func (s *TableScan) read(ctx context.Context, columns []int) (duckdb.Pass, error) {
+func (s *TableScan) read(ctx context.Context, columns []int, packed bool) (duckdb.Pass, error) {
 	rows, err := reader.New(s.table.snapshot, reader.Options{
 		Columns: columnNames(s.table.schema, columns), Filter: s.spec.Filter, Advisory: !s.spec.Exact,
-		Allocator: s.table.shared.Allocator, Memory: s.table.shared.ScanMemory,
+		Allocator: s.table.shared.Allocator, Memory: s.table.shared.ScanMemory, HotColumns: s.table.shared.HotColumns, Packed: packed,
 	})
 	if err != nil {
 		return nil, s.table.served.Error(err)
@@ -97,9 +99,9 @@ func (s *TableScan) read(ctx context.Context, columns []int) (duckdb.Pass, error
 	return slicePass{rows.Scan(ctx, s), s.table.served}, nil
 }
 
-func (s *TableScan) readAhead(ctx context.Context, columns []int) (duckdb.Pass, error) {
+func (s *TableScan) readAhead(ctx context.Context, columns []int, packed bool) (duckdb.Pass, error) {
 	ctx, stop := context.WithCancel(ctx)
-	pass, err := s.read(ctx, columns)
+	pass, err := s.read(ctx, columns, packed)
 	if err != nil {
 		stop()
 		return nil, err
