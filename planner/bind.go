@@ -60,7 +60,7 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 		return binding{}, source.ErrEndless
 	}
 	bound.inEngine = withValues.inEngine()
-	bound.inEngine.Session = session
+	bound.inEngine.Session, bound.inEngine.KeepsRows = session, !bound.rowWise
 	// The rows of a table have no order of their own, unlike those of changes, reports and range().
 	bound.inEngine.AnyOrder = !q.Sorts && slices.ContainsFunc(sources, is[*source.Table])
 	return bound, nil

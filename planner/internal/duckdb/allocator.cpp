@@ -19,6 +19,7 @@ public:
 	static uint8_t *DefaultReallocate(PrivateAllocatorData *, uint8_t *pointer, uint64_t before, uint64_t size);
 	static Allocator &DefaultAllocator();
 	static Allocator &Get(ClientContext &);
+	static void FlushAll();
 
 	decltype(&DefaultAllocate) allocate;
 	decltype(&DefaultFree) free;
@@ -78,4 +79,8 @@ bool hookAllocators(void *client) {
 }
 
 void addToAllocationLimit(int64_t bytes) { limit += bytes; }
+
+int64_t allocatedBytes() { return used; }
+
+void releaseFreeMemory() { Allocator::FlushAll(); }
 }

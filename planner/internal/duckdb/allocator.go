@@ -6,6 +6,8 @@ package duckdb
 
 bool hookAllocators(void *client);
 void addToAllocationLimit(int64_t bytes);
+int64_t allocatedBytes(void);
+void releaseFreeMemory(void);
 */
 import "C"
 
@@ -36,3 +38,9 @@ func (c *conn) limitAllocations() error {
 	}
 	return nil
 }
+
+// isCrowded reports whether more than half of the engine's memory is in use.
+func (e *Engine) isCrowded() bool { return e.memory > 0 && int64(C.allocatedBytes()) > e.memory/2 }
+
+// ReleaseFreeMemory returns to the operating system what DuckDB has freed, which its allocators otherwise keep for a while.
+func ReleaseFreeMemory() { C.releaseFreeMemory() }

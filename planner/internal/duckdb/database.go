@@ -25,6 +25,8 @@ var safetySettings = map[string]string{
 // A database is a DuckDB instance and its pool of connections.
 type database struct {
 	handle capi.Database
+	// streamBytes is how far a query may work ahead of its consumer.
+	streamBytes int64
 	// inUse leads callbacks from a connection's ID to its *execution.
 	inUse sync.Map
 
@@ -32,7 +34,7 @@ type database struct {
 	idle []*conn
 }
 
-func openDatabase(settings map[string]string, adjust func(*conn) error) (*database, error) {
+func openDatabase(settings map[string]string, streamBytes int64, adjust func(*conn) error) (*database, error) {
 	var config capi.Config
 	capi.CreateConfig(&config)
 	defer capi.DestroyConfig(&config)
@@ -44,14 +46,14 @@ func openDatabase(settings map[string]string, adjust func(*conn) error) (*databa
 			return nil, fmt.Errorf("cannot set %s to %q", name, value)
 		}
 	}
-	db := &database{}
+	db := &database{streamBytes: streamBytes}
 	var message string
 	if capi.OpenExt("", &db.handle, config, &message) != capi.StateSuccess {
 		return nil, errors.New(message)
 	}
 	return db, db.use(context.Background(), Query{}, func(c *conn) error {
 		return errors.Join(c.limitAllocations(), db.registerInputs(c), registerSparkFunctions(c), c.exec(sessionSetUp), adjust(c),
-			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order']; SET lock_configuration = true"))
+			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order', 'max_streaming_buffer_size']; SET lock_configuration = true"))
 	})
 }
 
@@ -119,6 +121,10 @@ func (db *database) take() (*conn, error) {
 	var client capi.ClientContext
 	capi.ConnectionGetClientContext(c.handle, &client)
 	c.id = connectionID(client)
+	if err := c.exec(fmt.Sprintf("SET max_streaming_buffer_size = '%dB'", db.streamBytes)); err != nil {
+		c.close()
+		return nil, err
+	}
 	return c, nil
 }
 

@@ -22,6 +22,12 @@ import (
 // threads than the budget has such shares, a query would fail rather than spill.
 const threadMemory = 64 << 20
 
+// DuckDB works ahead of a result's consumer by up to maxStreamBytes, and by less if that many streams would not fit in its memory.
+const (
+	maxStreamBytes  = 10 << 20
+	streamsInMemory = 512
+)
+
 // Options bound what queries may use.
 type Options struct {
 	// Memory is in bytes, for all queries together. It defaults to 80% of the machine's.
@@ -35,7 +41,7 @@ type Engine struct {
 	running, planning *database
 	emptyTables       emptyTables
 	tempDir           spill.Dir
-	allocationLimit   int64
+	memory            int64 // zero if it is not bounded
 }
 
 // Open starts DuckDB.
@@ -44,12 +50,12 @@ func Open(options Options) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a directory for queries to spill to: %w", err)
 	}
-	e := &Engine{tempDir: tempDir, allocationLimit: allocationLimit(options.Memory)}
-	addToAllocationLimit(e.allocationLimit)
+	e := &Engine{tempDir: tempDir, memory: options.Memory}
+	addToAllocationLimit(allocationLimit(e.memory))
 	planningErr := make(chan error)
 	go func() {
 		var err error
-		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, disableOtherOptimizers)
+		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, maxStreamBytes, disableOtherOptimizers)
 		planningErr <- err
 	}()
 	threads := runtime.GOMAXPROCS(0)
@@ -60,10 +66,12 @@ func Open(options Options) (*Engine, error) {
 		"threads":        strconv.Itoa(threads),
 		"temp_directory": tempDir.Path,
 	}
+	streamBytes := int64(maxStreamBytes)
 	if options.Memory > 0 {
 		settings["memory_limit"] = fmt.Sprint(options.Memory, "B")
+		streamBytes = min(options.Memory/streamsInMemory, streamBytes)
 	}
-	e.running, err = openDatabase(settings, func(*conn) error { return nil })
+	e.running, err = openDatabase(settings, streamBytes, func(*conn) error { return nil })
 	if err = cmp.Or(<-planningErr, err); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), e.Close())
 	}
@@ -74,7 +82,7 @@ func Open(options Options) (*Engine, error) {
 func (e *Engine) Close() error {
 	e.running.close()
 	e.planning.close()
-	addToAllocationLimit(-e.allocationLimit)
+	addToAllocationLimit(-allocationLimit(e.memory))
 	return e.tempDir.Remove()
 }
 

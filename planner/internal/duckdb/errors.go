@@ -25,6 +25,10 @@ func classify(message string) error {
 	if strings.HasSuffix(message, "std::bad_alloc") {
 		return outOfMemory("a value is too large")
 	}
+	if kind == "IO" && strings.Contains(detail, "Could not write") || strings.HasPrefix(detail, "failed to offload") {
+		summary, _, _ := strings.Cut(detail, "\n")
+		return fault.Limit("the query does not fit in memory, and temp_dir is full: %s; make room there, set temp_dir to a larger disk, or raise memory", summary)
+	}
 	switch kind {
 	case "Out of Memory":
 		summary, _, _ := strings.Cut(detail, "\n")

@@ -19,6 +19,8 @@ type Query struct {
 	Session Session
 	// AnyOrder gives up the order of the rows for speed. It must not be set for a query that sorts.
 	AnyOrder bool
+	// KeepsRows is set for a query that may hold many rows, as a sort or a join does. See holdBack.
+	KeepsRows bool
 }
 
 // A Description is what binding a query tells.
@@ -54,19 +56,24 @@ var errAbandoned = errors.New("the consumer stopped")
 func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		more := true
+		held := holdBack{engine: e, gaveUp: !query.KeepsRows, emit: func(batch arrow.RecordBatch) bool {
+			more = yield(batch, nil)
+			return more
+		}}
+		defer held.drop()
 		err := e.running.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) error {
-			return stream(ctx, statement, out, func(batch arrow.RecordBatch) bool {
-				more = yield(batch, nil)
-				return more
-			})
+			return stream(ctx, statement, out, held.add)
 		})
+		if err == nil {
+			err = held.flush()
+		}
 		if err != nil && more {
 			yield(nil, err)
 		}
 	}
 }
 
-func stream(ctx context.Context, statement capi.PreparedStatement, out exporter, emit func(arrow.RecordBatch) bool) error {
+func stream(ctx context.Context, statement capi.PreparedStatement, out exporter, emit func(arrow.RecordBatch) error) error {
 	var result capi.Result
 	defer capi.DestroyResult(&result)
 	// The call is deprecated, but the C API has no other that does not hold the whole result.
@@ -84,9 +91,7 @@ func stream(ctx context.Context, statement capi.PreparedStatement, out exporter,
 		}
 		var batch arrow.RecordBatch
 		if batch, err = out.batch(ctx, schema, chunk); err == nil {
-			if !emit(batch) {
-				err = errAbandoned
-			}
+			err = emit(batch)
 			batch.Release()
 		}
 	}
