@@ -9,9 +9,6 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// maxHandleBytes bounds the SQL text and parameters that one user has in one [handles].
-const maxHandleBytes = 256 << 20
-
 // maxUsedBytes bounds what a user's used handles keep in memory, such as a result's commits and listings.
 const maxUsedBytes = 16 << 20
 
@@ -22,6 +19,8 @@ type handles[T any] struct {
 	kind, advice string
 	// A user may have up to limit handles. Up to maxUsed of them may be marked as used, and those are evicted first.
 	limit, maxUsed int
+	// maxBytes bounds the SQL text and parameters that one user has here.
+	maxBytes int
 	// lifetime counts from a handle's creation or renewal.
 	lifetime time.Duration
 	// minIdle protects a handle that is not marked as used: it is not evicted until this long after its last renewal.
@@ -73,12 +72,12 @@ func (h *handles[T]) add(user string, value T, bytes int) (string, error) {
 }
 
 func (h *handles[T]) makeRoom(s *userHandles[T], count, bytes int) error {
-	for len(s.byID)+count > h.limit || s.bytes+bytes > maxHandleBytes {
+	for len(s.byID)+count > h.limit || s.bytes+bytes > h.maxBytes {
 		oldest := s.used.Front()
 		if oldest == nil {
 			oldest = s.active.Front()
 			if oldest == nil || time.Since(oldest.Value.(*handle[T]).renewed) < h.minIdle {
-				return fault.Limit("a user may have %d %s open, of %d MiB in all; %s", h.limit, h.kind, maxHandleBytes>>20, h.advice)
+				return fault.Limit("a user may have %d %s open, of %d MiB in all; %s", h.limit, h.kind, h.maxBytes>>20, h.advice)
 			}
 		}
 		s.drop(oldest.Value.(*handle[T]))

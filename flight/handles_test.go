@@ -13,7 +13,7 @@ import (
 
 func TestHandlesMakeRoomAndExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h := &handles[int]{kind: "things", limit: 3, maxUsed: 1, lifetime: time.Hour, minIdle: time.Minute, byUser: map[string]*userHandles[int]{}}
+		h := &handles[int]{kind: "things", limit: 3, maxUsed: 1, maxBytes: 1 << 20, lifetime: time.Hour, minIdle: time.Minute, byUser: map[string]*userHandles[int]{}}
 		var ids []string
 		add := func(user string) {
 			id, err := h.add(user, len(ids), 1)
@@ -44,8 +44,8 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 		add("ann")
 		assert.Equal(t, []int{0, 4, 5}, anns(), "then the one that has been unused longest")
 
-		require.ErrorIs(t, h.replace("ann", ids[0], -1, maxHandleBytes), fault.ErrLimit)
-		require.NoError(t, h.replace("ann", ids[0], 100, maxHandleBytes/2))
+		require.ErrorIs(t, h.replace("ann", ids[0], -1, h.maxBytes), fault.ErrLimit)
+		require.NoError(t, h.replace("ann", ids[0], 100, h.maxBytes/2))
 		time.Sleep(59 * time.Minute)
 		assert.Equal(t, []int{100, 5}, anns())
 
@@ -59,7 +59,7 @@ func TestHandlesMakeRoomAndExpire(t *testing.T) {
 }
 
 func TestUsedHandlesKeepBoundedMemory(t *testing.T) {
-	h := &handles[int]{limit: 100, maxUsed: 100, lifetime: time.Hour, byUser: map[string]*userHandles[int]{}}
+	h := &handles[int]{limit: 100, maxUsed: 100, maxBytes: 1 << 20, lifetime: time.Hour, byUser: map[string]*userHandles[int]{}}
 	defer h.clear()
 	use := func(bytes int64) (kept int) {
 		id, err := h.add("ann", 0, 1)

@@ -15,10 +15,10 @@ const statementLifetime = 24 * time.Hour
 
 // newStatements returns the store of prepared statements. At the limit it evicts idle ones, so that statements left by
 // crashed clients do not lock their user out.
-func newStatements(limit int) *handles[*statement] {
+func newStatements(options Options) *handles[*statement] {
 	return &handles[*statement]{
-		kind: "prepared statements", advice: "close some, or raise limits.prepared", limit: limit, maxUsed: limit,
-		lifetime: statementLifetime, minIdle: 10 * time.Minute,
+		kind: "prepared statements", advice: "close some, or raise limits.prepared", limit: options.MaxPrepared, maxUsed: options.MaxPrepared,
+		maxBytes: options.MaxHeldBytes, lifetime: statementLifetime, minIdle: 10 * time.Minute,
 		byUser: map[string]*userHandles[*statement]{},
 	}
 }

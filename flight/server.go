@@ -32,6 +32,7 @@ import (
 const (
 	DefaultTicketLifetime = time.Hour
 	DefaultMaxPrepared    = 4096
+	DefaultMaxHeldBytes   = 256 << 20
 )
 
 // maxRequestBytes bounds one message from a client, and the parameters of one execution.
@@ -56,6 +57,8 @@ type Options struct {
 	TicketLifetime time.Duration
 	// MaxPrepared is how many prepared statements each user may have open.
 	MaxPrepared int
+	// MaxHeldBytes bounds the SQL text and parameters of a user's prepared statements, and again those of their tickets.
+	MaxHeldBytes int
 	// Version is the server's version, as clients see it.
 	Version string
 	Log     *slog.Logger
@@ -88,6 +91,7 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 	options.Version = cmp.Or(options.Version, "devel")
 	options.TicketLifetime = cmp.Or(options.TicketLifetime, DefaultTicketLifetime)
 	options.MaxPrepared = cmp.Or(options.MaxPrepared, DefaultMaxPrepared)
+	options.MaxHeldBytes = cmp.Or(options.MaxHeldBytes, DefaultMaxHeldBytes)
 	if options.Queries == nil {
 		options.Queries = admission.New(admission.Options{Log: options.Log})
 	}
@@ -98,8 +102,8 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 		options:    options,
 		planner:    plans,
 		tables:     tables,
-		results:    newResults(options.TicketLifetime),
-		statements: newStatements(options.MaxPrepared),
+		results:    newResults(options),
+		statements: newStatements(options),
 	}}
 	s.service.draining, s.drain = context.WithCancel(context.Background())
 	s.service.stopping, s.stop = context.WithCancel(context.Background())

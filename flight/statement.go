@@ -31,6 +31,8 @@ func (q *statement) bytes() int { return len(q.SQL) + len(q.Schema) + q.paramete
 // A result is a planned query, which the server may keep until its ticket is read.
 type result struct {
 	session.Result
+	// pins stand in for the plan of a result that has been shelved.
+	pins []byte
 	// encodedSchema is both advertised and streamed, so that the two cannot differ.
 	encodedSchema []byte
 	// bytes estimates the memory that the statement's text, parameters and schema take.

@@ -41,10 +41,10 @@ var (
 )
 
 // newResults returns the store of planned queries. It keeps a few that have already been read, for clients that retry.
-func newResults(lifetime time.Duration) *handles[*result] {
+func newResults(options Options) *handles[*result] {
 	return &handles[*result]{
 		kind: "results", advice: "bind fewer parameters at once", limit: 4096, maxUsed: 64,
-		lifetime: lifetime, byUser: map[string]*userHandles[*result]{},
+		maxBytes: options.MaxHeldBytes, lifetime: options.TicketLifetime, byUser: map[string]*userHandles[*result]{},
 	}
 }
 
@@ -75,6 +75,7 @@ func (s *service) issueTickets(ctx context.Context, r *result, expires time.Time
 	}
 	if wanted == "" || !r.CanSplit() {
 		id, err := s.results.add(user.Name, r, r.bytes)
+		time.AfterFunc(shelveAfter, func() { s.shelve(user.Name, id) })
 		return [][]byte{append([]byte{localTicket}, id...)}, err
 	}
 	parts, err := s.session(ctx).Split(ctx, r.Result, n)
@@ -110,7 +111,11 @@ func (s *service) streamTicket(ctx context.Context, handle []byte, out *sender) 
 		return errUnknownTicket
 	}
 	defer func() { s.results.markUsed(user, id, r.Size()) }()
-	return s.run(ctx, r, out)
+	ready, err := s.unshelve(ctx, r)
+	if err != nil {
+		return err
+	}
+	return s.run(ctx, ready, out)
 }
 
 func localID(handle []byte) (id string, ok bool) {

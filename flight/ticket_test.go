@@ -2,6 +2,7 @@ package flight
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,5 +68,26 @@ func TestBadHeadersAreNamed(t *testing.T) {
 	for _, bad := range [][2]string{{endpointsHeader, "0"}, {endpointsHeader, "1025"}, {endpointsHeader, "many"}, {compressionHeader, "gzip"}} {
 		_, err := s.query(withHeader(t.Context(), bad[0], bad[1]), "SELECT 1")
 		requireStatus(t, err, codes.InvalidArgument, bad[0])
+	}
+}
+
+func TestAShelvedTicketKeepsItsCommits(t *testing.T) {
+	lake, ctx := sampleLake(t), t.Context()
+	commit := holdLastCommit(t, lake)
+	s := startServer(t, lake, Options{})
+	info, err := s.Execute(ctx, "SELECT id FROM trips"+strings.Repeat(" UNION SELECT id FROM trips", 10))
+	require.NoError(t, err)
+	service := s.server.service
+	for user, held := range service.results.byUser {
+		for id := range held.byID {
+			service.shelve(user, id)
+			shelved, _ := service.results.get(user, id)
+			require.NotNil(t, shelved.pins)
+			require.Zero(t, shelved.Size())
+		}
+	}
+	commit()
+	for range 2 {
+		assert.ElementsMatch(t, append([]string{"3"}, tripIDs...), s.reader(ctx, t)(info, nil).column(0))
 	}
 }

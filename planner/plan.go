@@ -39,7 +39,7 @@ func (p *Plan) UsesEngine() bool { return !p.binding.direct }
 // Size returns about how many bytes of its tables' commits and listings the plan keeps in memory.
 func (p *Plan) Size() (size int64) {
 	for _, scan := range p.scans {
-		if scan, ok := scan.(*source.TableScan); ok {
+		if scan, ok := scan.(source.Sizer); ok {
 			size += scan.Size()
 		}
 	}

@@ -88,6 +88,9 @@ func (p *Planner) Close() {
 	}
 }
 
+// ReleaseFreeMemory returns to the operating system what DuckDB has freed.
+func ReleaseFreeMemory() { duckdb.ReleaseFreeMemory() }
+
 // A Request is a query and who asks it.
 type Request struct {
 	SQL string

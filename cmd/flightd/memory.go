@@ -5,9 +5,12 @@ import (
 	"runtime/debug"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/prometheus/procfs"
 
 	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/cmd/flightd/internal/nativeheap"
+	"hudiflight/internal/server/admission"
+	"hudiflight/planner"
 )
 
 // withoutHotColumns is the first part of a budget, all of which queries need to run at all.
@@ -64,4 +67,24 @@ func (b budget) enforce() {
 		ballast = make([]byte, min(b.heap/4, 192<<20))
 	}
 	debug.SetMemoryLimit(b.heap + b.hot + int64(len(ballast)))
+}
+
+// programBytes is about what the server takes at rest.
+const programBytes = 110 << 20
+
+// guard returns the last defence of a lake's budget. It works on Linux alone, where the resident size is cheap to read.
+func (l *lake) guard() (admission.Guard, error) {
+	self, err := procfs.Self()
+	return admission.Guard{
+		// A small budget leaves less than the program itself needs.
+		Limit: l.budget.total/100*90 + max(l.budget.total/100*5, programBytes),
+		Measure: func() (resident, cached int64) {
+			pages, _ := self.Statm() // A failure measures nothing, and stops no query.
+			return int64(pages.ResidentBytes()), l.cache.Stats().Bytes
+		},
+		Release: func() {
+			planner.ReleaseFreeMemory()
+			debug.FreeOSMemory()
+		},
+	}, err
 }

@@ -118,11 +118,16 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	}})
 	flightServer := flight.NewServer(l.planner, l.catalog, flight.Options{
 		Auth: s.auth, Queries: runner, TLS: s.tlsOf(s.flightListener), TicketKey: []byte(settings.Key), TicketLifetime: settings.TicketTime,
-		MaxPrepared: limits.Prepared, Version: buildVersion(), Log: s.log,
+		MaxPrepared: limits.Prepared, MaxHeldBytes: int(min(l.budget.total/8, flight.DefaultMaxHeldBytes)), Version: buildVersion(), Log: s.log,
 	})
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return flightServer.Serve(s.flightListener) })
 	group.Go(func() error { l.catalog.Warm(ctx); return nil })
+	if guard, err := l.guard(); err == nil {
+		guarding, stop := context.WithCancel(context.WithoutCancel(ctx)) // Queries go on during the drain.
+		defer stop()
+		go runner.Guard(guarding, guard)
+	}
 	stopConsole := func(context.Context) error { return nil }
 	if s.consoleListener != nil {
 		stopConsole = s.startConsole(ctx, group, l, runner, registry)

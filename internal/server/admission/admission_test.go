@@ -32,6 +32,7 @@ var ann, bob, admin = auth.User{Name: "ann"}, auth.User{Name: "bob"}, auth.User{
 type slowPlan struct {
 	batches int
 	feed    bool
+	first   func(context.Context)
 	last    func() error
 	memory  memory.Allocator
 	open    atomic.Int32
@@ -54,6 +55,9 @@ func (p *slowPlan) Run(ctx context.Context) iter.Seq2[planner.Batch, error] {
 	return func(yield func(planner.Batch, error) bool) {
 		p.open.Add(1)
 		defer p.open.Add(-1)
+		if p.first != nil {
+			p.first(ctx)
+		}
 		for range p.batches {
 			select {
 			case <-ctx.Done():

@@ -1,6 +1,9 @@
 package admission
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -10,6 +13,8 @@ import (
 const (
 	// evictAfter is how long a query must have been stalled before it may be cancelled to free memory for another.
 	evictAfter = time.Second
+	// maxTurns is how often a query that ran out of memory waits for others and runs again. Newcomers may take the memory each time.
+	maxTurns = 3
 	// turnPoll is how often a query that waits for memory looks whether its turn has come.
 	turnPoll = 20 * time.Millisecond
 )
@@ -31,21 +36,61 @@ func (q *query) anyOther(test func(*query) bool) bool {
 	return false
 }
 
-// beginRun returns a function that reports whether the query has had DuckDB's memory to itself since.
-func (q *query) beginRun() (ranAlone func() bool) {
-	if !q.inEngine {
-		return func() bool { return true }
+// canRunAgain reports whether the client has had nothing of the query's result yet.
+func (q *query) canRunAgain() bool { return !q.feed && q.rows.Load() == 0 }
+
+// runInTurns runs the query's work. If memory runs out, it frees some and runs the work again: it cancels stalled queries,
+// twice as many at each attempt, or else waits for the queries that it ran beside. A query that cannot run again
+// still cancels stalled ones, but fails, and the client's retry finds room.
+func (q *query) runInTurns(work func(context.Context) error) error {
+	for victims, turns := 1, 0; ; victims *= 2 {
+		ranAlone, err := q.runOnce(work)
+		if !errors.Is(err, fault.ErrNoMemory) {
+			return err
+		}
+		evicted := q.evictStalled(victims)
+		if !q.canRunAgain() {
+			return err
+		} else if evicted {
+			continue
+		} else if turns++; turns > maxTurns || ranAlone {
+			return err
+		} else if err := q.awaitTurn(); err != nil {
+			return err
+		}
 	}
-	r := q.runner
+}
+
+// An attempt is one run of a query's work.
+type attempt struct {
+	ctx   context.Context
+	stop  context.CancelCauseFunc
+	ended chan struct{}
+	// growth is by how many bytes the process has grown while this was at work. The runner's lock guards it.
+	growth int64
+}
+
+// runOnce also reports whether the query had DuckDB's memory to itself.
+func (q *query) runOnce(work func(context.Context) error) (ranAlone bool, err error) {
+	r, a := q.runner, &attempt{ended: make(chan struct{})}
+	a.ctx, a.stop = context.WithCancelCause(q.ctx)
+	defer close(a.ended)
+	defer a.stop(nil)
+
+	r.mu.Lock()
+	if q.attempt = a; q.inEngine {
+		r.engineRuns++
+	}
+	runs, beganAlone := r.engineRuns, !q.anyOther((*query).usesMemory)
+	r.mu.Unlock()
+
+	err = recovering(func() error { return work(a.ctx) })
+
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.engineRuns++
-	run, beganAlone := r.engineRuns, !q.anyOther((*query).usesMemory)
-	return func() bool {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		return beganAlone && r.engineRuns == run
-	}
+	q.attempt = nil
+	// Interrupted work may return nil, but its result is incomplete.
+	return beganAlone && r.engineRuns == runs, cmp.Or(context.Cause(a.ctx), err)
 }
 
 // awaitTurn gives up the query's slot until the queries that are there now have let go of their memory.

@@ -1,7 +1,6 @@
 package admission
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -34,6 +33,7 @@ type query struct {
 	state   State
 	changed time.Time
 	waited  time.Duration
+	attempt *attempt // nil unless its work is running
 	// awaitsTurn is set while the query waits for memory, and hadTurn from then on.
 	awaitsTurn, hadTurn bool
 }
@@ -48,13 +48,12 @@ func (q *query) visibleTo(user auth.User) bool { return user.Admin || user.Name 
 
 // start admits the query and runs its work in a new goroutine, so that the caller can return even if DuckDB cannot
 // interrupt the work. Such work keeps its slot until it ends.
-func (q *query) start(work func() error, report func(error)) {
+func (q *query) start(work func(context.Context) error, report func(error)) {
 	limit := q.startTimeLimit()
 	err := q.admit()
 	go func() {
 		if err == nil {
-			// Interrupted work may return nil, but its result is incomplete.
-			err = cmp.Or(recovering(work), q.ctx.Err())
+			err = q.runInTurns(work)
 		}
 		limit.Stop()
 		q.outcome = q.interruptionCause(err)

@@ -26,6 +26,7 @@ type metrics struct {
 	rows, bytes      prometheus.Counter
 	scans, remaining *prometheus.CounterVec
 	pruned           *prometheus.CounterVec
+	stoppedForMemory prometheus.Counter
 }
 
 func newMetrics(registry prometheus.Registerer, count func(State) int) *metrics {
@@ -50,6 +51,8 @@ func newMetrics(registry prometheus.Registerer, count func(State) int) *metrics 
 		scans:     counter("flightd_scans_total", "Scans that listed all of their file slices.", "table"),
 		remaining: counter("flightd_slices_scanned_total", "File slices left after pruning.", "table"),
 		pruned:    counter("flightd_pruned_total", "Partitions and file slices that a step of pruning ruled out.", "table", "step", "unit"),
+
+		stoppedForMemory: counter("flightd_memory_stops_total", "Queries stopped because the process reached its memory budget.").WithLabelValues(),
 	}
 	for _, outcome := range []string{"ok", "cancelled", "limited", "rejected", "failed"} {
 		m.ended.WithLabelValues(outcome)

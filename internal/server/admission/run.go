@@ -3,12 +3,10 @@ package admission
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"time"
 
 	"hudiflight/internal/columnar"
-	"hudiflight/internal/fault"
 	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
@@ -31,8 +29,8 @@ type Plan interface {
 func Prepare[T any](ctx context.Context, r *Runner, user auth.User, sql string, work func(context.Context) (T, error)) (T, error) {
 	var result, none T
 	q := r.newQuery(ctx, user, sql, false)
-	q.start(func() (err error) {
-		result, err = work(q.ctx)
+	q.start(func(ctx context.Context) (err error) {
+		result, err = work(ctx)
 		return err
 	}, func(err error) {
 		if err != nil {
@@ -94,35 +92,9 @@ func (s *stream) consume(yield func(planner.Batch, error) bool) bool {
 	}
 }
 
-// maxTurns is how often a query that ran out of memory waits for others and runs again. Newcomers may take the memory each time.
-const maxTurns = 3
-
-// produce runs the plan. If DuckDB runs out of memory, it frees some and runs the plan again: it cancels stalled queries,
-// twice as many at each attempt, or else waits for the queries that it ran beside. A plan that has already sent rows
-// cannot be rerun. It still cancels stalled queries, but fails, and the client's retry finds room.
-func (s *stream) produce() error {
-	for victims, turns := 1, 0; ; victims *= 2 {
-		ranAlone := s.beginRun()
-		err := s.runOnce()
-		if !errors.Is(err, fault.ErrNoMemory) {
-			return err
-		}
-		evicted := s.evictStalled(victims)
-		if s.feed || s.rows.Load() > 0 {
-			return err
-		} else if evicted {
-			continue
-		} else if turns++; turns > maxTurns || ranAlone() {
-			return err
-		} else if err := s.awaitTurn(); err != nil {
-			return err
-		}
-	}
-}
-
-func (s *stream) runOnce() error {
-	for batch, err := range s.plan.Run(s.ctx) {
-		if err = cmp.Or(err, s.ctx.Err()); err != nil {
+func (s *stream) produce(ctx context.Context) error {
+	for batch, err := range s.plan.Run(ctx) {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		} else if err := s.deliver(batch); err != nil {
 			return err

@@ -54,6 +54,15 @@ func (r Result) Size() (size int64) {
 // CanSplit reports whether [Session.Split] accepts the result: it must have exactly one plan, and not be a live feed.
 func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() }
 
+// Pins returns all of a result that can be split as one part, for [Session.Resume]. It does no I/O.
+func (r Result) Pins() ([]byte, error) {
+	parts, err := r.plans[0].Split(context.Background(), 1)
+	if err != nil {
+		return nil, err
+	}
+	return parts[0], nil
+}
+
 func (s Session) request(statement Statement, parameters arrow.RecordBatch) planner.Request {
 	return planner.Request{SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Allowed: s.User.Allowed}
 }

@@ -14,15 +14,16 @@ import (
 
 // changes are those of a range of commits. They are their own scan, since no filter prunes them.
 type changes struct {
-	served  *catalog.Table
-	target  Target
-	commits *cdc.Range
-	options cdc.Options
-	schema  *arrow.Schema
+	served   *catalog.Table
+	target   Target
+	commits  *cdc.Range
+	options  cdc.Options
+	schema   *arrow.Schema
+	timeline *table.Timeline
 }
 
 func (p *Pinner) changes(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Source, err error) {
-	c := &changes{served: served, target: target}
+	c := &changes{served: served, target: target, timeline: timeline}
 	c.options = cdc.Options{JSON: target.Changes == SparkChanges, Index: served.Index, Allocator: p.shared.Allocator}
 	if c.commits, err = p.commitRange(ctx, timeline, &c.target); err != nil {
 		return nil, err
@@ -36,6 +37,7 @@ func (p *Pinner) changes(ctx context.Context, served *catalog.Table, timeline *t
 }
 
 func (c *changes) Schema() *arrow.Schema { return c.schema }
+func (c *changes) Size() int64           { return c.timeline.Size() }
 func (c *changes) Spec() ScanSpec        { return ScanSpec{Target: c.target} }
 func (c *changes) Scan(ScanSpec) Scan    { return c }
 

@@ -61,6 +61,9 @@ type Explainer interface {
 	Explain(ctx context.Context) (catalog.Name, []fileindex.Step, error)
 }
 
+// A Sizer is a scan that keeps a table's commits in memory between passes. It tells about how many bytes it holds.
+type Sizer interface{ Size() int64 }
+
 // Batch returns a scan of rows that are in memory.
 func Batch(rows arrow.RecordBatch) Scan { return batchScan{rows} }
 
