@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,34 +20,7 @@ import (
 )
 
 // stuckAfter is how long a query may take before it counts as a deadlock.
-const stuckAfter = 4 * time.Minute
-
-const sums = "SELECT count(*), sum(id)::BIGINT, sum(version)::BIGINT FROM "
-
-// A queryKind is one kind of query in the mix. It returns either the rows of a span, or their digest.
-type queryKind struct {
-	name   string
-	weight int
-	// rows is the size of the span: a few rows, a group, or all.
-	rows int64
-	// sql has {rows} in place of the span's rows.
-	sql                          string
-	timeTravels, stalls, cancels bool
-}
-
-var queryKinds = []queryKind{
-	{name: "look-up", weight: 50, rows: 20, sql: "SELECT id, version, payload FROM {rows}"},
-	{name: "time travel", weight: 8, rows: 5000, sql: "SELECT id, version, payload FROM {rows}", timeTravels: true},
-	{name: "scan", weight: 10, rows: groupRows, sql: "SELECT id, version, payload FROM {rows}"},
-	{name: "aggregate", weight: 8, rows: allRows, sql: sums + "{rows}"},
-	{name: "join", weight: 5, rows: groupRows, sql: sums + "(FROM {rows}) JOIN (SELECT payload FROM {rows}) USING (payload)"},
-	{name: "sort", weight: 4, rows: groupRows, sql: "SELECT id, version, payload FROM {rows} ORDER BY payload"},
-	{name: "large group-by", weight: 1, rows: allRows, sql: sums + "(SELECT min(id) AS id, min(version) AS version FROM {rows} GROUP BY payload)"},
-	{name: "cancelled scan", weight: 4, rows: allRows, sql: "SELECT id, version, payload FROM {rows}", cancels: true},
-	{name: "cancelled sort", weight: 4, rows: allRows, sql: "SELECT id, version, payload FROM {rows} ORDER BY payload", cancels: true},
-	{name: "stalled scan", weight: 3, rows: 4 * groupRows, sql: "SELECT id, version, payload FROM {rows}", stalls: true},
-	{name: "stalled query", weight: 3, rows: 4 * groupRows, sql: "SELECT id, version, lower(payload) FROM {rows}", stalls: true},
-}
+const stuckAfter = 10 * time.Minute
 
 // An outcome is how a query ended.
 type outcome int
@@ -78,8 +52,8 @@ func (t *tally) add(k queryKind, o outcome, err error) {
 }
 
 // runClient runs random queries on a connection of its own until ctx ends.
-func runClient(ctx context.Context, address string, w *writer, random *rand.Rand, t *tally) error {
-	c, err := flightsql.NewClient(address, nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()))
+func runClient(ctx context.Context, address string, tables map[string]table, random *rand.Rand, t *tally) error {
+	c, err := flightsql.NewClient(address, nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)))
 	if err != nil {
 		return err
 	}
@@ -92,8 +66,9 @@ func runClient(ctx context.Context, address string, w *writer, random *rand.Rand
 	}
 	for ctx.Err() == nil {
 		k := weighted[random.IntN(len(weighted))]
-		err := k.run(c, w, random)
-		t.add(k, k.classify(err, w), err)
+		from := tables[cmp.Or(k.table, "ledger")]
+		err := k.run(c, from, random)
+		t.add(k, k.classify(err, from.writer), err)
 	}
 	return nil
 }
@@ -113,21 +88,22 @@ func (k queryKind) classify(err error, w *writer) outcome {
 }
 
 // run runs one query. It fails unless the answer matches a commit that was the newest at some time during the call.
-func (k queryKind) run(c *flightsql.Client, w *writer, random *rand.Rand) error {
+func (k queryKind) run(c *flightsql.Client, t table, random *rand.Rand) error {
+	w := t.writer
 	ctx, cancel := context.WithTimeout(context.Background(), stuckAfter)
 	defer cancel()
 	if k.cancels {
 		defer time.AfterFunc(time.Duration(random.Int64N(int64(2*time.Second))), cancel).Stop()
 	}
-	from := random.Int64N(allRows/k.rows) * k.rows
-	asked, source, oldest := span{from, from + k.rows}, "ledger", w.done.Load()
+	from := random.Int64N(t.rows/k.rows) * k.rows
+	asked, source, oldest := span{from, from + k.rows}, t.name, w.done.Load()
 	if k.timeTravels {
-		oldest = max(0, oldest-random.Int64N(retained))
-		instant, _ := w.instants.Load(oldest)
+		var instant string
+		oldest, instant = w.pastCommit(random)
 		source += fmt.Sprintf(" AT (VERSION => '%s')", instant)
 	}
 	source += " WHERE " + asked.String()
-	if k.rows <= groupRows {
+	if k.table == "" && k.rows <= groupRows {
 		source += fmt.Sprintf(" AND part = '%s'", partition(from/groupRows))
 	}
 	sql := strings.ReplaceAll(k.sql, "{rows}", source)
@@ -145,9 +121,11 @@ func (k queryKind) run(c *flightsql.Client, w *writer, random *rand.Rand) error 
 		return err
 	}
 	defer rows.Release()
-	var got digest
+	got := answer{table: t, sorted: k.sorts}
 	for rows.Next() {
-		if k.stalls && got.rows == 0 {
+		if k.careless {
+			return fmt.Errorf("%s was answered, so it is not careless enough", sql)
+		} else if k.stalls && got.rows == 0 {
 			time.Sleep(time.Duration(random.Int64N(int64(30 * time.Second))))
 		}
 		if err := got.add(rows.RecordBatch()); err != nil {
@@ -158,27 +136,39 @@ func (k queryKind) run(c *flightsql.Client, w *writer, random *rand.Rand) error 
 		return err
 	}
 	for commit := oldest; commit <= newest; commit++ {
-		if got == asked.digestAt(commit) {
+		if got.digest == asked.digestAt(commit) {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s gave %+v, which fits no commit from %d (%+v) to %d", sql, got, oldest, asked.digestAt(oldest), newest)
+	return fmt.Errorf("%s gave %+v, which fits no commit from %d (%+v) to %d", sql, got.digest, oldest, asked.digestAt(oldest), newest)
 }
 
-// add adds a batch to the digest. The batch holds either rows, whose payloads it checks, or a digest that the server
-// computed.
-func (d *digest) add(batch arrow.RecordBatch) error {
+// An answer is the digest of a result so far.
+type answer struct {
+	digest
+	table  table
+	sorted bool
+	last   string // the last payload, if they must be sorted
+}
+
+// add takes a batch that holds either rows, whose payloads it checks, or a digest that the server computed.
+func (a *answer) add(batch arrow.RecordBatch) error {
 	first, second := batch.Column(0).(*array.Int64).Values(), batch.Column(1).(*array.Int64).Values()
-	var want []byte
 	for i := range first {
 		switch third := batch.Column(2).(type) {
 		case *array.String:
-			if want = appendPayload(want[:0], first[i], second[i]); third.Value(i) != string(want) {
-				return fmt.Errorf("version %d of row %d has the payload %q", second[i], first[i], third.Value(i))
+			payload := third.Value(i)
+			if !a.table.holds(first[i], second[i], payload) {
+				return fmt.Errorf("version %d of row %d has the payload %.100q", second[i], first[i], payload)
+			} else if a.sorted {
+				if payload < a.last {
+					return fmt.Errorf("row %d is out of order", first[i])
+				}
+				a.last = strings.Clone(payload)
 			}
-			*d = digest{d.rows + 1, d.ids + first[i], d.versions + second[i]}
+			a.digest = digest{a.rows + 1, a.ids + first[i], a.versions + second[i]}
 		case *array.Int64:
-			*d = digest{d.rows + first[i], d.ids + second[i], d.versions + third.Value(i)}
+			a.digest = digest{a.rows + first[i], a.ids + second[i], a.versions + third.Value(i)}
 		}
 	}
 	return nil

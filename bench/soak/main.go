@@ -1,6 +1,6 @@
 // Soak holds a flightd server under mixed load while its table is written,
 // compacted and cleaned. It fails on a wrong or stale answer, an unexpected
-// error, a crash or a deadlock, on resident memory beyond 1.25 times the budget,
+// error, a crash or a deadlock, on resident memory beyond 1.1 times the budget,
 // and on goroutines or file handles that are left over. It needs Linux.
 //
 //	go build ./cmd/flightd && go run ./bench/soak
@@ -25,13 +25,13 @@ import (
 var (
 	binary   = flag.String("flightd", "./flightd", "the server's binary")
 	clients  = flag.Int("clients", 64, "how many clients ask at once")
-	duration = flag.Duration("time", 5*time.Minute, "for how long")
-	budget   = flag.String("memory", "2GiB", "the server's memory budget")
+	duration = flag.Duration("time", 15*time.Minute, "for how long")
+	budget   = flag.String("memory", "1GiB", "the server's memory budget")
 	logName  = flag.String("log", filepath.Join(os.TempDir(), "flightd-soak.log"), "where the server logs")
 )
 
 const (
-	allowedExcess = 1.25
+	allowedExcess = 1.1
 	settleTime    = 30 * time.Second
 )
 
@@ -52,7 +52,7 @@ func soak() (err error) {
 		return err
 	}
 	defer os.RemoveAll(lake)
-	w, err := newWriter(filepath.Join(lake, "ledger"))
+	tables, err := writeTables(lake)
 	if err != nil {
 		return err
 	}
@@ -71,13 +71,13 @@ func soak() (err error) {
 		return err
 	}
 
-	t := &tally{counts: map[string][failed + 1]int{}}
+	w, t := tables["ledger"].writer, &tally{counts: map[string][failed + 1]int{}}
 	ctx, cancel := context.WithTimeout(ctx, *duration)
 	defer cancel()
 	load, ctx := errgroup.WithContext(ctx)
 	load.Go(func() error { return w.run(ctx) })
 	for i := range *clients {
-		load.Go(func() error { return runClient(ctx, s.address, w, rand.New(rand.NewPCG(1, uint64(i))), t) })
+		load.Go(func() error { return runClient(ctx, s.address, tables, rand.New(rand.NewPCG(1, uint64(i))), t) })
 	}
 	err = errors.Join(load.Wait(), t.report())
 	fmt.Printf("\ncommits: %d\n", w.done.Load())
@@ -91,9 +91,8 @@ func (t *tally) report() error {
 	for _, k := range queryKinds {
 		n := t.counts[k.name]
 		fmt.Fprintf(out, "%s\t%d\t%d\t%d\t%d\t%d\t\n", k.name, n[right], n[cancelled], n[cleaned], n[limited], n[failed])
-		// A server that refused every query would give no wrong answer, so most must succeed. The rarest kind is
-		// exempt: it is meant to exceed the budget.
-		if !k.cancels && k.weight > 1 && n[right] <= n[limited] {
+		// A server that refused every query would give no wrong answer, so nearly all must succeed.
+		if !k.cancels && !k.careless && n[right] <= 10*n[limited] {
 			errs = append(errs, fmt.Errorf("%s: too few were answered", k.name))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,8 +23,6 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
-
-	"hudiflight/internal/format/logfile/logtest"
 )
 
 const (
@@ -55,7 +54,8 @@ var arrowSchema = arrow.NewSchema([]arrow.Field{
 // A writer maintains a merge-on-read table of version 6 as Hudi would: it commits log files, compacts them, and cleans
 // the superseded slices.
 type writer struct {
-	dir string
+	dir    string
+	copies func(id int64) int
 	// begun and done are the last commits started and completed. The newest commit that a query can see lies between
 	// them.
 	begun, done atomic.Int64
@@ -83,18 +83,34 @@ type writeStat struct {
 
 func partition(group int64) string { return "p" + strconv.FormatInt(group, 10) }
 
-func newWriter(dir string) (*writer, error) {
-	w := &writer{dir: dir}
+func newWriter(dir string) *writer { return &writer{dir: dir, copies: once} }
+
+// create makes the first commit, with a file group for each span.
+func (w *writer) create(spans ...span) error {
 	instant := w.nextInstant()
 	errs := []error{w.put(".hoodie/hoodie.properties", []byte(properties))}
 	var files []writeStat
-	for group := range int64(groups) {
-		file, err := w.writeBase(group, 0, instant)
+	for i, rows := range spans {
+		group := int64(i)
+		file, err := w.writeBase(group, rows, 0, instant)
 		files = append(files, file)
 		errs = append(errs, err, w.put(partition(group)+"/.hoodie_partition_metadata", []byte("commitTime="+instant+"\npartitionDepth=1\n")))
 	}
 	w.instants.Store(int64(0), instant)
-	return w, errors.Join(append(errs, w.complete(instant+".deltacommit", "INSERT", files...))...)
+	return errors.Join(append(errs, w.complete(instant+".deltacommit", "INSERT", files...))...)
+}
+
+// pastCommit returns one of the last few commits, and its instant.
+func (w *writer) pastCommit(random *rand.Rand) (commit int64, instant string) {
+	var known []int64
+	for commit := w.done.Load(); commit >= 0 && len(known) < retained; commit-- {
+		if _, ok := w.instants.Load(commit); ok {
+			known = append(known, commit)
+		}
+	}
+	commit = known[random.IntN(len(known))]
+	stored, _ := w.instants.Load(commit)
+	return commit, stored.(string)
 }
 
 // run commits once a second until ctx ends.
@@ -112,13 +128,9 @@ func (w *writer) run(ctx context.Context) error {
 }
 
 func (w *writer) update(commit int64) error {
-	group, stripe := touchedBy(commit)
-	var records [][]byte
-	for id := groupSpan(group).from + stripe; id < groupSpan(group).to; id += stripes {
-		records = append(records, logtest.Datum(id, commit, string(appendPayload(nil, id, commit)), partition(group)))
-	}
+	group, _ := touchedBy(commit)
 	instant, s := w.nextInstant(), &w.slices[group]
-	block := logtest.Block(logtest.Avro, logtest.Header{logtest.Instant: instant, logtest.Schema: avroSchema}, logtest.Records(records...))
+	block := logBlock(commit, instant, partition(group))
 	name := fmt.Sprintf("%s/.g%d-0_%s.log.%d_0-0-0", partition(group), group, s.instant, len(s.files))
 	s.files = append(s.files, name)
 	if err := errors.Join(w.put(".hoodie/"+instant+".deltacommit.inflight", nil), w.put(name, block)); err != nil {
@@ -140,7 +152,7 @@ func (w *writer) compact(commit int64) error {
 	old.retiredBy = commit
 	w.retired = append(w.retired, old)
 	instant := w.nextInstant()
-	file, err := w.writeBase(group, commit, instant)
+	file, err := w.writeBase(group, groupSpan(group), commit, instant)
 	if file.Previous = old.instant; err != nil {
 		return err
 	}
@@ -178,23 +190,23 @@ func (w *writer) removedFileIn(message string) bool {
 }
 
 // writeBase begins a new slice with a group's rows at a commit.
-func (w *writer) writeBase(group, commit int64, instant string) (writeStat, error) {
+func (w *writer) writeBase(group int64, ids span, commit int64, instant string) (writeStat, error) {
 	rows := array.NewRecordBuilder(memory.DefaultAllocator, arrowSchema)
 	defer rows.Release()
 	var payload []byte
-	for id, part := groupSpan(group).from, partition(group); id < groupSpan(group).to; id++ {
+	for id, part := ids.from, partition(group); id < ids.to; id++ {
 		version := versionAt(id, commit)
 		payload = appendPayload(payload[:0], id, version)
 		rows.Field(0).(*array.Int64Builder).Append(id)
 		rows.Field(1).(*array.Int64Builder).Append(version)
-		rows.Field(2).(*array.StringBuilder).BinaryBuilder.Append(payload)
+		rows.Field(2).(*array.StringBuilder).BinaryBuilder.Append(bytes.Repeat(payload, w.copies(id)))
 		rows.Field(3).(*array.StringBuilder).Append(part)
 	}
 	batch := rows.NewRecordBatch()
 	defer batch.Release()
 	var data bytes.Buffer
 	settings := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false),
-		parquet.WithDictionaryFor("part", true), parquet.WithMaxRowGroupLength(groupRows/4))
+		parquet.WithDictionaryFor("part", true), parquet.WithMaxRowGroupLength(groupRows/4), parquet.WithBatchSize(4), parquet.WithStatsFor("payload", false))
 	file, err := pqarrow.NewFileWriter(arrowSchema, &data, settings, pqarrow.DefaultWriterProps())
 	if err != nil {
 		return writeStat{}, err
