@@ -10,7 +10,7 @@ import (
 	"hudiflight/internal/format/avro"
 )
 
-// An avroFormat is the records of an Avro log block, which it holds in memory.
+// An avroFormat is records of an Avro log block, which it holds in memory.
 type avroFormat struct {
 	layout
 	schema *avro.Schema
@@ -32,7 +32,7 @@ type avroDecoder struct {
 	mem memory.Allocator
 }
 
-// read ignores the budget: only merges read log blocks, and they take them whole.
+// read ignores the budget: the records are already in memory.
 func (d avroDecoder) read(columns []int, rows span, keep []int32, _ *columnar.Budget) ([]arrow.Array, error) {
 	return d.schema.Columns(d.mem, pick(d.datums[rows.first:rows.end], keep), columns)
 }

@@ -2,6 +2,7 @@ package reader
 
 import (
 	"hudiflight/internal/cache"
+	"hudiflight/internal/spill"
 	"hudiflight/table"
 )
 
@@ -12,6 +13,8 @@ import (
 // and includes all of them, so that a new option cannot be forgotten.
 
 func (r *Reader) cache() *cache.Cache { return r.snapshot.Table().Options().Cache }
+
+func (r *Reader) space() *spill.Space { return r.snapshot.Table().Options().MergeSpace }
 
 // readSettings are what decides a column's values, apart from the bytes that store it.
 type readSettings struct {
@@ -53,6 +56,12 @@ type blockKey struct {
 	location     string
 	offset, size int64
 	instant      string
+}
+
+// A blockFormatKey identifies the parsed footer of a log block.
+type blockFormatKey struct {
+	block   blockKey
+	options table.Options
 }
 
 // A blockColumnKey identifies one decoded column of a log block.

@@ -59,12 +59,21 @@ func (d *chunkDecoder) load(columns []int) error {
 	if len(columns) == 0 {
 		return nil
 	}
-	b := newChunkBuilder(d.logs, d.patch, d.chunk.span)
-	if err := b.decodeBlocks(d.ctx, b.used, columns); err != nil {
-		return err
+	read := func(column int) (arrow.Array, error) { return readArray(d.patch.file, d.chunk.columns[column]) }
+	if d.patch.file == nil {
+		release, err := d.logs.space().Reserve(d.ctx, d.patch.memory/int64(len(d.patch.chunks)))
+		if err != nil {
+			return err
+		}
+		defer release()
+		b := newChunkBuilder(d.logs.newMerge(), d.patch, d.chunk.span)
+		if err := b.decodeBlocks(d.ctx, b.used, columns); err != nil {
+			return err
+		}
+		read = func(column int) (arrow.Array, error) { return b.column(d.ctx, column) }
 	}
 	for _, column := range columns {
-		values, err := b.column(d.ctx, column)
+		values, err := read(column)
 		if err != nil {
 			return err
 		}
@@ -86,13 +95,13 @@ type chunkBuilder struct {
 	refs        []columnar.Ref
 }
 
-func newChunkBuilder(logs *sliceLogs, p *patch, rows span) *chunkBuilder {
-	b := &chunkBuilder{merge: logs.newMerge(), patch: p, rows: rows, refs: make([]columnar.Ref, rows.rows())}
+func newChunkBuilder(m *merge, p *patch, rows span) *chunkBuilder {
+	b := &chunkBuilder{merge: m, patch: p, rows: rows, refs: make([]columnar.Ref, rows.rows())}
 	isUsed := make([]bool, len(b.blocks))
 	for _, version := range p.versions[p.starts[rows.first]:p.starts[rows.end]] {
 		if version.Source == b.baseSource() {
 			if b.baseIndexes == nil {
-				b.baseIndexes = slices.Repeat([]int32{none}, int(b.base.rows()))
+				b.baseIndexes = slices.Repeat([]int32{none}, int(b.baseValues.rows()))
 			}
 			b.baseIndexes[version.Row] = 0
 		} else if !isUsed[version.Source] {
@@ -128,7 +137,7 @@ func (b *chunkBuilder) column(ctx context.Context, column int) (arrow.Array, err
 		for _, version := range chain {
 			if version.Source == base {
 				if version.Row = b.baseIndexes[version.Row]; sources[base] == nil {
-					read, err := b.base.collect(ctx, []int{column}, b.baseRows)
+					read, err := b.baseValues.collect(ctx, []int{column}, b.baseRows)
 					if err != nil {
 						return nil, err
 					}

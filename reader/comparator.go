@@ -59,7 +59,7 @@ func (c *comparator) load(ctx context.Context, baseRows []int32) (err error) {
 				}
 			}
 		} else if len(baseRows) > 0 && len(roots) > 0 {
-			if arrays, err = m.base.collect(ctx, roots, baseRows); err != nil {
+			if arrays, err = m.baseValues.collect(ctx, roots, baseRows); err != nil {
 				return err
 			}
 		}

@@ -3,6 +3,7 @@ package reader
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -21,14 +22,23 @@ import (
 // result is never released, so it must be allocated on Go's heap.
 type Merger func(versions arrow.RecordBatch) (arrow.RecordBatch, error)
 
-// resolveCustom builds a patch by calling the table's [Merger] for each row that the logs
-// mention.
-func (m *merge) resolveCustom(ctx context.Context, matched *rowMatches) (*patch, error) {
-	schema := m.snapshot.Schema()
-	all := make([]int, schema.NumFields())
+// joinedResults is after how many rows a merger's results are joined, since an array of one value
+// takes hundreds of bytes.
+const joinedResults = 256
+
+// allColumns returns the number of each of the table's columns.
+func (r *Reader) allColumns() []int {
+	all := make([]int, r.snapshot.Schema().NumFields())
 	for i := range all {
 		all[i] = i
 	}
+	return all
+}
+
+// resolveCustom builds a patch by calling the table's [Merger] for each row that the logs
+// mention.
+func (m *merge) resolveCustom(ctx context.Context, matched *rowMatches) (*patch, error) {
+	schema, all := m.snapshot.Schema(), m.allColumns()
 	if err := m.decodeBlocks(ctx, m.blocks, all); err != nil {
 		return nil, err
 	}
@@ -37,7 +47,7 @@ func (m *merge) resolveCustom(ctx context.Context, matched *rowMatches) (*patch,
 	base := make([]arrow.Array, len(all))
 	if len(matched.baseRows) > 0 {
 		var err error
-		if base, err = m.base.collect(ctx, all, matched.baseRows); err != nil {
+		if base, err = m.baseValues.collect(ctx, all, matched.baseRows); err != nil {
 			return nil, err
 		}
 	}
@@ -49,17 +59,17 @@ func (m *merge) resolveCustom(ctx context.Context, matched *rowMatches) (*patch,
 		}
 	}
 	sources := make([][]arrow.Array, len(all))
-	for source, block := range m.blocks {
+	for _, block := range m.blocks {
 		if block.Partial {
 			return nil, fault.Unsupported("%s holds partial updates, which a custom merger cannot take; compact the table", block.File)
 		}
-		for row, rowID := range matched.rowIDs[source] {
-			if histories[rowID] = append(histories[rowID], columnar.Ref{Source: int32(source), Row: int32(row)}); block.Kind == logfile.Delete {
-				histories[rowID] = nil
-			}
-		}
 		for column := range all {
 			sources[column] = append(sources[column], block.columns[column])
+		}
+	}
+	for record, rowID := range matched.records {
+		if histories[rowID] = append(histories[rowID], record); m.blocks[record.Source].Kind == logfile.Delete {
+			histories[rowID] = nil
 		}
 	}
 
@@ -84,7 +94,14 @@ func (m *merge) resolveCustom(ctx context.Context, matched *rowMatches) (*patch,
 		}
 		merged.end++
 		for column, values := range result.Columns() {
-			results[column] = append(results[column], values)
+			if results[column] = append(results[column], values); merged.end%joinedResults == 0 {
+				first := len(results[column]) - joinedResults
+				joined, err := columnar.Join(heap, values.DataType(), results[column][first:])
+				if err != nil {
+					return nil, err
+				}
+				results[column] = slices.Replace(results[column], first, first+joinedResults, joined)
+			}
 		}
 	}
 	var err error

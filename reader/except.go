@@ -32,13 +32,14 @@ func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Sna
 		}
 		switch {
 		case ours.base == nil && theirs.base == nil, ours.base != nil && theirs.base != nil && ours.base.key == theirs.base.key:
-			ours.hideSharedWithPatch(theirs)
+			err = ours.hideSharedWithPatch(ctx, theirs)
 		case ours.base != nil && theirs.base != nil && ours.patch == nil && theirs.patch == nil && r.snapshot.Config().MetaFields &&
 			!ours.base.lacksDefault() && !theirs.base.lacksDefault():
-			if err := ours.hideCopiedRows(ctx, theirs); err != nil {
-				ours.release()
-				return nil, err
-			}
+			err = ours.hideCopiedRows(ctx, theirs)
+		}
+		if err != nil {
+			ours.release()
+			return nil, err
 		}
 		return ours, nil
 	})
@@ -46,7 +47,7 @@ func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Sna
 
 // hideSharedWithPatch hides the rows that s shares with other, which has the same base file:
 // the base rows that other shows too, and the merged rows that are made of the same versions.
-func (s *openSlice) hideSharedWithPatch(other *openSlice) {
+func (s *openSlice) hideSharedWithPatch(ctx context.Context, other *openSlice) (err error) {
 	if s.base != nil {
 		hidden := newRowSet(s.base.rows())
 		for i := range hidden {
@@ -54,17 +55,8 @@ func (s *openSlice) hideSharedWithPatch(other *openSlice) {
 		}
 		s.hiddenBase = hidden
 	}
-	if s.patch == nil || other.patch == nil || s.patch.custom != nil || other.patch.custom != nil || s.logs.key.rules != other.logs.key.rules {
-		return
-	}
-	// A version of the other patch belongs to one chain at most.
-	rowOf := make([][]int32, len(other.logs.keys)+1) // by source and row, the merged row of which it is the winner, plus one
-	for row := range other.patch.rows() {
-		winner := other.patch.chain(row)[0]
-		if short := int(winner.Row) + 1 - len(rowOf[winner.Source]); short > 0 {
-			rowOf[winner.Source] = append(rowOf[winner.Source], make([]int32, short)...)
-		}
-		rowOf[winner.Source][winner.Row] = int32(row) + 1
+	if s.patch == nil || other.patch == nil || s.logs.rules.Custom != "" || s.logs.key.rules != other.logs.key.rules {
+		return nil
 	}
 	theirs := make([]int32, len(s.logs.keys)+1)               // by source, its number in the other patch, or none
 	numbers := make(map[blockKey]int32, len(other.logs.keys)) // plus one
@@ -75,6 +67,25 @@ func (s *openSlice) hideSharedWithPatch(other *openSlice) {
 		theirs[i] = numbers[block] - 1
 	}
 	theirs[s.logs.baseSource()] = other.logs.baseSource()
+	if s.patch.file == nil && other.patch.file == nil {
+		s.hideSameChains(other, theirs)
+		return nil
+	}
+	s.hiddenMerged, err = sharedRows(ctx, s.logs.space(), s.patch.rows(), other.patch.rows(), renumbered(s.patch.eachChain, theirs), other.patch.eachChain)
+	return err
+}
+
+// hideSameChains is a faster [sharedRows] for two patches in memory.
+func (s *openSlice) hideSameChains(other *openSlice, theirs []int32) {
+	// A version of the other patch belongs to one chain at most.
+	rowOf := make([][]int32, len(other.logs.keys)+1) // by source and row, the merged row of which it is the winner, plus one
+	for row := range other.patch.rows() {
+		winner := other.patch.chain(row)[0]
+		if short := int(winner.Row) + 1 - len(rowOf[winner.Source]); short > 0 {
+			rowOf[winner.Source] = append(rowOf[winner.Source], make([]int32, short)...)
+		}
+		rowOf[winner.Source][winner.Row] = int32(row) + 1
+	}
 	same := func(a, b columnar.Ref) bool { return theirs[a.Source] == b.Source && a.Row == b.Row }
 
 	s.hiddenMerged = newRowSet(s.patch.rows())

@@ -2,7 +2,7 @@ package reader
 
 import (
 	"context"
-	"errors"
+	"io"
 	"runtime"
 	"slices"
 
@@ -15,6 +15,7 @@ import (
 	"hudiflight/internal/format/avro"
 	"hudiflight/internal/format/kryo"
 	"hudiflight/internal/format/logfile"
+	"hudiflight/storage"
 	"hudiflight/table"
 )
 
@@ -38,11 +39,24 @@ type blockColumn struct {
 // sliceLogs, it is not shared.
 type merge struct {
 	*sliceLogs
-	blocks []*logBlock
+	blocks     []*logBlock
+	baseValues baseValues // nil without a base file
 }
 
+// baseValues are the rows that a merge takes for its base: a [source], or a [partition]'s rows.
+type baseValues interface {
+	rows() int64
+	collect(ctx context.Context, columns []int, rows []int32) ([]arrow.Array, error)
+}
+
+// baseSource is the Source of a version that is a base row: the number after the last block's.
+func (m *merge) baseSource() int32 { return int32(len(m.blocks)) }
+
 func (l *sliceLogs) newMerge() *merge {
-	m := &merge{l, make([]*logBlock, len(l.visible))}
+	m := &merge{sliceLogs: l, blocks: make([]*logBlock, len(l.visible))}
+	if l.base != nil {
+		m.baseValues = l.base
+	}
 	for i, block := range l.visible {
 		m.blocks[i] = &logBlock{Block: block, key: l.keys[i], columns: map[int]arrow.Array{}}
 	}
@@ -82,51 +96,84 @@ func (m *merge) decodeColumns(ctx context.Context, b *logBlock, columns []int) (
 		return nil
 	}
 
-	s := &source{reader: m.Reader, name: b.File, partition: m.slice.Partition, fromPath: m.snapshot.PathColumns(m.slice.Partition)}
-	if s.storedSchema, err = m.snapshot.StoredSchema(ctx, b.Instant); err != nil {
+	s, err := m.openBlock(ctx, b)
+	if err != nil {
 		return err
-	} else if s.file, err = m.snapshot.Table().Store().Open(ctx, b.File); err != nil {
-		return table.FileError(b.File, err)
 	}
 	defer s.file.Close()
-	if err := m.openBlock(ctx, b.Block, s); err != nil {
-		return table.FileError(b.File, err)
+	if records, isAvro := s.format.(*avroFormat); isAvro {
+		datums, err := b.Datums(s.file)
+		if err != nil {
+			return table.FileError(b.File, err)
+		}
+		s.format = newAvroFormat(records.schema, datums)
 	}
 	b.records = int(s.rows())
-	put := func(column int, values arrow.Array, size int64) {
-		b.columns[column] = values
-		m.cache().Put(key(column), blockColumn{values, b.records}, size)
-	}
-	var present []int
-	for _, column := range missing {
-		if b.Partial && s.find(column) < 0 && !s.inPath(column) {
-			put(column, nil, 0)
-		} else {
-			present = append(present, column)
-		}
-	}
+	present := b.present(s, missing)
 	arrays, err := s.collect(ctx, present, nil)
-	for i, values := range arrays {
-		put(present[i], values, columnar.Size(values))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, column := range missing {
+		var size int64
+		b.columns[column] = nil
+		if at := slices.Index(present, column); at >= 0 {
+			b.columns[column], size = arrays[at], columnar.Size(arrays[at])
+		}
+		m.cache().Put(key(column), blockColumn{b.columns[column], b.records}, size)
+	}
+	return nil
 }
 
-func (m *merge) openBlock(ctx context.Context, b *logfile.Block, s *source) (err error) {
-	content := b.Content(s.file)
-	switch s.content = content; b.Kind {
-	case logfile.Parquet:
-		s.format, err = openParquet(content, content.Size(), m.snapshot.Table().Options().Zone)
-	case logfile.HFile:
-		s.format, err = openHFile(ctx, m.cache(), content, content.Size(), b.Schema)
-	default:
-		schema, schemaErr := avro.ParseCached(ctx, m.cache(), b.Schema)
-		datums, readErr := b.Datums(s.file)
-		if err = errors.Join(schemaErr, readErr); err == nil {
-			s.format = newAvroFormat(schema, datums)
+// present returns the columns, without those that the block lacks as a partial update. s is the
+// opened block.
+func (b *logBlock) present(s *source, columns []int) []int {
+	return slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return b.Partial && s.find(column) < 0 && !s.inPath(column) })
+}
+
+// openBlock reads a block's schema and footer. The source of an Avro block has no records yet, and
+// that of a delete block no format. The caller closes its file.
+func (l *sliceLogs) openBlock(ctx context.Context, b *logBlock) (_ *source, err error) {
+	s := &source{reader: l.Reader, name: b.File, partition: l.slice.Partition, fromPath: l.snapshot.PathColumns(l.slice.Partition)}
+	if b.Kind != logfile.Delete {
+		if s.storedSchema, err = l.snapshot.StoredSchema(ctx, b.Instant); err != nil {
+			return nil, err
 		}
 	}
-	return err
+	if s.file, err = storage.OpenSized(ctx, l.snapshot.Table().Store(), b.File, b.Offset+b.Size); err != nil {
+		return nil, table.FileError(b.File, err)
+	}
+	content := b.Content(s.file)
+	s.content = content
+	if s.format, err = l.blockFormat(ctx, b, content); err != nil {
+		s.file.Close()
+		return nil, table.FileError(b.File, err)
+	}
+	return s, nil
+}
+
+func (l *sliceLogs) blockFormat(ctx context.Context, b *logBlock, content *io.SectionReader) (format, error) {
+	if b.Kind == logfile.Delete {
+		return nil, nil
+	} else if b.Kind == logfile.Avro {
+		schema, err := avro.ParseCached(ctx, l.cache(), b.Schema)
+		if err != nil {
+			return nil, err
+		}
+		return newAvroFormat(schema, nil), nil
+	}
+	options := l.snapshot.Table().Options()
+	return cache.Load(ctx, l.cache(), blockFormatKey{b.key, options}, func() (f format, size int64, err error) {
+		if b.Kind == logfile.Parquet {
+			f, err = openParquet(content, content.Size(), options.Zone)
+		} else {
+			f, err = openHFile(ctx, l.cache(), content, content.Size(), b.Schema)
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		return f, f.size(), nil
+	})
 }
 
 func (m *merge) readDeletes(ctx context.Context, b *logBlock) (err error) {
@@ -134,7 +181,7 @@ func (m *merge) readDeletes(ctx context.Context, b *logBlock) (err error) {
 		return nil
 	}
 	b.deletes, err = cache.Load(ctx, m.cache(), b.key, func() ([]kryo.Delete, int64, error) {
-		file, err := m.snapshot.Table().Store().Open(ctx, b.File)
+		file, err := storage.OpenSized(ctx, m.snapshot.Table().Store(), b.File, b.Offset+b.Size)
 		if err != nil {
 			return nil, 0, err
 		}

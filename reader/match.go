@@ -2,12 +2,12 @@ package reader
 
 import (
 	"context"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/format/kryo"
 	"hudiflight/internal/format/logfile"
 	"hudiflight/internal/recordkey"
 	"hudiflight/table"
@@ -16,10 +16,36 @@ import (
 // A rowMatches says which log records are versions of the same row, and which base row that
 // is. Each row that the logs mention gets an ID, counting from 0 in order of first mention.
 type rowMatches struct {
-	rowIDs          [][]int32 // by block and record, the row's ID
-	baseRows        []int32   // the positions of the base rows that the logs mention, ascending
-	baseIndex       []int32   // by row ID, the index in baseRows, or none
-	hasDuplicateKey bool      // the base file repeats a key that the logs mention; set only by matchKeys
+	runs            []run   // the log records, oldest first
+	rowIDs          []int32 // for each of those records, its row's ID
+	baseRows        []int32 // the positions of the base rows that the logs mention, ascending
+	baseIndex       []int32 // by row ID, the index in baseRows, or none
+	hasDuplicateKey bool    // the base file repeats a key that the logs mention; set only by a keyMatcher
+}
+
+// A run is consecutive records of one block.
+type run struct{ source, first, end int32 }
+
+// add appends the next log record.
+func (m *rowMatches) add(record columnar.Ref, rowID int32) {
+	m.rowIDs = append(m.rowIDs, rowID)
+	if last := len(m.runs) - 1; last >= 0 && m.runs[last].source == record.Source && m.runs[last].end == record.Row {
+		m.runs[last].end++
+	} else {
+		m.runs = append(m.runs, run{record.Source, record.Row, record.Row + 1})
+	}
+}
+
+// records yields each log record, oldest first, with its row's ID.
+func (m *rowMatches) records(yield func(columnar.Ref, int32) bool) {
+	at := 0
+	for _, run := range m.runs {
+		for row := run.first; row < run.end; row, at = row+1, at+1 {
+			if !yield(columnar.Ref{Source: run.source, Row: row}, m.rowIDs[at]) {
+				return
+			}
+		}
+	}
 }
 
 // match matches records by their recorded positions in the base file if every block has them,
@@ -50,26 +76,24 @@ func (m *merge) matchPositions() (*rowMatches, error) {
 	if m.base == nil {
 		return nil, nil
 	}
-	matched := &rowMatches{baseIndex: make([]int32, 0, m.records())}
+	matched := &rowMatches{rowIDs: make([]int32, 0, m.records()), baseIndex: make([]int32, 0, m.records())}
 	var ids []int32 // by base row, its ID plus one
-	for _, block := range m.blocks {
+	for source, block := range m.blocks {
 		positions := block.Positions(m.slice.Base.Instant, block.count())
 		if positions == nil {
 			return nil, nil
 		} else if ids == nil {
 			ids = make([]int32, m.base.rows())
 		}
-		rowIDs := make([]int32, len(positions))
 		for i, position := range positions {
 			if int(position) >= len(ids) {
-				return nil, table.FileError(block.File, fault.Corrupt("it changes row %d of %s, which has %d", position, m.base.name, len(ids)))
+				return nil, m.positionError(block, position)
 			} else if ids[position] == 0 {
 				matched.baseIndex = append(matched.baseIndex, none)
 				ids[position] = int32(len(matched.baseIndex))
 			}
-			rowIDs[i] = ids[position] - 1
+			matched.add(columnar.Ref{Source: int32(source), Row: int32(i)}, ids[position]-1)
 		}
-		matched.rowIDs = append(matched.rowIDs, rowIDs)
 	}
 	matched.baseRows = make([]int32, 0, len(matched.baseIndex))
 	for row, id := range ids {
@@ -78,6 +102,10 @@ func (m *merge) matchPositions() (*rowMatches, error) {
 		}
 	}
 	return matched, nil
+}
+
+func (l *sliceLogs) positionError(b *logBlock, position uint32) error {
+	return table.FileError(b.File, fault.Corrupt("it changes row %d of %s, which has %d", position, l.base.name, l.base.rows()))
 }
 
 func (m *rowMatches) pair(rowID int32, baseRow int) {
@@ -92,52 +120,71 @@ func (m *merge) matchKeys(ctx context.Context) (*rowMatches, error) {
 	} else if err := m.decodeBlocks(ctx, m.blocks, keyGen.Columns()); err != nil {
 		return nil, err
 	}
-	matched, ids := &rowMatches{}, make(map[string]int32, m.records())
-	for _, block := range m.blocks {
-		key, err := block.keys(keyGen)
+	matcher := newKeyMatcher(m.records())
+	for source, block := range m.blocks {
+		if block.count() == 0 {
+			continue
+		}
+		key, err := recordKeys(keyGen, block.columns, block.deletes)
 		if err != nil {
 			return nil, table.FileError(block.File, err)
 		}
-		rowIDs := make([]int32, block.count())
-		for row := range rowIDs {
-			key := key(row)
-			id, known := ids[key]
-			if !known {
-				id = int32(len(ids))
-				ids[key] = id
-			}
-			rowIDs[row] = id
+		for row := range block.count() {
+			matcher.addRecord(columnar.Ref{Source: int32(source), Row: int32(row)}, key(row))
 		}
-		matched.rowIDs = append(matched.rowIDs, rowIDs)
 	}
-	matched.baseIndex = slices.Repeat([]int32{none}, len(ids))
 	if m.base == nil {
-		return matched, nil
+		return &matcher.rowMatches, nil
 	}
 	first := 0
 	err = m.base.visit(ctx, m.options.Allocator, keyGen.Columns(), nil, maxBatchRows, func(batch []arrow.Array) error {
 		defer columnar.Release(batch)
 		key, err := keyGen.Keys(batch)
 		for row := 0; err == nil && row < batch[0].Len(); row++ {
-			if id, logged := ids[key(row)]; logged && matched.baseIndex[id] == none {
-				matched.pair(id, first+row)
-			} else if logged {
-				matched.hasDuplicateKey = true // As in Hudi's readers, only the key's first row is merged.
-			}
+			matcher.addBaseRow(first+row, key(row))
 		}
 		first += batch[0].Len()
 		return table.FileError(m.base.name, err)
 	})
-	return matched, err
+	return &matcher.rowMatches, err
 }
 
-func (b *logBlock) keys(keyGen *recordkey.Generator) (func(row int) string, error) {
-	if b.Kind == logfile.Delete {
-		return func(row int) string { return keyGen.Normalize(b.deletes[row].Key) }, nil
+// A keyMatcher matches versions by key. It must get a key's log records before its base rows.
+type keyMatcher struct {
+	rowMatches
+	ids map[string]int32
+}
+
+func newKeyMatcher(records int) *keyMatcher {
+	return &keyMatcher{rowMatches{rowIDs: make([]int32, 0, records), baseIndex: make([]int32, 0, records)}, make(map[string]int32, records)}
+}
+
+func (k *keyMatcher) addRecord(record columnar.Ref, key string) {
+	id, known := k.ids[key]
+	if !known {
+		id = int32(len(k.ids))
+		k.ids[key], k.baseIndex = id, append(k.baseIndex, none)
+	}
+	k.add(record, id)
+}
+
+func (k *keyMatcher) addBaseRow(row int, key string) {
+	if id, logged := k.ids[key]; logged && k.baseIndex[id] == none {
+		k.pair(id, row)
+	} else if logged {
+		k.hasDuplicateKey = true // As in Hudi's readers, only the key's first row is merged.
+	}
+}
+
+// recordKeys returns the keys of a delete block's records if there are any, and otherwise those of
+// the rows of decoded columns.
+func recordKeys(keyGen *recordkey.Generator, decoded map[int]arrow.Array, deletes []kryo.Delete) (func(row int) string, error) {
+	if len(deletes) > 0 {
+		return func(row int) string { return keyGen.Normalize(deletes[row].Key) }, nil
 	}
 	columns := make([]arrow.Array, len(keyGen.Columns()))
 	for i, column := range keyGen.Columns() {
-		if columns[i] = b.columns[column]; columns[i] == nil {
+		if columns[i] = decoded[column]; columns[i] == nil {
 			return nil, fault.Unsupported("its partial updates have no record keys; compact the table")
 		}
 	}

@@ -39,23 +39,12 @@ type logMerger struct {
 	winners []candidate
 }
 
-// resolve merges the logs into a patch. It first merges each row's log records with each
-// other, and only then merges the result with the base row. Hudi uses that order too, and with
-// deletes another order could give another result.
+// resolve merges the logs into a patch, in memory.
 func (m *merge) resolve(ctx context.Context) (*patch, error) {
-	amongLogs, err := m.newComparator(m.rules.AmongLogs)
+	columns, err := m.decidingColumns()
 	if err != nil {
 		return nil, err
-	}
-	againstBase, err := m.newComparator(m.rules.AgainstBase)
-	if err != nil {
-		return nil, err
-	}
-	// operations always has a column, so every block decodes at least one, which sets its
-	// record count.
-	marks, operations := m.deleteMarks(), m.deleteOperations()
-	columns := slices.Concat(amongLogs.columns(), againstBase.columns(), marks.columns(), operations.columns())
-	if m.fitOneChunk() {
+	} else if m.fitOneChunk() {
 		columns = append(columns, m.eager...) // This saves a second pass over the records.
 	}
 	if err := m.decodeBlocks(ctx, m.blocks, columns); err != nil {
@@ -64,31 +53,60 @@ func (m *merge) resolve(ctx context.Context) (*patch, error) {
 	matched, err := m.match(ctx)
 	if err != nil {
 		return nil, err
-	} else if m.rules.Custom != "" {
+	}
+	return m.decide(ctx, matched)
+}
+
+// decidingColumns returns the columns that decide which version of a row wins. There is always
+// one, for operations, so decoding them sets every block's record count.
+func (m *merge) decidingColumns() ([]int, error) {
+	amongLogs, againstBase, err := m.comparators()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(amongLogs.columns(), againstBase.columns(), m.deleteMarks().columns(), m.deleteOperations().columns()), nil
+}
+
+func (m *merge) comparators() (amongLogs, againstBase *comparator, err error) {
+	if amongLogs, err = m.newComparator(m.rules.AmongLogs); err == nil {
+		againstBase, err = m.newComparator(m.rules.AgainstBase)
+	}
+	return amongLogs, againstBase, err
+}
+
+// decide builds the patch, once the deciding columns are decoded. It first merges each row's log
+// records with each other, and only then merges the result with the base row. Hudi uses that
+// order too, and with deletes another order could give another result.
+func (m *merge) decide(ctx context.Context, matched *rowMatches) (*patch, error) {
+	if m.rules.Custom != "" {
 		return m.resolveCustom(ctx, matched)
 	}
-	if err := amongLogs.load(ctx, nil); err != nil {
+	amongLogs, againstBase, err := m.comparators()
+	if err != nil {
+		return nil, err
+	} else if err := amongLogs.load(ctx, nil); err != nil {
 		return nil, err
 	} else if err := againstBase.load(ctx, matched.baseRows); err != nil {
 		return nil, err
 	}
-
-	lm := &logMerger{merge: m, versions: make([]version, 0, m.records()+len(matched.baseRows)), winners: make([]candidate, 0, len(matched.baseIndex))}
+	marks, operations := m.deleteMarks(), m.deleteOperations()
+	isMarked, isDeleteOperation := make([]func(int) bool, len(m.blocks)), make([]func(int) bool, len(m.blocks))
 	for source, block := range m.blocks {
-		isMarked, isDeleteOperation := marks.in(block), operations.in(block)
-		for row, rowID := range matched.rowIDs[source] {
-			ref := columnar.Ref{Source: int32(source), Row: int32(row)}
-			next := lm.newCandidate(ref)
-			next.partial, next.fromDeleteBlock = block.Partial, block.Kind == logfile.Delete
-			marked := isMarked(row)
-			next.deleted = next.fromDeleteBlock || marked || isDeleteOperation(row)
-			next.unordered = next.deleted && (next.fromDeleteBlock || !m.rules.Legacy) && amongLogs.unordered(ref)
-			next.alwaysBeatsBase = next.deleted && (next.unordered || m.alwaysBeatsBase(next.fromDeleteBlock, marked))
-			if int(rowID) == len(lm.winners) {
-				lm.winners = append(lm.winners, next)
-			} else {
-				lm.winners[rowID] = lm.mergeRecords(amongLogs, lm.winners[rowID], next)
-			}
+		isMarked[source], isDeleteOperation[source] = marks.in(block), operations.in(block)
+	}
+
+	lm := &logMerger{merge: m, versions: make([]version, 0, len(matched.rowIDs)+len(matched.baseRows)), winners: make([]candidate, 0, len(matched.baseIndex))}
+	for ref, rowID := range matched.records {
+		block, next := m.blocks[ref.Source], lm.newCandidate(ref)
+		next.partial, next.fromDeleteBlock = block.Partial, block.Kind == logfile.Delete
+		marked := isMarked[ref.Source](int(ref.Row))
+		next.deleted = next.fromDeleteBlock || marked || isDeleteOperation[ref.Source](int(ref.Row))
+		next.unordered = next.deleted && (next.fromDeleteBlock || !m.rules.Legacy) && amongLogs.unordered(ref)
+		next.alwaysBeatsBase = next.deleted && (next.unordered || m.alwaysBeatsBase(next.fromDeleteBlock, marked))
+		if int(rowID) == len(lm.winners) {
+			lm.winners = append(lm.winners, next)
+		} else {
+			lm.winners[rowID] = lm.mergeRecords(amongLogs, lm.winners[rowID], next)
 		}
 	}
 	return lm.buildPatch(againstBase, matched), nil
@@ -189,8 +207,8 @@ func (lm *logMerger) mergeWithBase(order *comparator, logged candidate, baseAt, 
 }
 
 func (m *merge) newBaseRowSet() rowSet {
-	if m.base == nil {
+	if m.baseValues == nil {
 		return nil
 	}
-	return newRowSet(m.base.rows())
+	return newRowSet(m.baseValues.rows())
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -33,6 +34,9 @@ var (
 	someKey      = rapid.SampledFrom([]string{"k1", "k2", "k3", "k4", "k5"})
 )
 
+// paddingBytes makes a block of a few records look large.
+const paddingBytes = 60_000
+
 // A history writes random commits to both a table and its model.
 type history struct {
 	*rapid.T
@@ -41,11 +45,14 @@ type history struct {
 }
 
 func TestMergeAgreesWithTheModel(t *testing.T) {
+	tempDir := t.TempDir()
 	for _, mode := range mergeModes {
 		t.Run(mode.name, rapid.MakeCheck(func(t *rapid.T) {
 			h := &history{t, newBuilder(t, mode.version, modelColumns, mode.property, "hoodie.table.precombine.field=ts"), model{mode, nil, map[any]record{}}}
 			budget := rapid.SampledFrom([]int64{1 << 30, 4000, 0}).Draw(t, "cache")
-			tbl := table.New(h.files, table.Options{Cache: table.NewCache(budget)})
+			// With the middle size, the logs spill from the first padded block on.
+			space := table.NewMergeSpace(rapid.SampledFrom([]int64{1 << 30, 3 * paddingBytes, 1}).Draw(t, "memory"), tempDir)
+			tbl := table.New(h.files, table.Options{Cache: table.NewCache(budget), MergeSpace: space})
 			if !h.rarely("log only") {
 				for _, k := range rapid.SliceOfDistinct(someKey, rapid.ID).Draw(t, "base") {
 					h.model.base = append(h.model.base, h.row(k, false))
@@ -119,6 +126,10 @@ func (h *history) keys(header logtest.Header) []string {
 
 func (h *history) block(header logtest.Header) (records []record) {
 	keys := h.keys(header)
+	if rapid.Bool().Draw(h.T, "padded") {
+		const unknownHeader = 99
+		header[unknownHeader] = strings.Repeat(" ", paddingBytes)
+	}
 	if rapid.IntRange(0, 2).Draw(h.T, "kind") == 2 {
 		var deletions []logtest.Deletion
 		for _, k := range keys {

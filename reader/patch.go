@@ -11,6 +11,7 @@ import (
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/format/logfile"
+	"hudiflight/internal/spill"
 	"hudiflight/table"
 )
 
@@ -35,20 +36,40 @@ type patch struct {
 	// custom holds the values of every column if a [Merger] made the rows. There are then no
 	// chains.
 	custom []arrow.Array
+	// memory is what gathering a chunk's columns reserves.
+	memory int64
+	// file is set if the merge did not fit in memory. It holds the chunks' columns and chains,
+	// and of the other fields only superseded and chunks are then set.
+	file *spill.File
 }
 
 // A chunk is consecutive merged rows whose columns are gathered and cached together.
 type chunk struct {
 	span
 	gathering sync.Mutex // keeps concurrent queries from doing the same work
+	// columns and chains are places in the patch's file, if it has one.
+	columns []spill.Extent
+	chains  spill.Extent
 }
 
-func (p *patch) rows() int64 { return p.chunks[len(p.chunks)-1].end }
+func (p *patch) rows() int64 {
+	if len(p.chunks) == 0 {
+		return 0
+	}
+	return p.chunks[len(p.chunks)-1].end
+}
+
+// release lets the patch's file go, if it has been evicted.
+func (p *patch) release() {
+	if p.file != nil {
+		p.file.Release()
+	}
+}
 
 func (p *patch) chain(row int64) []columnar.Ref { return p.versions[p.starts[row]:p.starts[row+1]] }
 
 func (p *patch) size() int64 {
-	return int64(8*(len(p.superseded)+len(p.metaFromLog))+4*cap(p.starts)+8*cap(p.versions)+32*len(p.chunks)) + columnar.Size(p.custom...)
+	return int64(8*(len(p.superseded)+len(p.metaFromLog))+4*cap(p.starts)+8*cap(p.versions)+80*len(p.chunks)) + columnar.Size(p.custom...)
 }
 
 // A sliceLogs holds the inputs of a slice's merge. It is immutable.
@@ -97,14 +118,32 @@ func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) 
 	return l, nil
 }
 
+// patch returns the merged logs, which the caller releases.
 func (l *sliceLogs) patch(ctx context.Context) (*patch, error) {
-	return cache.Load(ctx, l.cache(), l.key, func() (*patch, int64, error) {
+	cached, err := cache.Load(ctx, l.cache(), l.key, func() (any, int64, error) {
+		keyBytes := int64(len(l.key.blocks))
+		memory, err := l.estimateMemory(ctx)
+		if err != nil || !l.space().Fits(memory) {
+			return &tooLarge{}, keyBytes, err
+		}
+		release, err := l.space().Reserve(ctx, memory)
+		if err != nil {
+			return nil, 0, err
+		}
+		defer release()
 		p, err := l.newMerge().resolve(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
-		return p, p.size() + int64(len(l.key.blocks)), nil
+		p.memory = memory
+		return p, p.size() + keyBytes, nil
 	})
+	if err != nil {
+		return nil, err
+	} else if known, spills := cached.(*tooLarge); spills {
+		return l.spilledPatch(ctx, known)
+	}
+	return cached.(*patch), nil
 }
 
 // baseSource is the Source of a version that is in the base file: the number after the last

@@ -44,6 +44,14 @@ func newRowSet(rows int64) rowSet { return make(rowSet, (rows+63)/64) }
 func (s rowSet) add(row int64)      { s[row/64] |= 1 << (row % 64) }
 func (s rowSet) has(row int64) bool { return s.word(row/64)>>(row%64)&1 != 0 }
 
+// invert changes the set into its complement, and returns it.
+func (s rowSet) invert() rowSet {
+	for i := range s {
+		s[i] = ^s[i]
+	}
+	return s
+}
+
 func (s rowSet) word(i int64) uint64 {
 	if i < int64(len(s)) {
 		return s[i]

@@ -37,9 +37,29 @@ func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, 
 		return false, err
 	}
 	defer logs.base.file.Close()
-	matched, err := logs.newMerge().matchKeys(ctx)
+	repeated, err := logs.repeatKey(ctx)
 	if errors.Is(err, fault.ErrUnsupported) {
 		return false, nil // The records have no keys, only positions.
 	}
+	return repeated, err
+}
+
+func (l *sliceLogs) repeatKey(ctx context.Context) (repeated bool, _ error) {
+	memory, err := l.estimateMemory(ctx)
+	if err != nil {
+		return false, err
+	} else if !l.space().Fits(memory) {
+		err := l.eachPartitionByKey(ctx, nil, nil, func(part *partition) error {
+			repeated = repeated || part.matched.hasDuplicateKey
+			return nil
+		})
+		return repeated, err
+	}
+	release, err := l.space().Reserve(ctx, memory)
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	matched, err := l.newMerge().matchKeys(ctx)
 	return err == nil && matched.hasDuplicateKey, err
 }

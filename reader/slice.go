@@ -20,7 +20,7 @@ type openSlice struct {
 	patch        *patch
 	hiddenMerged rowSet
 
-	users atomic.Int32 // a reference count; the last release closes the base file
+	users atomic.Int32 // a reference count; the last release closes the files
 }
 
 func (r *Reader) open(ctx context.Context, slice table.Slice) (_ *openSlice, err error) {
@@ -44,8 +44,14 @@ func (r *Reader) open(ctx context.Context, slice table.Slice) (_ *openSlice, err
 }
 
 func (s *openSlice) release() {
-	if s.users.Add(-1) == 0 && s.base != nil {
+	if s.users.Add(-1) > 0 {
+		return
+	}
+	if s.base != nil {
 		s.base.file.Close()
+	}
+	if s.patch != nil {
+		s.patch.release()
 	}
 }
 

@@ -21,12 +21,10 @@ func (r *Reader) Verify(ctx context.Context, slice table.Slice) error {
 	if logs == nil {
 		return err
 	}
-	m := logs.newMerge()
-	for i := range m.blocks {
-		if err := m.decodeBlocks(ctx, m.blocks[i:i+1], r.needed); err != nil {
+	for _, block := range logs.newMerge().blocks {
+		if err := logs.streamBlock(ctx, block, r.needed, batchBytes, func(piece) error { return nil }); err != nil {
 			return err
 		}
-		m.blocks[i] = nil // One block at a time is held in memory.
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ func newRegistry(l *lake, users *auth.Authenticator) *prometheus.Registry {
 		promauto.With(registry).NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
 	gauge("flightd_memory_budget_bytes", "The memory budget.", func() int64 { return l.budget.total })
+	gauge("flightd_merge_temp_bytes", "What merges and changes have in temp_dir.", l.merges.DiskBytes)
 	gauge("flightd_cache_limit_bytes", "The cache's share of the budget.", func() int64 { return l.budget.cache })
 	gauge("flightd_cache_bytes", "What the cache holds.", func() int64 { return l.cache.Stats().Bytes })
 	counter("flightd_cache_hits_total", "Look-ups that the cache answered.", func() int64 { return l.cache.Stats().Hits })

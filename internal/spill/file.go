@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -72,6 +73,9 @@ type appender struct{ *File }
 
 func (a appender) Write(data []byte) (int, error) {
 	n, err := a.file.WriteAt(data, a.size)
+	if errors.Is(err, syscall.ENOSPC) && a.space.kept.evictAll() {
+		n, err = a.file.WriteAt(data, a.size)
+	}
 	a.size += int64(n)
 	a.space.diskBytes.Add(int64(n))
 	return n, err
@@ -95,9 +99,6 @@ func (f *File) Read(mem memory.Allocator, at Extent) (arrow.RecordBatch, error) 
 func (s *Space) readError(err error) error {
 	return fmt.Errorf("reading back from temp_dir (%s): %w", s.path(), err)
 }
-
-// Size returns the bytes that have been written.
-func (f *File) Size() int64 { return f.size }
 
 // Retain adds a user, who must release the file.
 func (f *File) Retain() { f.users.Add(1) }

@@ -21,6 +21,8 @@ const (
 	minWriteBytes = 64 << 10
 	minBuckets    = 4
 	maxBuckets    = 128
+	// minPartitionBytes keeps a tiny budget from making a partition of each key.
+	minPartitionBytes = 24 << 10
 )
 
 var heap = memory.NewGoAllocator()
@@ -52,7 +54,7 @@ type bucket struct {
 // NewPartitioner returns a partitioner that, with the partition in use and the caller's work on
 // it, takes about so many bytes of memory. The caller reserves those, and closes it.
 func (s *Space) NewPartitioner(memory int64) *Partitioner {
-	limit := max(memory/3, 1) // A partition is held twice while it is joined.
+	limit := max(memory/3, minPartitionBytes) // A partition is held twice while it is joined.
 	return &Partitioner{space: s, limit: limit, buckets: make([]bucket, min(max(limit/minWriteBytes, minBuckets), maxBuckets))}
 }
 

@@ -2,6 +2,7 @@
 //
 // Merges share one [Space]. A job that fits in memory reserves what it needs there, and so waits
 // its turn. A larger one gets a fixed amount, and divides its rows by key with a [Partitioner].
+// [Load] keeps such a job's result for the next query.
 package spill
 
 import (
@@ -28,7 +29,9 @@ type Space struct {
 	// Every job takes its bytes from all. Those that spill run for long, so they also take them
 	// from spilling, which leaves half of the memory to the quick ones.
 	all, spilling *semaphore.Weighted
-	diskBytes     atomic.Int64
+
+	diskBytes atomic.Int64
+	kept      keptFiles
 }
 
 // Default is the space of those who are given none: 512 MiB and the system's temporary directory.
@@ -38,7 +41,10 @@ var Default = New("", 512<<20)
 // directory.
 func New(dir string, memory int64) *Space {
 	half := max(memory/2, 1)
-	return &Space{dir: dir, memory: 2 * half, all: semaphore.NewWeighted(2 * half), spilling: semaphore.NewWeighted(half)}
+	return &Space{
+		dir: dir, memory: 2 * half, all: semaphore.NewWeighted(2 * half), spilling: semaphore.NewWeighted(half),
+		kept: keptFiles{writing: map[any]chan struct{}{}, diskLimit: halfOfFreeSpace},
+	}
 }
 
 // Fits reports whether a job that needs so many bytes may run in memory.

@@ -26,6 +26,9 @@ func NewCursor(data []byte) *Cursor { return &Cursor{rest: data} }
 // Err returns the first error.
 func (c *Cursor) Err() error { return c.err }
 
+// Len returns how many bytes are left.
+func (c *Cursor) Len() int { return len(c.rest) }
+
 func (c *Cursor) fail(problem string) {
 	if c.rest = nil; c.err == nil {
 		c.err = fault.Corrupt("bad Avro record: %s", problem)

@@ -62,6 +62,7 @@ type Block struct {
 	positionsBase string
 
 	contentOffset, contentSize int64
+	contentStart               [16]byte
 }
 
 // Content returns the block's content within its file.
@@ -129,6 +130,7 @@ func (b *Block) read(c *cursor) (bool, error) {
 	if c.overrun || size < 0 || size > fileSize || end > fileSize || b.contentSize < 0 || b.contentSize > end-8-b.contentOffset {
 		return false, c.err
 	}
+	copy(b.contentStart[:], c.take(min(b.contentSize, int64(len(b.contentStart)))))
 	c.seek(end - 8)
 	trailer := c.integer(8)
 	next := c.take(min(int64(len(magic)), fileSize-end))
@@ -187,18 +189,24 @@ func (c *cursor) seek(offset int64) {
 	c.offset = offset
 }
 
-func (c *cursor) take(n int64) []byte {
-	if c.overrun = c.overrun || n < 0 || n > c.end-c.offset; c.overrun {
-		return nil
+// fill reads ahead, if fewer than the next n bytes are there.
+func (c *cursor) fill(n int64) {
+	if n <= int64(len(c.ahead)) || c.overrun {
+		return
 	}
-	if n > int64(len(c.ahead)) {
-		c.ahead = make([]byte, min(n+headerPeek, c.end-c.offset))
-		if read, err := c.file.ReadAt(c.ahead, c.offset); read < len(c.ahead) {
-			if c.overrun, c.err = true, err; errors.Is(err, io.EOF) {
-				c.err = fault.Corrupt("the file shrank while it was read")
-			}
-			return nil
-		}
+	ahead := make([]byte, min(n+headerPeek, c.end-c.offset))
+	held := copy(ahead, c.ahead)
+	if read, err := c.file.ReadAt(ahead[held:], c.offset+int64(held)); read == len(ahead)-held {
+		c.ahead = ahead
+	} else if c.overrun, c.err = true, err; errors.Is(err, io.EOF) {
+		c.err = fault.Corrupt("the file shrank while it was read")
+	}
+}
+
+func (c *cursor) take(n int64) []byte {
+	c.overrun = c.overrun || n < 0 || n > c.end-c.offset
+	if c.fill(n); c.overrun {
+		return nil
 	}
 	taken := c.ahead[:n]
 	c.seek(c.offset + n)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"iter"
 	"math/big"
 	"slices"
 	"strings"
@@ -167,6 +168,33 @@ func TestDeletes(t *testing.T) {
 	index, file := scan(t, logtest.Block(logtest.Delete, nil, future))
 	_, err := index.Blocks[0].Deletes(file)
 	require.ErrorIs(t, err, fault.ErrUnsupported)
+}
+
+func TestLargeBlocksComeInSteps(t *testing.T) {
+	const records, step = 5000, 1000
+	datums, deleted := make([][]byte, records), make([]logtest.Deletion, records)
+	for i := range records {
+		datums[i] = bytes.Repeat([]byte{byte(i)}, 20+i%7)
+		deleted[i] = logtest.Deletion{Key: strings.Repeat("k", 20+i%7), Ordering: orderings[i%len(orderings)][0]}
+	}
+	datums[9], deleted[9].Key = make([]byte, 40*step), strings.Repeat("k", 3*step)
+	index, file := scan(t, data("1", datums...), deletions(deleted...))
+	require.EqualValues(t, records, index.Blocks[0].EstimateRecords())
+	requireSteps(t, datums, index.Blocks[0].DatumsInSteps(file, step))
+	want, err := index.Blocks[1].Deletes(file)
+	require.NoError(t, err)
+	require.Len(t, want, records)
+	requireSteps(t, want, index.Blocks[1].DeletesInSteps(file, step))
+}
+
+func requireSteps[T any](t *testing.T, want []T, steps iter.Seq2[[]T, error]) {
+	var got []T
+	for step, err := range steps {
+		require.NoError(t, err)
+		require.Less(t, len(step), 200)
+		got = append(got, step...)
+	}
+	require.Equal(t, want, got)
 }
 
 func TestPositionsServeOnlyWhenTheyFit(t *testing.T) {

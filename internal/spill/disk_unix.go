@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux || darwin
 
 package spill
 
@@ -18,4 +18,13 @@ func tryLock(path string) *os.File {
 		return nil
 	}
 	return file
+}
+
+// freeBytes returns the room that is left in a directory.
+func freeBytes(dir string) (free int64, known bool) {
+	var disk syscall.Statfs_t
+	if syscall.Statfs(dir, &disk) != nil {
+		return 0, false
+	}
+	return int64(disk.Bavail) * int64(disk.Bsize), true //nolint:unconvert // The types differ between systems.
 }
