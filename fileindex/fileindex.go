@@ -63,6 +63,10 @@ type Query struct {
 	Groups map[string][]string
 	// Exclude holds paths from [Index.PathValues] that are not to be read.
 	Exclude map[string]bool
+	// Inferred names the columns whose tests in Filter were not asked for but inferred, as from the
+	// other side of a join. An index is not trusted on those in the rare cases where it can be wrong
+	// without a sign, so that inferring a test never costs a row.
+	Inferred []string
 
 	// Sift, if set, gets rows of values of SiftColumns, and reports for each whether it may match.
 	// Calls for one listing do not overlap.

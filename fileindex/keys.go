@@ -97,6 +97,8 @@ func (s *search) useRecordIndex(ctx context.Context) (located bool, err error) {
 		return false, err
 	} else if err := s.meta.CheckRecordCount(ctx); err != nil {
 		return false, err
+	} else if err := s.proveRecordIndex(ctx, l); err != nil {
+		return false, err
 	}
 	if global {
 		if s.located, located, err = s.locate(ctx, l); err != nil {

@@ -24,6 +24,8 @@ type partition struct {
 	// interpretations are the ways to read the path. Each has a range for every path column. They
 	// are set by the first call of the set's zoneMaps.
 	interpretations [][]filter.Range
+	// shown is set with them, from [partition.shownColumns].
+	shown []bool
 }
 
 // A partitionSet is a sorted set of partitions, shared between queries.
@@ -67,6 +69,7 @@ func (l *partitionSet) zoneMaps(snapshot *table.Snapshot) []zoneMap {
 		l.columns = make([]zoneMap, len(pathColumnsOf(snapshot)))
 		for _, p := range l.partitions {
 			p.parsePath(snapshot, l.withSubdirs)
+			p.shown = p.shownColumns(snapshot)
 			for _, interpretation := range p.interpretations {
 				for i, r := range interpretation {
 					l.columns[i].add(p.at, r)
@@ -99,7 +102,7 @@ func (p *partition) slashesInValues(fields int) int {
 // size estimates the bytes that the set takes while its paths are not parsed.
 func (l *partitionSet) size() (size int64) {
 	for _, p := range l.partitions {
-		size += 80 + int64(len(p.path))
+		size += 104 + int64(len(p.path))
 	}
 	return size
 }
@@ -152,7 +155,7 @@ func (s *search) prunePartitions(partitions []*partition, zoneMapOf func(filter.
 		if p.at/partitionsPerBlock != block {
 			block = p.at / partitionsPerBlock
 			possible = filter.MayMatch(s.query.Filter, func(term filter.Term) filter.Range {
-				if z := zoneMapOf(term); z != nil {
+				if z := zoneMapOf(term); z != nil && !s.isInferred(term.Column) {
 					return z[block]
 				}
 				return filter.Range{}
@@ -169,7 +172,7 @@ func (s *search) mayMatch(p *partition, indexed func(filter.Term) (filter.Range,
 		return filter.MayMatch(s.query.Filter, func(term filter.Term) filter.Range {
 			if r, ok := indexed(term); ok {
 				return r
-			} else if at := s.pathColumn(term); at >= 0 {
+			} else if at := s.pathColumn(term); at >= 0 && (p.shown[at] || !s.isInferred(term.Column)) {
 				return interpretation[at]
 			}
 			return filter.Range{}

@@ -95,7 +95,7 @@ func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partiti
 	}, func(p *partition) bool {
 		return s.mayMatch(p, func(term filter.Term) (filter.Range, bool) {
 			if ranges := stats[term]; ranges != nil {
-				return ranges.each[p.at], true
+				return s.trustStats(term.Column, ranges.each[p.at], true), true
 			}
 			return filter.Range{}, false
 		})
@@ -137,7 +137,7 @@ func (s *search) useColumnStats(ctx context.Context, d mdt.Definition, partition
 	}
 	indexes := map[filter.Term]rangeSource{}
 	for _, column := range columns {
-		indexes[filter.Term{Column: column.Name}] = s.statsRanges(d.Name, column, func(r filter.Range) filter.Range { return r })
+		indexes[filter.Term{Column: column.Name}] = s.statsRanges(d.Name, column, func(r filter.Range) filter.Range { return s.trustStats(column.Name, r, false) })
 	}
 	keep := s.pruneByRanges(indexes)
 	s.pruners = append(s.pruners, pruner{stage{name: d.Name, detail: onColumns(columns)}, func(ctx context.Context, p *partition, all []table.Slice) ([]table.Slice, error) {

@@ -50,7 +50,7 @@ func minRowCount(commits []*table.Commit) (total int64) {
 		}
 		for partition, writes := range commit.Writes {
 			for _, write := range writes {
-				if g := (group{partition, write.FileID}); !isLog(write) && commit.Requested >= bases[g].requested {
+				if g := (group{partition, write.FileID}); !write.IsLog() && commit.Requested >= bases[g].requested {
 					bases[g] = base{commit.Requested, write.Rows}
 				}
 			}
@@ -60,7 +60,7 @@ func minRowCount(commits []*table.Commit) (total int64) {
 		for partition, writes := range commit.Writes {
 			for _, write := range writes {
 				g := group{partition, write.FileID}
-				if b, ok := bases[g]; ok && isLog(write) && commit.Checkpoint() >= b.requested {
+				if b, ok := bases[g]; ok && write.IsLog() && commit.Checkpoint() >= b.requested {
 					bases[g] = base{b.requested, b.rows - write.Deletes}
 				}
 			}
@@ -76,8 +76,6 @@ func minRowCount(commits []*table.Commit) (total int64) {
 	}
 	return total
 }
-
-func isLog(write table.Write) bool { return path.Base(write.Path)[0] == '.' }
 
 // recordedEntries returns the entries that active commits say they put in the shards' files.
 func (t *Table) recordedEntries(shards []*shard) (entries int64) {
@@ -108,4 +106,35 @@ func (t *Table) countEntries(ctx context.Context, shards []*shard) (entries int6
 		}
 	}
 	return entries, err
+}
+
+// Compacted is the part of a record index that is no longer in logs, and so has one entry for each key.
+type Compacted struct {
+	Entries int64
+	// Instant is the time of the newest base file or log compaction.
+	Instant string
+}
+
+// CompactedRecords returns the zero value for a record index that still has every entry ever written.
+func (t *Table) CompactedRecords(ctx context.Context) (compacted Compacted, _ error) {
+	set, err := t.shards(ctx, RecordIndex)
+	if err != nil {
+		return compacted, err
+	}
+	shards := slices.DeleteFunc(slices.Concat(slices.Collect(maps.Values(set))...), func(s *shard) bool { return s.slice.Base == nil })
+	layers, err := parallel.Map(shards, func(s *shard) ([]*layer, error) { return t.layers(ctx, s) })
+	if err != nil {
+		return compacted, err
+	}
+	for i, s := range shards {
+		if compacted.Instant = max(compacted.Instant, s.slice.Base.Instant); layers[i][0].file != nil {
+			compacted.Entries += layers[i][0].file.Len()
+		}
+	}
+	for _, commit := range t.snapshot.Timeline().Commits() {
+		if commit.Operation == "LOG_COMPACT" {
+			compacted.Instant = max(compacted.Instant, commit.Requested)
+		}
+	}
+	return compacted, nil
 }

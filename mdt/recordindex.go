@@ -133,7 +133,7 @@ func (t *Table) GroupsWithCompactedDeletes(ctx context.Context) (map[string][]st
 		for _, commit := range t.data.Commits() {
 			for partition, writes := range commit.Writes {
 				for _, write := range writes {
-					if write.Deletes > 0 && isLog(write) && commit.Requested <= compacted {
+					if write.Deletes > 0 && write.IsLog() && commit.Requested <= compacted {
 						groups[partition], size = append(groups[partition], write.FileID), size+64
 					}
 				}

@@ -131,6 +131,7 @@ func (b binder) bindSpelled(ctx context.Context, s spelledQuery, sources []sourc
 	for i, each := range sources {
 		spec := each.Spec()
 		spec.Filter, spec.Conditions = both(spec.Filter, pushed.Scans[i].Filter), pushed.Scans[i].Conditions
+		spec.Links = pushed.Scans[i].Links
 		if bound.direct && i == bound.soleSource {
 			spec.Exact, spec.Columns, spec.Limit = true, pushed.Direct.Columns, pushed.Direct.Limit
 		}

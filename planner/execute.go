@@ -47,7 +47,7 @@ func (p *Plan) directSpec() source.ScanSpec { return p.binding.specs[p.binding.s
 
 func (p *Plan) runOn(ctx context.Context, scans []source.Scan, out *output) error {
 	if p.binding.direct {
-		return runDirect(ctx, scans[p.binding.soleSource], p.directSpec().Columns, out)
+		return readColumns(ctx, scans[p.binding.soleSource], p.directSpec().Columns, out.rows)
 	}
 	return p.runInEngine(ctx, scans, out)
 }
@@ -76,8 +76,8 @@ func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output
 	return nil
 }
 
-// runDirect sends some columns of a scan straight to the consumer. A column may be selected twice.
-func runDirect(ctx context.Context, from source.Scan, selected []int, out *output) error {
+// readColumns calls use with some columns of each batch, until it fails. A column may be selected twice.
+func readColumns(ctx context.Context, from source.Scan, selected []int, use func([]arrow.Array) error) error {
 	open := from.Open
 	if files, ok := from.(*source.TableScan); ok {
 		open = files.OpenForOne
@@ -97,7 +97,7 @@ func runDirect(ctx context.Context, from source.Scan, selected []int, out *outpu
 			at, _ := slices.BinarySearch(distinct, column)
 			columns[i] = batch.Column(at)
 		}
-		if err := out.rows(columns); err != nil {
+		if err := use(columns); err != nil {
 			return err
 		}
 	}

@@ -125,18 +125,31 @@ func (p *Planner) plan(ctx context.Context, r resolver, q query, pinned []source
 	if err != nil {
 		return nil, err
 	}
+	return p.planOver(ctx, r, q, sources, pinned)
+}
+
+// planOver takes a query whose references are resolved through bind and narrow.
+func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []source.Source, pinned []source.ScanSpec) (*Plan, error) {
 	bound, err := p.binder.bind(ctx, q, sources, r.session)
 	if err != nil {
 		return nil, err
 	}
 	plan := &Plan{engine: p.engine, query: q, session: r.session, binding: bound, sources: sources, pinned: pinned}
+	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
 		if pinned != nil && pinned[i].Groups != nil {
 			spec.Groups = pinned[i].Groups
 		}
-		if spec, err = narrow(ctx, p.engine, sources[i], spec); err != nil {
+		if specs[i], err = narrow(ctx, p.engine, sources[i], spec); err != nil {
 			return nil, err
 		}
+	}
+	if p.shortcuts.runtimeFilters {
+		if err := addRuntimeFilters(ctx, r, sources, specs); err != nil {
+			return nil, err
+		}
+	}
+	for i, spec := range specs {
 		plan.scans = append(plan.scans, sources[i].Scan(spec))
 	}
 	return plan, nil

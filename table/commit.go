@@ -49,6 +49,9 @@ type Write struct {
 	MaxEventTime *int64 `json:"maxEventTime" avro:"maxEventTime"`
 }
 
+// IsLog reports whether the write was to a log rather than to a base file.
+func (w Write) IsLog() bool { return path.Base(w.Path)[0] == '.' }
+
 // IsService reports whether the commit is a table service: a compaction, log compaction or
 // clustering, which only rearranges rows.
 func (c *Commit) IsService() bool {

@@ -32,6 +32,7 @@ type File struct {
 	writeToken string // tells apart the attempts of a task
 	// writes holds how many bytes each active commit says that it wrote to the file.
 	writes []fileWrite
+	rows   int64
 }
 
 type fileWrite struct {
@@ -76,6 +77,9 @@ func (f *File) RecordedSize() int64 {
 	return max(f.Size, appended)
 }
 
+// RecordedRows returns the rows that an active commit says it wrote to a base file, or 0 if none does.
+func (f *File) RecordedRows() int64 { return f.rows }
+
 func (f *File) isLog() bool { return f.version > 0 }
 
 // A fileGroup holds every file of a file group, by name.
@@ -109,7 +113,7 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 	for _, commit := range s.commitsIn(partition) {
 		for _, write := range commit.Writes[partition] {
 			if write.Bytes > 0 {
-				add(path.Base(write.Path)).recordWrite(commit.Requested, write.Bytes)
+				add(path.Base(write.Path)).recordWrite(commit.Requested, write)
 				add(path.Base(write.BaseFile))
 			}
 		}
@@ -137,7 +141,9 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 }
 
 // recordWrite must be called commit by commit. One commit can name a file several times.
-func (f *File) recordWrite(commit string, bytes int64) {
+func (f *File) recordWrite(commit string, write Write) {
+	bytes := write.Bytes
+	f.rows = max(f.rows, write.Rows)
 	if last := len(f.writes) - 1; last >= 0 && f.writes[last].commit == commit {
 		f.writes[last].bytes = max(f.writes[last].bytes, bytes)
 	} else {

@@ -77,7 +77,7 @@ func avroSchema() string {
 	return `{"type": "record", "name": "row", "fields": [` + strings.Join(fields, ", ") + `]}`
 }
 
-// writeLake writes the tables cow, mor and small into a directory, which it returns, and loads their latest rows into plain.
+// writeLake writes the tables cow, mor, small and evolved into a directory, which it returns, and loads their latest rows into plain.
 func writeLake(t *testing.T, plain *sql.DB) string {
 	lake := t.TempDir()
 	const updated, deleted = "(id % 7 = 0 AND id % 3 > 0)", "(id % 31 = 0 AND id % 3 = 1)"
@@ -112,7 +112,24 @@ func writeLake(t *testing.T, plain *sql.DB) string {
 			mor.writeLog(g, logtest.Delete, mor.deletions("SELECT id FROM inserted WHERE "+deleted+" AND "+g.rows))
 		}
 	})
+	writeEvolved(t, plain, lake)
 	return lake
+}
+
+// writeEvolved writes the table evolved. Its base files are from before the columns s and day were added
+// and l and d were widened, and its logs from after.
+func writeEvolved(t *testing.T, plain *sql.DB, lake string) {
+	const old, updated, deleted = "(id < 40000)", "(id % 5 = 0 AND id < 40000)", "(id % 37 = 0)"
+	exec(t, plain, fmt.Sprintf(`
+		CREATE TABLE narrow AS SELECT * EXCLUDE (s, day) REPLACE (try_cast(l AS INTEGER) AS l, d::FLOAT AS d) FROM inserted WHERE %[1]s;
+		CREATE TABLE widened AS FROM rows_of(40000, 1) WHERE %[2]s;
+		CREATE TABLE evolved AS FROM (FROM widened UNION ALL BY NAME FROM narrow WHERE NOT %[2]s) WHERE NOT %[3]s`, old, updated, deleted))
+	w := newTable(t, plain, filepath.Join(lake, "evolved"), "MERGE_ON_READ")
+	w.commit("deltacommit", func(g fileGroup) { w.writeBase(g, "FROM narrow WHERE "+g.rows) })
+	w.commit("deltacommit", func(g fileGroup) { w.writeLog(g, logtest.Parquet, w.parquet("FROM widened WHERE "+g.rows)) })
+	w.commit("deltacommit", func(g fileGroup) {
+		w.writeLog(g, logtest.Delete, w.deletions("SELECT id FROM narrow WHERE "+deleted+" AND "+g.rows))
+	})
 }
 
 func exec(t *testing.T, plain *sql.DB, statements string) {

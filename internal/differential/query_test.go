@@ -75,7 +75,7 @@ func qualified(alias string, columns []term) []term {
 
 func (g *generator) table() (_ relation, alias string) {
 	alias = g.name("t")
-	return relation{pick(g, "cow", "mor", "mor", "small") + " AS " + alias, qualified(alias, tableColumns)}, alias
+	return relation{pick(g, "cow", "mor", "mor", "small", "evolved") + " AS " + alias, qualified(alias, tableColumns)}, alias
 }
 
 // source returns a table, a subquery or a join. A join is on a table's key, so that it multiplies no rows.

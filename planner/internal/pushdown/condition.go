@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 
 	"hudiflight/internal/sqltext"
 )
+
+// maxUnnested is the longest list that is written as SQL again. DuckDB takes kilobytes for each item.
+const maxUnnested = 1000
 
 // pureFunctions give the same result for the same arguments, and keep all of
 // their arguments in the plan.
@@ -40,7 +44,9 @@ type writer struct {
 }
 
 func (w *writer) write(e expression) string {
-	if column, ok := e.column(w.columns); ok {
+	if e.sql != "" {
+		return e.sql
+	} else if column, ok := e.column(w.columns); ok {
 		if !slices.Contains(w.used, column.Name) {
 			w.used = append(w.used, column.Name)
 		}
@@ -81,10 +87,26 @@ func (w *writer) write(e expression) string {
 	return ""
 }
 
+// unnest writes an expression that has a row for each of some constants.
+func (w *writer) unnest(constants []expression, of sqlType) string {
+	if w.ok = w.ok && len(constants) <= maxUnnested; !w.ok {
+		return ""
+	}
+	items := make([]string, len(constants))
+	for i, constant := range constants {
+		items[i] = w.write(constant)
+	}
+	return "unnest(CAST([" + strings.Join(items, ", ") + "] AS " + w.typeName(of) + "[]))"
+}
+
 func (w *writer) constant(e expression) string {
 	switch id, value := e.Value.Type.ID, e.value().Any(); {
 	case e.Value.IsNull:
 		return "NULL"
+	case id == "INTERVAL":
+		var interval struct{ Months, Days, Micros int64 }
+		w.ok = w.ok && json.Unmarshal(e.Value.Value, &interval) == nil
+		return fmt.Sprintf("to_months(%d) + to_days(%d) + to_microseconds(%d)", interval.Months, interval.Days, interval.Micros)
 	case value == nil:
 		w.ok = false
 		return ""
@@ -103,7 +125,7 @@ func (w *writer) typeName(t sqlType) string {
 	switch t.ID {
 	case "DECIMAL":
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Info.Width, t.Info.Scale)
-	case "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "VARCHAR", "DATE", "TIMESTAMP", timestampTZ:
+	case "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "VARCHAR", "DATE", "TIMESTAMP", timestampTZ, "INTERVAL":
 		w.ok = w.ok && t.Info.Collation == "" && t.Info.Alias == ""
 	default:
 		w.ok = false

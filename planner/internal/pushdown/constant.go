@@ -66,9 +66,22 @@ func (c constant) wideInteger() (decimal128.Num, bool) {
 	return decimal128.New(halves.Upper, halves.Lower), err == nil
 }
 
-// number returns a finite numeric constant, a decimal unscaled, or nil.
-func (e expression) number() *big.Rat {
-	switch value := e.value().Any().(type) {
+// valuesOf returns the values of constants, less their nulls. It reports false if one has no [expression.value].
+func valuesOf(constants []expression) ([]filter.Value, bool) {
+	values := make([]filter.Value, 0, len(constants))
+	for _, e := range constants {
+		if value := e.value(); !value.IsNull() {
+			values = append(values, value)
+		} else if e.Class != constantClass || !e.Value.IsNull {
+			return nil, false
+		}
+	}
+	return values, true
+}
+
+// numberOf returns a finite number, a decimal unscaled, or nil.
+func numberOf(value filter.Value) *big.Rat {
+	switch value := value.Any().(type) {
 	case int64:
 		return new(big.Rat).SetInt64(value)
 	case decimal128.Num:

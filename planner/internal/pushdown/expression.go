@@ -41,6 +41,13 @@ type expression struct {
 		Then expression `json:"then_expr"`
 	} `json:"case_checks"`
 	Else *expression `json:"else_expr"`
+
+	// Filter is that of an aggregate, Partitions are those of a window, and Unnested is the list of an unnest.
+	Filter     *expression  `json:"filter"`
+	Partitions []expression `json:"partitions"`
+	Unnested   *expression  `json:"child"`
+	// sql is set in place of all else for an expression that is already written.
+	sql string
 }
 
 // withoutCase returns x for CASE WHEN x THEN true ELSE false END, and otherwise e. As a whole
@@ -79,7 +86,15 @@ func (e expression) bind(parameters map[string]filter.Value) expression {
 
 // function returns the name of an ordinary function, or "".
 func (e expression) function() string {
-	if e.Type != "BOUND_FUNCTION" || len(e.Name.Path) == 0 {
+	if e.Type != "BOUND_FUNCTION" {
+		return ""
+	}
+	return e.name()
+}
+
+// name returns that of any function or aggregate, or "".
+func (e expression) name() string {
+	if len(e.Name.Path) == 0 {
 		return ""
 	}
 	return e.Name.Path[len(e.Name.Path)-1]

@@ -48,13 +48,13 @@ func castOperand(column arrow.Field, to sqlType) (operand, bool) {
 	return o, ok
 }
 
-// compare returns the filter for "operand op constant".
-func (o operand) compare(op filter.Op, c expression) (filter.Expr, bool) {
+// compare returns the filter for "operand op c", where c has the type that the operand is cast to.
+func (o operand) compare(op filter.Op, c filter.Value) (filter.Expr, bool) {
 	test := func(op filter.Op, value filter.Value) filter.Expr {
 		return filter.Comparison{Term: o.Term, Op: op, Value: value}
 	}
 	if o.scale == nil {
-		return test(op, c.value()), !c.value().IsNull()
+		return test(op, c), !c.IsNull()
 	}
 	first, last, ok := o.equalTo(c)
 	switch {
@@ -72,8 +72,8 @@ func (o operand) compare(op filter.Op, c expression) (filter.Expr, bool) {
 
 // equalTo returns the range of stored values that the cast makes equal to c: for ts::DATE = c, all of
 // that day's microseconds. If there is none, as for id::DECIMAL = 1.5, first is 2 and last is 1.
-func (o operand) equalTo(c expression) (first, last filter.Value, ok bool) {
-	target := c.number()
+func (o operand) equalTo(c filter.Value) (first, last filter.Value, ok bool) {
+	target := numberOf(c)
 	if target == nil {
 		return first, last, false
 	}
@@ -95,14 +95,11 @@ func ceiling(r *big.Rat) *big.Int {
 	return n.Neg(n)
 }
 
-// oneOf returns the filter for "operand IN constants", less their nulls.
-func (o operand) oneOf(constants []expression) (filter.Expr, bool) {
+// oneOf returns the filter for "operand IN constants".
+func (o operand) oneOf(constants []filter.Value) (filter.Expr, bool) {
 	var values []filter.Value
 	var ranges filter.Or
 	for _, c := range constants {
-		if c.Class == constantClass && c.Value.IsNull {
-			continue
-		}
 		equal, ok := o.compare(filter.Equal, c)
 		if !ok {
 			return nil, false

@@ -39,6 +39,8 @@ type Scan struct {
 	Conditions []Condition
 	// Exact reports that Filter is all that the query asks of the scan's rows as they are read.
 	Exact bool
+	// Links hold for all of them too, once their values are known.
+	Links []Link
 }
 
 // A Condition is a deterministic SQL expression over some of a table's columns.
@@ -56,9 +58,11 @@ type Direct struct {
 
 // An operator is a node of the plan.
 type operator struct {
-	Type        string       `json:"type"`
-	Children    []*operator  `json:"children"`
-	Expressions []expression `json:"expressions"`
+	Type        string         `json:"type"`
+	Children    []*operator    `json:"children"`
+	Expressions expressionList `json:"expressions"`
+	Groups      []expression   `json:"groups"`
+	joinFields
 
 	// Of a scan:
 	Function struct {
@@ -138,6 +142,11 @@ func (l *Logical) Read(parameters map[string]filter.Value) *Plan {
 	plan := &Plan{Joins: r.joins}
 	for _, uses := range r.uses {
 		plan.Scans = append(plan.Scans, union(uses))
+	}
+	if r.joins {
+		for table, links := range l.links() {
+			plan.Scans[table].Links = links
+		}
 	}
 	plan.Only, plan.RowWise, plan.Direct = r.singleScan(l.root)
 	return plan

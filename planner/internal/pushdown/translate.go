@@ -127,12 +127,14 @@ func (t translator) leaf(e expression) (_ filter.Expr, _ filter.Term, ok bool) {
 	switch name := e.function(); {
 	case !ok:
 	case compares:
-		f, ok = o.compare(op, constants[0])
+		f, ok = o.compare(op, constants[0].value())
 	case e.Type == "COMPARE_NOT_DISTINCT_FROM":
-		f, ok = o.compare(filter.Equal, constants[0])
+		f, ok = o.compare(filter.Equal, constants[0].value())
 		f = filter.And{f, filter.IsNull{Term: o.Term, Negated: true}}
 	case e.Type == "COMPARE_IN":
-		f, ok = o.oneOf(constants)
+		values, known := valuesOf(constants)
+		f, ok = o.oneOf(values)
+		ok = ok && known
 	case e.Type == "OPERATOR_IS_NULL" || e.Type == "OPERATOR_IS_NOT_NULL":
 		f = filter.IsNull{Term: o.Term, Negated: e.Type == "OPERATOR_IS_NOT_NULL"}
 	case name == "prefix" || name == "starts_with" || name == "^@":

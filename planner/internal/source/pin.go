@@ -56,6 +56,7 @@ type Shared struct {
 type Pinner struct {
 	shared    *Shared
 	timelines sync.Map // by catalog.Name
+	tables    sync.Map // of *Table, by Target
 }
 
 // NewPinner returns the pinner of a new query.
@@ -82,8 +83,10 @@ func (p *Pinner) Pin(ctx context.Context, served *catalog.Table, target Target) 
 	}
 	if target.Table = served.Name; target.Changes != "" {
 		pinned, err = p.changes(ctx, served, timeline, target)
-	} else {
-		pinned, err = p.rows(ctx, served, timeline, target)
+	} else if known, ok := p.tables.Load(target); ok {
+		pinned = known.(*Table)
+	} else if pinned, err = p.rows(ctx, served, timeline, target); err == nil {
+		p.tables.Store(target, pinned)
 	}
 	return pinned, served.Error(err)
 }

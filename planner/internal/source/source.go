@@ -34,6 +34,13 @@ type ScanSpec struct {
 	Conditions []pushdown.Condition `json:"-"`
 	// Excluded has the paths of the partitions that fail the conditions.
 	Excluded map[string]bool `json:"-"`
+	// Links hold for those rows too, but their values are known only once the other sides of joins
+	// have been read. RuntimeFilters are those that have become known, and are now part of Filter.
+	Links          []pushdown.Link `json:"-"`
+	RuntimeFilters []RuntimeFilter `json:"-"`
+	ownFilter      filter.Expr     // Filter without them
+	// Rows is how many rows pass, if they have been counted, and else 0.
+	Rows int64 `json:"-"`
 
 	// Columns and Limit are set for a query that needs no engine. DuckDB
 	// tells which columns it needs only when it runs. A negative Limit is none.

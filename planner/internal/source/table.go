@@ -2,6 +2,8 @@ package source
 
 import (
 	"context"
+	"reflect"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -21,6 +23,17 @@ type Table struct {
 	// written selects the rows of a range of commits. It is zero for a whole snapshot.
 	written fileindex.Query
 	shared  *Shared
+
+	mu      sync.Mutex
+	located []located
+}
+
+// maxLocated bounds the listings that a table keeps for its query's other scans.
+const maxLocated = 64
+
+type located struct {
+	query   fileindex.Query
+	listing *fileindex.Listing
 }
 
 func (p *Pinner) rows(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Source, err error) {
@@ -62,12 +75,35 @@ func (t *Table) Spec() ScanSpec {
 }
 
 // Scan implements [Source]. The result is a [*TableScan].
-func (t *Table) Scan(spec ScanSpec) Scan {
-	return &TableScan{table: t, spec: spec, listing: t.served.Index.Locate(t.snapshot, t.query(spec))}
+func (t *Table) Scan(spec ScanSpec) Scan { return t.ScanFiles(spec) }
+
+// ScanFiles returns the plain scan of a spec's slices.
+func (t *Table) ScanFiles(spec ScanSpec) *TableScan {
+	return &TableScan{table: t, spec: spec, listing: t.locate(t.query(spec))}
+}
+
+// locate gives scans that ask for the same slices one listing, so that those are found once.
+func (t *Table) locate(query fileindex.Query) *fileindex.Listing {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, known := range t.located {
+		if reflect.DeepEqual(known.query, query) {
+			return known.listing
+		}
+	}
+	listing := t.served.Index.Locate(t.snapshot, query)
+	if len(t.located) < maxLocated {
+		t.located = append(t.located, located{query, listing})
+	}
+	return listing
 }
 
 func (t *Table) query(spec ScanSpec) fileindex.Query {
-	return fileindex.Query{Filter: spec.Filter, BaseOnly: spec.Target.BaseOnly, Groups: spec.Groups, Exclude: spec.Excluded}
+	query := fileindex.Query{Filter: spec.Filter, BaseOnly: spec.Target.BaseOnly, Groups: spec.Groups, Exclude: spec.Excluded}
+	for _, f := range spec.RuntimeFilters {
+		query.Inferred = append(query.Inferred, f.Column)
+	}
+	return query
 }
 
 // PartitionColumns returns the columns whose values a partition's path gives.

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -49,7 +48,7 @@ func (s *TableScan) Slices(ctx context.Context) ([]table.Slice, error) {
 }
 
 // Size returns about how many bytes the scan keeps in memory between passes.
-func (s *TableScan) Size() int64 { return s.listing.Size() }
+func (s *TableScan) Size() int64 { return s.listing.Size() + s.spec.runtimeFilterBytes() }
 
 // StepsTaken returns the steps of pruning without I/O, or nil if no pass has listed all the slices.
 func (s *TableScan) StepsTaken() (steps []fileindex.Step) {
@@ -62,8 +61,8 @@ func (s *TableScan) StepsTaken() (steps []fileindex.Step) {
 // Explain implements [Explainer].
 func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step, error) {
 	steps, err := s.listing.Steps(ctx)
-	if steps = slices.Clone(steps); len(steps) > 0 && s.spec.Filter != nil {
-		steps[0].Detail = strings.TrimSuffix(fmt.Sprint("filter: ", s.spec.Filter, "; ", steps[0].Detail), "; ")
+	if steps = slices.Clone(steps); len(steps) > 0 {
+		steps[0].Detail = strings.TrimSuffix(s.spec.describeFilters()+steps[0].Detail, "; ")
 	}
 	return s.table.served.Name, steps, s.table.served.Error(err)
 }
@@ -90,7 +89,7 @@ func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Tab
 
 func (s *TableScan) read(ctx context.Context, columns []int, packed bool) (duckdb.Pass, error) {
 	rows, err := reader.New(s.table.snapshot, reader.Options{
-		Columns: columnNames(s.table.schema, columns), Filter: s.spec.Filter, Advisory: !s.spec.Exact,
+		Columns: columnNames(s.table.schema, columns), Filter: s.rowFilter(), Advisory: !s.spec.Exact,
 		Allocator: s.table.shared.Allocator, Memory: s.table.shared.ScanMemory, HotColumns: s.table.shared.HotColumns, Packed: packed,
 	})
 	if err != nil {
@@ -111,36 +110,6 @@ func (s *TableScan) readAhead(ctx context.Context, columns []int, packed bool) (
 		readers = max(readers, remoteReaders)
 	}
 	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(pass)}, readers), pass.Close), nil
-}
-
-// EstimateRows scales the rows of the largest base file by the bytes of all. It returns 0 if it cannot.
-func (s *TableScan) EstimateRows(ctx context.Context) int64 {
-	all, err := s.listing.All(ctx)
-	if err != nil {
-		return 0
-	}
-	var bytes int64
-	sample := table.Slice{Base: &table.File{}}
-	for _, slice := range all {
-		if slice.Base == nil {
-			bytes += slice.Logs[0].Size
-		} else if bytes += slice.Base.Size; slice.Base.Size > sample.Base.Size {
-			sample = table.Slice{Partition: slice.Partition, FileID: slice.FileID, Base: slice.Base}
-		}
-	}
-	const guessedRowBytes = 100
-	counter, err := reader.New(s.table.snapshot, reader.Options{Columns: []string{}})
-	if err != nil || sample.Base.Size == 0 {
-		return 1 + bytes/guessedRowBytes
-	}
-	var rows int64
-	for batch, err := range counter.Read(ctx, sample) {
-		if err != nil {
-			return 0
-		}
-		rows += batch.NumRows()
-	}
-	return 1 + int64(float64(rows)*float64(bytes)/float64(sample.Base.Size))
 }
 
 // slicePass and sliceCursor name the table in the reader's errors.
