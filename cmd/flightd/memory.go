@@ -21,11 +21,10 @@ type budget struct {
 	total int64
 	// hot is for hot columns, which add to Go's heap. The other shares are taken of what it leaves.
 	hot int64
-	// engine is DuckDB's share, and heap is Go's. The heap includes the cache;
-	// the rest of it holds merges in progress and batches being sent.
-	engine, heap, cache int64
-	merges              int64 // the part of the heap for merges in progress
-	scans               int64 // the part of the heap for open pages
+	// engine is DuckDB's share, and heap is Go's.
+	engine, heap int64
+	// These are parts of the heap: the cache, merges in progress and open pages. The rest of it holds batches being sent.
+	cache, merges, scans int64
 }
 
 func newBudget(total config.Size) budget {
@@ -80,7 +79,10 @@ func (l *lake) guard() (admission.Guard, error) {
 		Limit: l.budget.total/100*90 + max(l.budget.total/100*5, programBytes),
 		Measure: func() (resident, cached int64) {
 			pages, _ := self.Statm() // A failure measures nothing, and stops no query.
-			return int64(pages.ResidentBytes()), l.cache.Stats().Bytes
+			if cached = l.cache.Stats().Bytes; l.hot != nil {
+				cached += l.hot.Stats().Bytes
+			}
+			return int64(pages.ResidentBytes()), cached
 		},
 		Release: func() {
 			planner.ReleaseFreeMemory()
