@@ -87,7 +87,7 @@ func (m *merge) matchPositions() (*rowMatches, error) {
 		}
 		for i, position := range positions {
 			if int(position) >= len(ids) {
-				return nil, m.positionError(block, position)
+				return nil, m.positionError(block.Block, position)
 			} else if ids[position] == 0 {
 				matched.baseIndex = append(matched.baseIndex, none)
 				ids[position] = int32(len(matched.baseIndex))
@@ -104,7 +104,7 @@ func (m *merge) matchPositions() (*rowMatches, error) {
 	return matched, nil
 }
 
-func (l *sliceLogs) positionError(b *logBlock, position uint32) error {
+func (l *sliceLogs) positionError(b *logfile.Block, position uint32) error {
 	return table.FileError(b.File, fault.Corrupt("it changes row %d of %s, which has %d", position, l.base.name, l.base.rows()))
 }
 

@@ -47,12 +47,15 @@ const (
 	versionColumns
 )
 
+// minPieceBytes keeps a tiny budget from making a piece of each row.
+const minPieceBytes = 1 << 10
+
 // newPartitionedLogs takes a job's [spill.Space.SpillingBytes], which the caller has reserved.
 // The caller closes its partitioner.
 func (l *sliceLogs) newPartitionedLogs(columns []int) *partitionedLogs {
 	memory := l.space().SpillingBytes()
 	p := &partitionedLogs{
-		sliceLogs: l, partitioner: l.space().NewPartitioner(memory), pieceBytes: int(memory/16) + 1,
+		sliceLogs: l, partitioner: l.space().NewPartitioner(memory), pieceBytes: int(max(memory/16, minPieceBytes)),
 		columns: columns, shapeNumbers: map[string]int32{}, shapeOf: make([]int32, len(l.visible)),
 	}
 	types := []arrow.DataType{arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int32, arrow.BinaryTypes.Binary}
@@ -83,11 +86,11 @@ func (p *partitionedLogs) addByPosition(ctx context.Context, baseColumns []int) 
 	}
 	baseRows := p.base.rows()
 	mentioned := newRowSet(baseRows)
-	for source, block := range p.newMerge().blocks {
-		set := block.PositionSet(p.slice.Base.Instant)
+	err := p.streamBlocks(ctx, p.columns, p.pieceBytes, func(source int, stream blockStream) error {
+		set := p.visible[source].PositionSet(p.slice.Base.Instant)
 		positions := set.ManyIterator()
 		var records uint64
-		err := p.streamBlock(ctx, block, p.columns, p.pieceBytes, func(read piece) error {
+		err := stream(func(read piece) error {
 			next := make([]uint32, len(read.rows))
 			if records += uint64(len(next)); positions.NextMany(next) < len(next) {
 				return errNoPositions
@@ -104,8 +107,12 @@ func (p *partitionedLogs) addByPosition(ctx context.Context, baseColumns []int) 
 		} else if records != set.GetCardinality() {
 			return errNoPositions
 		} else if int64(set.Maximum()) >= baseRows {
-			return p.positionError(block, set.Maximum())
+			return p.positionError(p.visible[source], set.Maximum())
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return p.base.stream(ctx, baseColumns, mentioned.invert(), p.pieceBytes, func(read piece) error {
 		return p.add(p.baseSource(), read, func(i int) string { return positionKey(uint32(read.rows[i])) })
@@ -123,9 +130,9 @@ func (p *partitionedLogs) addByKey(ctx context.Context, keyGen *recordkey.Genera
 		key, err := recordKeys(keyGen, read.columns, read.deletes)
 		return key, table.FileError(file, err)
 	}
-	for source, block := range p.newMerge().blocks {
-		err := p.streamBlock(ctx, block, p.columns, p.pieceBytes, func(read piece) error {
-			key, err := keysOf(read, block.File)
+	err := p.streamBlocks(ctx, p.columns, p.pieceBytes, func(source int, stream blockStream) error {
+		return stream(func(read piece) error {
+			key, err := keysOf(read, p.visible[source].File)
 			if err != nil {
 				return err
 			}
@@ -135,15 +142,12 @@ func (p *partitionedLogs) addByKey(ctx context.Context, keyGen *recordkey.Genera
 				return key
 			})
 		})
-		if err != nil {
-			return err
-		}
-	}
-	if p.base == nil {
-		return nil
+	})
+	if err != nil || p.base == nil {
+		return err
 	}
 	mentioned := newRowSet(p.base.rows())
-	err := p.base.stream(ctx, keyGen.Columns(), nil, p.pieceBytes, func(read piece) error {
+	err = p.base.stream(ctx, keyGen.Columns(), nil, p.pieceBytes, func(read piece) error {
 		key, err := keysOf(read, p.base.name)
 		for i := 0; err == nil && i < len(read.rows); i++ {
 			if logged.has(bit(key(i))) {

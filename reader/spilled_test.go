@@ -129,3 +129,17 @@ func TestARepeatedKeyIsFoundInLogsOfAnySize(t *testing.T) {
 		require.Equal(t, want, got)
 	}
 }
+
+func TestLogsThatADictionaryMakesSmallStillSpill(t *testing.T) {
+	for _, valueBytes := range []int{1000, 100_000} {
+		b := newBuilder(t, 9, []column{long("n"), text("s")})
+		rows := sizedRows(10<<20/valueBytes, func(int) int { return valueBytes })
+		b.log(logtest.Parquet, logtest.Header{}, parquetFile(t, b.columns, rows))
+		b.commit()
+		space := table.NewMergeSpace(16<<20, t.TempDir())
+		got, err := readLatest(t, table.New(b, table.Options{MergeSpace: space}), columns("n"))
+		require.NoError(t, err)
+		require.Len(t, got.rows, len(rows))
+		require.Positive(t, space.DiskBytes())
+	}
+}

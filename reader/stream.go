@@ -1,14 +1,17 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"golang.org/x/sync/errgroup"
 
 	"hudiflight/internal/columnar"
+	"hudiflight/internal/fault"
 	"hudiflight/internal/format/kryo"
 	"hudiflight/internal/format/logfile"
 	"hudiflight/table"
@@ -85,6 +88,51 @@ func (p piece) shift(by int32) {
 	for i := range p.rows {
 		p.rows[i] += by
 	}
+}
+
+// blocksAtOnce is how many small blocks are read at a time, to hide an object store's latency.
+const blocksAtOnce = 4
+
+// A blockStream calls use with each piece of one block.
+type blockStream func(use func(piece) error) error
+
+// streamBlocks calls read for each block. The calls overlap, but their streams deliver one piece
+// at a time, in the order of the logs.
+func (l *sliceLogs) streamBlocks(ctx context.Context, columns []int, limit int, read func(source int, stream blockStream) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(blocksAtOnce)
+	previous := make(chan struct{})
+	close(previous)
+	for source, block := range l.newMerge().blocks {
+		turn, done := previous, make(chan struct{})
+		previous = done
+		awaitTurn := func() error {
+			select {
+			case <-turn:
+			case <-groupCtx.Done():
+			}
+			return groupCtx.Err()
+		}
+		group.Go(func() (err error) {
+			defer fault.Recover(&err)
+			if (block.Size > int64(limit) || groupCtx.Err() != nil) && awaitTurn() != nil {
+				return groupCtx.Err()
+			}
+			err = read(source, func(use func(piece) error) error {
+				return l.streamBlock(groupCtx, block, columns, limit, func(next piece) error {
+					if err := awaitTurn(); err != nil {
+						return err
+					}
+					return use(next)
+				})
+			})
+			if err = cmp.Or(err, awaitTurn()); err == nil {
+				close(done)
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // streamBlock is [source.stream] for a log block of any kind. It holds about limit bytes of the

@@ -21,10 +21,7 @@ func (r *Reader) Verify(ctx context.Context, slice table.Slice) error {
 	if logs == nil {
 		return err
 	}
-	for _, block := range logs.newMerge().blocks {
-		if err := logs.streamBlock(ctx, block, r.needed, batchBytes, func(piece) error { return nil }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return logs.streamBlocks(ctx, r.needed, batchBytes, func(_ int, stream blockStream) error {
+		return stream(func(piece) error { return nil })
+	})
 }

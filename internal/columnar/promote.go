@@ -106,6 +106,10 @@ func toMicros(have arrow.DataType, millis bool) func(int64) int64 {
 // record keys. A timestamp is its count of microseconds.
 func Text(column arrow.Array, row int) string {
 	switch c := column.(type) {
+	case *array.Int32: // ValueStr gives the same, but slowly.
+		return strconv.Itoa(int(c.Value(row)))
+	case *array.Int64:
+		return strconv.FormatInt(c.Value(row), 10)
 	case *array.Float32:
 		return FloatText(float64(c.Value(row)), 32)
 	case *array.Float64:

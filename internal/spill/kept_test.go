@@ -2,11 +2,14 @@ package spill
 
 import (
 	"errors"
+	"os"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+
+	"hudiflight/internal/fault"
 )
 
 // A keeper loads files of one batch, and counts how many it had to write.
@@ -80,4 +83,18 @@ func TestAFailedFileIsNotKept(t *testing.T) {
 	require.Zero(t, k.space.DiskBytes())
 	k.use(1, 1)
 	require.EqualValues(t, 1, k.written.Load())
+}
+
+func TestAFullDiskEvictsKeptFilesAndNamesTheWayOut(t *testing.T) {
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	if err != nil {
+		t.Skip("the system has no /dev/full")
+	}
+	defer full.Close()
+	k := newKeeper(t)
+	k.use(1, 1)
+	_, err = (&File{space: k.space, file: full}).Write(numbers(heap, 0, 10, 10))
+	require.ErrorIs(t, err, fault.ErrLimit)
+	require.ErrorContains(t, err, "no space left on device; make room there, set temp_dir")
+	require.Zero(t, k.space.DiskBytes())
 }

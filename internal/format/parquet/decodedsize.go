@@ -1,22 +1,32 @@
 package parquet
 
-// boundlessValueBytes is the size from which Parquet's Java writer omits a column's bounds.
-const boundlessValueBytes = 4096
+const (
+	// longValueBytes is the size from which writers omit a column's bounds.
+	longValueBytes = 4 << 10
+	// dictionaryBytes is twice the size at which writers give up a dictionary.
+	dictionaryBytes = 2 << 20
+)
 
-// DecodedBytes estimates what all of the file's values take as Arrow arrays. A dictionary hides
-// the size of its column, so the column's least and greatest values stand in for the others.
+// DecodedBytes estimates what all of the file's values take as Arrow arrays.
 func (f *Footer) DecodedBytes() (total float64) {
 	for _, g := range f.meta.groups {
 		for i := range g.chunks {
 			c := &g.chunks[i]
-			valueBytes := int64(8)
-			if c.physical == typeByteArray && c.stats.nulls != c.entries {
-				if valueBytes = 4 + int64(len(c.stats.min)+len(c.stats.max))/2; !c.stats.bounded {
-					valueBytes = min(c.uncompressed, boundlessValueBytes)
-				}
-			}
-			total += max(float64(c.uncompressed), float64(c.entries)*float64(valueBytes), 0)
+			total += max(float64(c.uncompressed), float64(c.entries)*float64(c.valueBytes()), 0)
 		}
 	}
 	return total
+}
+
+// valueBytes guesses the size of a value, which a dictionary may hide.
+func (c *chunk) valueBytes() int64 {
+	switch {
+	case c.physical != typeByteArray || c.stats.nulls == c.entries:
+		return 8
+	case c.stats.bounded:
+		return 4 + int64(len(c.stats.min)+len(c.stats.max))/2
+	case c.uncompressed < dictionaryBytes:
+		return c.uncompressed // It may be one long value, in every row.
+	}
+	return longValueBytes
 }
