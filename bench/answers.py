@@ -12,6 +12,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 import results
+import tpcds
 import workloads
 from results import Digest
 
@@ -42,22 +43,39 @@ def digest(batches: Iterable[pa.RecordBatch]) -> Digest:
     return totals
 
 
-def expected(folder: Path) -> dict[str, list[Digest]]:
-    """Spark's answers: the recorded ones at scale 1, else those of its run in this folder, if any.
-    The look-ups' come from the base files, since their table has one commit and no logs."""
+def quiet_duckdb() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect().execute("SET enable_progress_bar = false")
+
+
+def plain_duckdb(folder: Path) -> duckdb.DuckDBPyConnection:
+    """DuckDB on the base files of the tables that look-ups and dashboards read, each of which has one commit and no logs."""
+    db = quiet_duckdb()
+    db.read_parquet(workloads.base_files(folder / "lake/events"), hive_partitioning=False).create("events")
+    for table in ("orders", "lineitem"):
+        db.read_parquet(workloads.base_files(folder / "lake" / table)).create_view(table)
+    return db
+
+
+def expected(folder: Path, names: list[str]) -> dict[str, list[Digest]]:
+    """Plain DuckDB's answers for look-ups and dashboards. The rest are the recorded ones at scale 1, else Spark's in this folder, if any."""
     known: dict[str, list[Digest]] = json.loads(RECORDED.read_text())
     if workloads.scale_of(folder) != 1:
-        known = {name: timing.digests for name, timing in results.load(folder, "spark").timings.items()}
-    db = duckdb.connect()
-    db.execute("CREATE TABLE events AS FROM read_parquet(?, hive_partitioning = false)", [workloads.base_files(folder, "events")])
-    for name, workload in workloads.load(folder, runs=1).items():
-        if name.removesuffix(workloads.VARIED) in workloads.LOOKUPS:
-            known[name] = [digest(db.sql(sql).to_arrow_reader()) for run in workload.runs for sql in run]
+        known = {name: timing.digests[:len(known[name])] for name, timing in results.load(folder, "spark").timings.items() if name in known}
+    known["tpcds"] = list(tpcds.answers().values())
+    db = plain_duckdb(folder)
+    for name in names:
+        if name.removesuffix(workloads.VARIED) in (*workloads.LOOKUPS, *workloads.DASHBOARDS, "select_one"):
+            known[name] = [digest(db.sql(sql).to_arrow_reader()) for run in workloads.load(folder, name, runs=1).runs for sql in run]
     return known
 
 
-def agree(workload: str, got: list[Digest], want: list[Digest]) -> bool:
-    """`got` may hold several runs of the statements that `want` answers."""
-    tolerance = 1e-4 if workload == "tpch" else 1e-9  # Spark rounds quotients of decimals to six places.
-    return len(got) >= len(want) and all(len(g) == len(w) and all(math.isclose(a, b, rel_tol=tolerance) for a, b in zip(g, w, strict=True))
-                                         for g, w in zip(got, itertools.cycle(want)))
+def equal(workload: str, got: Digest, want: Digest) -> bool:
+    # Spark rounds quotients of decimals to six places.
+    relative, absolute = {"tpch": (1e-4, 0.0), "tpcds": (1e-4, 1e-2)}.get(workload, (1e-9, 0.0))
+    return len(got) == len(want) and all(math.isclose(a, b, rel_tol=relative, abs_tol=absolute) for a, b in zip(got, want, strict=True))
+
+
+def wrong_statements(workload: str, got: list[Digest], want: list[Digest]) -> list[str]:
+    """Names the statements whose answers are wrong or missing. `got` may hold several runs of those that `want` answers."""
+    names = list(tpcds.answers()) if workload == "tpcds" else [f"q{n + 1}" for n in range(len(want))]
+    return [name for n, name in enumerate(names) if n >= len(got) or not all(equal(workload, g, want[n]) for g in got[n::len(want)])]

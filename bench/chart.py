@@ -38,7 +38,7 @@ def svg(report: Report) -> str:
              '<rect width="100%" height="100%" fill="#fff"/>',
              text(16, 20, "Warm time of each workload (further left is faster)", weight="bold"),
              text(WIDTH - 16, TOP - 26, "Lead", "end", "bold")]
-    for n, engine in enumerate(report.saved):
+    for n, engine in enumerate(engine for engine in report.saved if engine in MARKS):
         parts += [mark(engine, LEFT + 110 * n, TOP - 26), text(LEFT + 110 * n + 12, TOP - 26, TITLES[engine])]
     for seconds in (10.0**power for power in range(low, high + 1)):
         parts += [f'<path d="M{x(seconds):.0f} {TOP}V{bottom}" stroke="#ddd"/>',

@@ -7,20 +7,26 @@ import dataclasses
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+import trino_server
+from answers import quiet_duckdb
 from pyarrow import dataset
-from workloads import TABLES, Workload, base_files
+from workloads import AGAINST_READERS, AGAINST_WAREHOUSE, NAMES, TABLES, Workload, base_files, tables_of
 
 Batches = Iterable[pa.RecordBatch]
 Ask = Callable[[Workload, str], Batches]
 
-TITLES = {"flightd": "flightd", "spark": "Spark", "hudi-rs": "hudi-rs", "parquet": "Plain Parquet"}
-CANNOT = {"hudi-rs": {"cdc"}, "parquet": {"incremental", "cdc"}}
+TIGHT_MEMORY = "512MiB"  # Leaves no room for hot columns.
+OURS = ("flightd", "flightd-tight")
+TITLES = {"flightd": "flightd", "flightd-tight": f"flightd in {TIGHT_MEMORY}", "loaded": "Loaded DuckDB", "trino": "Trino",
+          "spark": "Spark", "hudi-rs": "hudi-rs", "parquet": "Plain Parquet"}
+WORKLOADS = {"flightd": {*NAMES}, "flightd-tight": {*NAMES}, "loaded": {*AGAINST_WAREHOUSE}, "trino": {"tpch"},
+             "spark": {*AGAINST_READERS}, "hudi-rs": {*AGAINST_READERS} - {"cdc"}, "parquet": {*AGAINST_READERS} - {"incremental", "cdc"}}
 
 
 @dataclasses.dataclass
@@ -31,13 +37,17 @@ class Engine:
     discard: Ask | None = None  # A cheaper way to run a bulk workload whose rows are not looked at.
 
 
+def as_batches(rows: Sequence[Sequence[object]], names: list[str]) -> Batches:
+    return [pa.record_batch([pa.array(column) for column in zip(*rows, strict=True)], names)] if rows else []
+
+
 @contextlib.contextmanager
-def flightd(folder: Path, binary: Path) -> Iterator[Engine]:
+def flightd(folder: Path, binary: Path, *flags: str) -> Iterator[Engine]:
     import adbc_driver_flightsql.dbapi as flightsql
 
     from testdata.run import serving
 
-    with serving(str(binary), folder / "lake") as (uri, server), flightsql.connect(uri, autocommit=True) as connection:
+    with serving(str(binary), folder / "lake", *flags) as (uri, server), flightsql.connect(uri, autocommit=True) as connection:
 
         def ask(workload: Workload, sql: str) -> Batches:
             with connection.cursor() as cursor:
@@ -45,6 +55,30 @@ def flightd(folder: Path, binary: Path) -> Iterator[Engine]:
                 yield from cursor.fetch_record_batch()
 
         yield Engine(subprocess.check_output([binary, "--version"], text=True).strip(), server.pid, ask)
+
+
+@contextlib.contextmanager
+def loaded(tables: dict[str, Path]) -> Iterator[Engine]:
+    """DuckDB, after copying the rows into its own memory: from the generator's files if there are any, else from the base files."""
+    db = quiet_duckdb()
+    for name, table in tables.items():
+        source = table.parent.parent / f"source/{name}.parquet"
+        db.read_parquet([str(source)] if source.exists() else base_files(table), hive_partitioning=False).create(name)
+    yield Engine(f"DuckDB {version('duckdb')}", os.getpid(), lambda workload, sql: db.sql(sql).to_arrow_table().to_batches())
+
+
+@contextlib.contextmanager
+def trino(folder: Path, tables: dict[str, Path]) -> Iterator[Engine]:
+    from trino.dbapi import connect
+
+    with trino_server.serving(list(tables.values()), folder / "trino") as (port, pid):
+        cursor = connect(host="127.0.0.1", port=port, user="bench", catalog="hudi", schema=trino_server.SCHEMA).cursor()
+
+        def ask(workload: Workload, sql: str) -> Batches:
+            sql = re.sub(r"GROUP BY\s+supplier_no", "GROUP BY l_suppkey", sql)  # Trino cannot group by an alias.
+            return as_batches(cursor.execute(sql).fetchall(), [column.name for column in cursor.description])
+
+        yield Engine(f"Trino {cursor.execute('SELECT version()').fetchall()[0][0]}", pid, ask)
 
 
 @contextlib.contextmanager
@@ -61,8 +95,8 @@ def spark(folder: Path) -> Iterator[Engine]:
         if workload.bulk:
             frame.write.mode("overwrite").parquet(str(folder / "answer"))
             yield from dataset.dataset(folder / "answer").to_batches()
-        elif rows := frame.collect():
-            yield pa.record_batch([pa.array(column) for column in zip(*rows, strict=True)], frame.columns)
+        else:
+            yield from as_batches(frame.collect(), frame.columns)
 
     def discard(workload: Workload, sql: str) -> Batches:
         session.sql(sql).write.format("noop").mode("overwrite").save()
@@ -104,7 +138,7 @@ def hudi_rs(folder: Path) -> Iterator[Engine]:
 @contextlib.contextmanager
 def parquet(folder: Path) -> Iterator[Engine]:
     """The bare base files, with no Hudi logic: pyarrow for scans, DuckDB for the rest."""
-    db, files = duckdb.connect(), {table: base_files(folder, table) for table in TABLES}
+    db, files = duckdb.connect(), {table: base_files(folder / "lake" / table) for table in TABLES}
     for table, paths in files.items():
         db.read_parquet(paths).create_view(table)
 
@@ -114,5 +148,16 @@ def parquet(folder: Path) -> Iterator[Engine]:
     yield Engine(f"pyarrow {version('pyarrow')} and DuckDB {version('duckdb')}", os.getpid(), ask)
 
 
-def start(name: str, folder: Path, binary: Path) -> contextlib.AbstractContextManager[Engine]:
-    return flightd(folder, binary) if name == "flightd" else {"spark": spark, "hudi-rs": hudi_rs, "parquet": parquet}[name](folder)
+def start(name: str, binary: Path, workloads: list[Workload]) -> contextlib.AbstractContextManager[Engine]:
+    """Starts an engine for workloads that share a folder."""
+    folder = workloads[0].folder
+    match name:
+        case "flightd":
+            return flightd(folder, binary)
+        case "flightd-tight":
+            return flightd(folder, binary, "--memory", TIGHT_MEMORY)
+        case "loaded":
+            return loaded(tables_of(workloads))
+        case "trino":
+            return trino(folder, tables_of(workloads))
+    return {"spark": spark, "hudi-rs": hudi_rs, "parquet": parquet}[name](folder)

@@ -12,7 +12,6 @@ from __future__ import annotations
 import argparse
 import collections
 import dataclasses
-import re
 import statistics
 import sys
 import tempfile
@@ -31,9 +30,11 @@ sys.path.append(str(ROOT))
 from interop.stores import servers  # noqa: E402
 from interop.stores.proxy import Exchange, Proxy, proxy, round_trips  # noqa: E402
 
+NAMES = [name for name in workloads.NAMES if name != "tpcds"]  # That has a lake of its own.
 DELAY = 0.030
 RUNS = 6
-MOST_ROUND_TRIPS = {"by_key": 3}
+MOST_ROUND_TRIPS = {"by_key": 1, "by_key_varied": 3}
+MOST_COLD_ROUND_TRIPS = {"by_key": 10, "by_key_varied": 10}
 MOST_SLOWDOWN = {"scan_cow": 1.5}
 
 
@@ -62,25 +63,25 @@ def compare(workload: workloads.Workload, local: flightsql.Connection, remote: f
     pairs = [(time_run(local, statements, distant), time_run(remote, statements, distant)) for statements in workload.runs]
     cold, warm = pairs[0][1], [run for _, run in pairs[1:]]
     near, far = statistics.median(run.seconds for run, _ in pairs[1:]), statistics.median(run.seconds for run in warm)
+    cold_trips = round_trips(cold.exchanges)
     trips, last = max(round_trips(run.exchanges) for run in warm), warm[-1].exchanges
     print(f"| `{workload.name}` | {near:.3f} | {far:.3f} | {trips} | {len(last)} | {sum(e.size for e in last) / 1e6:.1f} "
-          f"| {cold.seconds:.2f} | {round_trips(cold.exchanges)} |", flush=True)
+          f"| {cold.seconds:.2f} | {cold_trips} |", flush=True)
 
     want, got = ([answers.digest(ask(connection, sql)) for sql in workload.runs[-1]] for connection in (local, remote))
-    missed = {"the answers differ": not answers.agree(workload.name, got, want),
+    missed = {"the answers differ": bool(answers.wrong_statements(workload.name, got, want)),
               f"{trips} round trips": trips > MOST_ROUND_TRIPS.get(workload.name, trips),
+              f"{cold_trips} cold round trips": cold_trips > MOST_COLD_ROUND_TRIPS.get(workload.name, cold_trips),
               f"{far / near:.2f} times the local time": far / near > MOST_SLOWDOWN.get(workload.name, float("inf"))}
     return [f"{workload.name}: {what}" for what, so in missed.items() if so]
 
 
 def measure(args: argparse.Namespace, scratch: Path) -> list[str]:
-    known, lake = workloads.load(args.dir, RUNS), args.dir / "lake"
-    chosen = [known[name] for name in args.workloads]
-    words = {word for workload in chosen for sql in workload.runs[0] for word in re.findall(r"\w+", sql)}
+    chosen, lake = [workloads.load(args.dir, name, RUNS) for name in args.workloads], args.dir / "lake"
     missed = []
     with servers.seaweedfs(args.tools, scratch) as store, proxy(store.port, delay=DELAY) as distant:
-        for table in words.intersection(workloads.TABLES):
-            store.upload(lake / table, f"{table}/")
+        for name, table in workloads.tables_of(chosen).items():
+            store.upload(table, f"{name}/")
         print("| Workload | Local, s | Warm, s | Round trips | Requests | MB | Cold, s | Cold round trips |\n|" + "---|" * 8)
         for workload in chosen:
             with (servers.flightd(args.flightd, str(lake), {}, scratch) as near,
@@ -93,11 +94,11 @@ def measure(args: argparse.Namespace, scratch: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("dir", type=lambda p: Path(p).resolve())
-    parser.add_argument("workloads", nargs="*", default=["by_key", "by_key_varied", "scan_cow"], help=", ".join(workloads.NAMES))
+    parser.add_argument("workloads", nargs="*", default=["by_key", "by_key_varied", "scan_cow"], help=", ".join(NAMES))
     parser.add_argument("--flightd", type=lambda p: Path(p).resolve(), required=True)
     parser.add_argument("--tools", type=lambda p: Path(p).resolve(), required=True, help="what install.sh filled")
     args = parser.parse_intermixed_args()
-    if unknown := set(args.workloads) - set(workloads.NAMES):
+    if unknown := set(args.workloads) - set(NAMES):
         parser.error(f"no workload is named {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as scratch:
         sys.exit("\n".join(measure(args, Path(scratch))) or 0)

@@ -6,6 +6,7 @@ import re
 import statistics
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import answers
@@ -18,9 +19,19 @@ from workloads import Workload, scale_of
 # hudi-rs has neither a JIT nor a cache of data, so repeating a run this long tells nothing new.
 HUDI_RS_PATIENCE = 20.0
 
+# Short runs are noisy, so a workload repeats until its warm runs have taken this many seconds, or there are this many runs.
+ENOUGH_SECONDS, MOST_RUNS = 1.0, 50
+
 
 def peak_bytes(pid: int) -> int:
     return int(re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())[0]) * 1024
+
+
+def runs_of(workload: Workload, times: list[float]) -> Iterator[list[str]]:
+    """The statements of each run. The caller adds each run's time to `times`."""
+    yield from workload.runs
+    while not workload.varied and sum(times[1:]) < ENOUGH_SECONDS and 1 < len(times) < MOST_RUNS:
+        yield workload.runs[0]
 
 
 def time_workload(engine: Engine, workload: Workload, patience: float, check_bulk: bool) -> Timing:
@@ -29,7 +40,7 @@ def time_workload(engine: Engine, workload: Workload, patience: float, check_bul
     times: list[float] = []
     first_batches: list[float] = []
     digests: list[Digest] = []
-    for statements in workload.runs:
+    for statements in runs_of(workload, times):
         first_batch, kept = None, []
         began = time.perf_counter()
         for sql in statements:
@@ -47,15 +58,14 @@ def time_workload(engine: Engine, workload: Workload, patience: float, check_bul
     peak = peak_bytes(engine.pid)
     if workload.bulk:
         digests = [answers.digest(engine.ask(workload, sql)) for sql in workload.runs[0] if check_bulk]
-    later = times[1:] or times
-    return Timing(times[0], statistics.median(later) if workload.varied else min(later), max(first_batches), peak, digests)
+    return Timing(times[0], statistics.median(times[1:] or times), max(first_batches), peak, digests)
 
 
 def measure(name: str, folder: Path, binary: Path, workloads: list[Workload]) -> None:
     """Starts an engine, and saves the timing or the error of each workload."""
     patience = HUDI_RS_PATIENCE if name == "hudi-rs" else float("inf")
     check_bulk = name != "spark" or scale_of(folder) != 1  # The recorded answers are Spark's own, and take it minutes to repeat.
-    with engines.start(name, folder, binary) as engine:
+    with engines.start(name, binary, workloads) as engine:
         for workload in workloads:
             with results.editing(folder, name) as saved:
                 saved.version = engine.version

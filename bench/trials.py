@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import collections
 import datetime as dt
+import itertools
 import json
 import shutil
 import statistics
@@ -12,13 +14,19 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import answers
+import commits
+import engines
 import pyarrow as pa
 import results
+import workloads
 from pyarrow import parquet
+from results import Digest
 
 ROOT = Path(__file__).resolve().parent.parent
 ARCHIVED_COMMITS, COMMITS_A_FILE = 10_000, 1_000
 CLIENTS = 32
+QUIET_SECONDS = 5
 
 
 def lengthen_history(table: Path) -> None:
@@ -73,7 +81,55 @@ def concurrent_lookups(folder: Path, binary: Path) -> dict[str, float]:
         return dict(json.loads(subprocess.check_output([folder / "lookups", "-clients", str(CLIENTS), uri.removeprefix("grpc://")])))
 
 
-TRIALS: dict[str, Callable[[Path, Path], dict[str, float]]] = {"long_timeline": long_timeline, "concurrent_lookups": concurrent_lookups}
+def refresh_dashboards(engine: engines.Engine, dashboards: list[workloads.Workload], until: float,
+                       times: dict[str, list[float]]) -> list[tuple[str, Digest]]:
+    """Asks the dashboards' queries in turn, at least once each, until a time. Adds to `times`, and returns the answers."""
+    given: list[tuple[str, Digest]] = []
+    for dashboard in itertools.cycle(dashboards):
+        if (began := time.perf_counter()) > until and len(given) >= len(dashboards):
+            break
+        batches = list(engine.ask(dashboard, dashboard.runs[0][0]))
+        times[dashboard.name].append(time.perf_counter() - began)
+        given.append((dashboard.name, answers.digest(batches)))
+    return given
+
+
+def check_dashboards(folder: Path, recorded: list[Path], given: list[list[tuple[str, Digest]]]) -> None:
+    """Compares the answers given after each commit with DuckDB's, on the rows of the base files that the commits wrote."""
+    db = answers.plain_duckdb(folder)
+    for commit, answered in zip(recorded, given, strict=True):
+        db.read_parquet(workloads.base_files(commit), hive_partitioning=False).create_view("written")
+        db.execute("DELETE FROM events WHERE id IN (SELECT id FROM written); INSERT INTO events BY NAME FROM written")
+        want = {name: answers.digest(db.sql(sql).to_arrow_reader()) for name, sql in workloads.DASHBOARDS.items()}
+        if wrong := {name for name, got in answered if not answers.equal(name, got, want[name])}:
+            raise ValueError(f"wrong answers after commit {commit.name}: {', '.join(sorted(wrong))}")
+
+
+def dashboards_under_commits(folder: Path, binary: Path) -> dict[str, float]:
+    """Each dashboard's median seconds on a quiet table, with a commit each second, and of its first runs after those commits."""
+    live, recorded = folder / "live", sorted((folder / commits.FOLDER).iterdir())
+    dashboards = [workloads.load(folder, name, runs=1) for name in workloads.DASHBOARDS]
+    for name, table in workloads.tables_of(dashboards).items():
+        commits.linked_copy(table, live / "lake" / name)
+    times: dict[str, dict[str, list[float]]] = collections.defaultdict(lambda: collections.defaultdict(list))
+    given = []
+    with engines.flightd(live, binary) as engine:
+        refresh_dashboards(engine, dashboards, time.perf_counter() + QUIET_SECONDS, collections.defaultdict(list))  # To warm up.
+        refresh_dashboards(engine, dashboards, time.perf_counter() + QUIET_SECONDS, times["quiet"])
+        for n, commit in enumerate(recorded):
+            until, second = time.perf_counter() + 1, collections.defaultdict[str, list[float]](list)
+            commits.replay(commit, live / "lake/events")
+            first = n % len(dashboards)  # They take turns to meet the commit first.
+            given.append(refresh_dashboards(engine, dashboards[first:] + dashboards[:first], until, second))
+            for name, seconds in second.items():
+                times["busy"][name] += seconds
+                times["first"][name].append(seconds[0])
+    check_dashboards(folder, recorded, given)
+    return {f"{name} {phase}": statistics.median(seconds) for phase, named in times.items() for name, seconds in named.items()}
+
+
+TRIALS: dict[str, Callable[[Path, Path], dict[str, float]]] = {
+    "long_timeline": long_timeline, "concurrent_lookups": concurrent_lookups, "dashboards_under_commits": dashboards_under_commits}
 
 
 def measure(name: str, folder: Path, binary: Path) -> None:

@@ -130,12 +130,12 @@ def lay_out(args: argparse.Namespace, lake: Path) -> list[tuple[str, str, dict[s
 
 
 @contextlib.contextmanager
-def serving(flightd: str, lake: Path) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
+def serving(flightd: str, lake: Path, *flags: str) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     log = lake.with_suffix(".log")
     with log.open("wb") as output:
-        server = subprocess.Popen([flightd, "serve", str(lake), "--listen", f"127.0.0.1:{port}"], stdout=output, stderr=output)
+        server = subprocess.Popen([flightd, "serve", str(lake), "--listen", f"127.0.0.1:{port}", *flags], stdout=output, stderr=output)
     try:
         deadline = time.monotonic() + 30
         while True:
