@@ -46,8 +46,13 @@ type Scan struct {
 }
 
 // Scan checks a query, and pins it to the commits that are complete now. It reads no data file.
+// A scan of the latest state may lack the commits of the last [table.Options.MaxStaleness].
 func (t *Table) Scan(ctx context.Context, query Query) (*Scan, error) {
-	timeline, err := t.named.Timeline(ctx)
+	read := t.named.RecentTimeline
+	if query.AsOf != "" {
+		read = t.named.Timeline
+	}
+	timeline, err := read(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -37,6 +37,15 @@ func (t *Table) Timeline(ctx context.Context) (*table.Timeline, error) {
 	return timeline, t.Error(err)
 }
 
+// RecentTimeline is [table.Table.RecentTimeline]. Errors name the table.
+func (t *Table) RecentTimeline(ctx context.Context) (*table.Timeline, error) {
+	if t.ambiguity != nil {
+		return nil, t.Error(t.ambiguity)
+	}
+	timeline, err := t.hudi.RecentTimeline(ctx)
+	return timeline, t.Error(err)
+}
+
 // Latest returns the table's current state. Errors name the table.
 func (t *Table) Latest(ctx context.Context) (*table.Snapshot, error) {
 	timeline, err := t.Timeline(ctx)

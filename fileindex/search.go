@@ -61,6 +61,7 @@ type pruner struct {
 // open finds out which indexes there are, and which of them cannot serve this request at all.
 func (r request) open(ctx context.Context) (*search, error) {
 	s := &search{request: r, cache: r.snapshot.Table().Options().Cache, terms: filter.Terms(r.query.Filter), unused: map[string]error{}}
+	r.prefetchMetadata(ctx)
 	defined, err := mdt.Definitions(ctx, r.snapshot)
 	if err != nil {
 		return nil, err
@@ -103,7 +104,9 @@ func (r request) plan(ctx context.Context) (*search, error) {
 	s, err := r.open(ctx)
 	if err != nil {
 		return nil, err
-	} else if err := s.findPartitions(ctx); err != nil {
+	}
+	s.prefetchIndexes(ctx)
+	if err := s.findPartitions(ctx); err != nil {
 		return nil, err
 	}
 	if !s.useKeys(ctx) {

@@ -28,6 +28,9 @@ const (
 	ExpressionIndex = "expr_index"
 )
 
+// builtIndexes is the property that lists the indexes that have been built.
+const builtIndexes = "hoodie.table.metadata.partitions"
+
 // A Definition is what a data table records about one of its indexes.
 type Definition struct {
 	Name string `json:"-"`
@@ -60,10 +63,13 @@ func (d Definition) Expression() string {
 
 type definitionsKey struct{ snapshot string }
 
+// HasIndexes reports whether a table's properties name an index that has been built.
+func HasIndexes(config *table.Config) bool { return config.Get(builtIndexes) != "" }
+
 // Definitions returns a table's indexes, by name. Do not modify them.
 func Definitions(ctx context.Context, data *table.Snapshot) ([]Definition, error) {
-	built := data.Config().List("hoodie.table.metadata.partitions")
-	names := append(data.Config().List("hoodie.table.metadata.partitions.inflight"), built...)
+	built := data.Config().List(builtIndexes)
+	names := append(data.Config().List(builtIndexes+".inflight"), built...)
 	if len(names) == 0 {
 		return nil, nil
 	}

@@ -49,40 +49,52 @@ type blockKey struct {
 	offset int64
 }
 
-// layers returns a shard's layers, oldest first. A nil block stands for the base file.
+// layers returns a shard's layers, oldest first.
 func (t *Table) layers(ctx context.Context, s *shard) ([]*layer, error) {
 	return loadCached(ctx, t.cache, s, func() ([]*layer, int64, error) {
-		blocks, err := t.snapshot.LogBlocks(ctx, s.slice)
-		if err != nil {
-			return nil, 0, err
-		} else if s.slice.Base != nil {
-			blocks = slices.Insert(blocks, 0, nil)
-		}
-		layers, err := parallel.Map(blocks, func(block *logfile.Block) (*layer, error) {
-			var key layerKey
-			if block == nil {
-				key = layerKey{source: source{name: s.slice.Base.Path, instant: s.slice.Base.Instant, size: s.slice.Base.Size}, modified: s.modified}
-			} else {
-				key.name, key.instant = block.File, block.Instant
-				_, key.offset, key.size = block.Content(nil).Outer()
-			}
-			key.location = t.store.Location(key.name)
-			return cache.Load(ctx, t.cache, key, func() (*layer, int64, error) {
-				l := &layer{source: key.source}
-				size, err := t.load(ctx, l, block)
-				l.bytes, l.id = size, weak.Make(l.file)
-				return l, size, l.withPath(err)
-			})
-		})
+		parts, err := mapReads(t, []layerLoader{t.baseLayer, t.logLayers}, func(load layerLoader) ([]*layer, error) { return load(ctx, s) })
 		if err != nil {
 			return nil, 0, err
 		}
 		// The list keeps its layers in memory even when the cache has dropped their own entries.
-		var size int64
+		layers, size := slices.Concat(parts...), int64(0)
 		for _, l := range layers {
 			size += 256 + l.bytes
 		}
 		return layers, size, nil
+	})
+}
+
+// A layerLoader returns some of a shard's layers.
+type layerLoader func(context.Context, *shard) ([]*layer, error)
+
+func (t *Table) baseLayer(ctx context.Context, s *shard) ([]*layer, error) {
+	base := s.slice.Base
+	if base == nil {
+		return nil, nil
+	}
+	l, err := t.layer(ctx, source{name: base.Path, instant: base.Instant, size: base.Size}, s.modified, nil)
+	return []*layer{l}, err
+}
+
+func (t *Table) logLayers(ctx context.Context, s *shard) ([]*layer, error) {
+	blocks, err := t.snapshot.LogBlocks(ctx, s.slice)
+	if err != nil {
+		return nil, err
+	}
+	return parallel.Map(blocks, func(block *logfile.Block) (*layer, error) {
+		_, offset, size := block.Content(nil).Outer()
+		return t.layer(ctx, source{block.File, block.Instant, offset, size}, time.Time{}, block)
+	})
+}
+
+// layer opens a log block or, if that is nil, a base file.
+func (t *Table) layer(ctx context.Context, from source, modified time.Time, block *logfile.Block) (*layer, error) {
+	return cache.Load(ctx, t.cache, layerKey{from, t.store.Location(from.name), modified}, func() (*layer, int64, error) {
+		l := &layer{source: from}
+		size, err := t.load(ctx, l, block)
+		l.bytes, l.id = size, weak.Make(l.file)
+		return l, size, l.withPath(err)
 	})
 }
 
@@ -128,7 +140,7 @@ func (l *layer) withPath(err error) error {
 type keyQuery struct {
 	text   string
 	prefix bool
-	limit  int // unless 0, find stops once it has more records than this
+	limit  int // unless 0, the search of a layer stops once it has more records than this
 }
 
 // find returns every version of the selected keys in a shard, oldest first.
@@ -137,31 +149,30 @@ func (t *Table) find(ctx context.Context, s *shard, want keyQuery) ([]record, er
 	if err != nil {
 		return nil, err
 	}
+	found, err := mapReads(t, layers, func(l *layer) ([]record, error) { return t.findIn(ctx, l, want) })
+	return slices.Concat(found...), err
+}
+
+func (t *Table) findIn(ctx context.Context, l *layer, want keyQuery) (found []record, _ error) {
 	text, limit := []byte(want.text), cmp.Or(want.limit, math.MaxInt)
 	selects := func(key []byte) bool { return bytes.HasPrefix(key, text) && (want.prefix || len(key) == len(text)) }
-	var found []record
-	for _, l := range layers {
-		if l.file == nil {
-			at, _ := slices.BinarySearch(l.deleted, want.text)
-			for ; len(found) <= limit && at < len(l.deleted) && selects([]byte(l.deleted[at])); at++ {
-				found = append(found, record{layer: l, key: []byte(l.deleted[at])})
-			}
-			continue
+	if l.file == nil {
+		at, _ := slices.BinarySearch(l.deleted, want.text)
+		for ; len(found) <= limit && at < len(l.deleted) && selects([]byte(l.deleted[at])); at++ {
+			found = append(found, record{layer: l, key: []byte(l.deleted[at])})
 		}
-		cursor := l.file.Cursor(layerReader{ctx, t, l}, func(offset int64, load func() ([]byte, error)) ([]byte, error) {
-			return cache.Load(ctx, t.cache, blockKey{l.id, offset}, func() ([]byte, int64, error) {
-				block, err := load()
-				return block, int64(cap(block)), err
-			})
-		})
-		for cursor.Seek(text); len(found) <= limit && cursor.Next() && selects(cursor.Key()); {
-			found = append(found, record{l, cursor.Key(), cursor.Value()})
-		}
-		if err := cursor.Err(); err != nil {
-			return nil, l.withPath(err)
-		}
+		return found, nil
 	}
-	return found, nil
+	cursor := l.file.Cursor(layerReader{ctx, t, l}, func(offset int64, load func() ([]byte, error)) ([]byte, error) {
+		return cache.Load(ctx, t.cache, blockKey{l.id, offset}, func() ([]byte, int64, error) {
+			block, err := load()
+			return block, int64(cap(block)), err
+		})
+	})
+	for cursor.Seek(text); len(found) <= limit && cursor.Next() && selects(cursor.Key()); {
+		found = append(found, record{l, cursor.Key(), cursor.Value()})
+	}
+	return found, l.withPath(cursor.Err())
 }
 
 // get returns the versions of one key, from the shard that it hashes to.

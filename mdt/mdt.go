@@ -50,6 +50,9 @@ func Open(ctx context.Context, data *table.Timeline) (*Table, error) {
 	shared := data.Table().Options().Cache
 	snapshot, err := loadCached(ctx, shared, snapshotKey{latest.ID()}, func() (*table.Snapshot, int64, error) {
 		store := storage.Sub(data.Table().Store(), directory)
+		if storage.IsRemote(store) {
+			store = &remoteStore{Store: store, cache: shared}
+		}
 		metadata, err := table.New(store, table.Options{Cache: shared}).Timeline(ctx)
 		if errors.Is(err, fault.ErrNotFound) {
 			return nil, 0, fault.Corrupt("%s is missing", directory)

@@ -1,6 +1,7 @@
 package mdt
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -73,28 +74,32 @@ func (t *Table) locate(ctx context.Context, shards []*shard, keys []string) ([]L
 		number := shardNumber(key, len(shards))
 		byShard[number] = append(byShard[number], key)
 	}
-	found, err := parallel.Map(slices.Sorted(maps.Keys(byShard)), func(number int) (locations []Location, _ error) {
+	found, err := parallel.Map(slices.Sorted(maps.Keys(byShard)), func(number int) ([]Location, error) {
 		slices.Sort(byShard[number]) // Each block is then read once, however small the cache.
-		for _, key := range byShard[number] {
-			versions, err := t.find(ctx, shards[number], keyQuery{text: key})
-			if err == nil && len(versions) == 0 {
-				err = t.checkShardCount(ctx, shards, number, wholeKey)
-			}
-			if err != nil {
-				return nil, err
-			}
-			for i, version := range versions {
-				location := Location{Key: key, Former: i < len(versions)-1}
-				if live, err := version.decode(locationPayload, location.read); err != nil {
-					return nil, err
-				} else if live {
-					locations = append(locations, location)
-				}
-			}
-		}
-		return locations, ctx.Err()
+		found, err := mapReads(t, byShard[number], func(key string) ([]Location, error) { return t.locateKey(ctx, shards, number, key) })
+		return slices.Concat(found...), cmp.Or(err, ctx.Err())
 	})
 	return slices.Concat(found...), err
+}
+
+// locateKey looks up a key in the shard of the given number, to which it hashes.
+func (t *Table) locateKey(ctx context.Context, shards []*shard, number int, key string) (locations []Location, _ error) {
+	versions, err := t.find(ctx, shards[number], keyQuery{text: key})
+	if err == nil && len(versions) == 0 {
+		err = t.checkShardCount(ctx, shards, number, wholeKey)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, version := range versions {
+		location := Location{Key: key, Former: i < len(versions)-1}
+		if live, err := version.decode(locationPayload, location.read); err != nil {
+			return nil, err
+		} else if live {
+			locations = append(locations, location)
+		}
+	}
+	return locations, nil
 }
 
 // read decodes a HoodieRecordIndexInfo. A file ID is stored as it is (encoding 1),

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,6 +39,10 @@ func (p *Planner) newResolver(schema string, allowed func(catalog.Name) bool, no
 // resolve returns a source for each reference. While the parameters have no values, the
 // sources are good only for their schemas. pinned has a ticket's specs, or is nil.
 func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec) (sources []source.Source, err error) {
+	// A ticket, a time or a function's argument may name a commit that a stale timeline lacks.
+	if pinned != nil || slices.ContainsFunc(q.References, func(r syntax.Reference) bool { return r.Function != "" || r.At != nil }) {
+		r.pinner.RequireCurrent()
+	}
 	sources = make([]source.Source, len(q.References))
 	for i, reference := range q.References {
 		switch {

@@ -15,7 +15,6 @@ import (
 	"hudiflight/internal/format/avro"
 	"hudiflight/internal/format/kryo"
 	"hudiflight/internal/format/logfile"
-	"hudiflight/storage"
 	"hudiflight/table"
 )
 
@@ -140,7 +139,7 @@ func (l *sliceLogs) openBlock(ctx context.Context, b *logBlock) (_ *source, err 
 			return nil, err
 		}
 	}
-	if s.file, err = storage.OpenSized(ctx, l.snapshot.Table().Store(), b.File, b.Offset+b.Size); err != nil {
+	if s.file, err = l.snapshot.OpenBlock(ctx, b.Block); err != nil {
 		return nil, table.FileError(b.File, err)
 	}
 	content := b.Content(s.file)
@@ -181,7 +180,7 @@ func (m *merge) readDeletes(ctx context.Context, b *logBlock) (err error) {
 		return nil
 	}
 	b.deletes, err = cache.Load(ctx, m.cache(), b.key, func() ([]kryo.Delete, int64, error) {
-		file, err := storage.OpenSized(ctx, m.snapshot.Table().Store(), b.File, b.Offset+b.Size)
+		file, err := m.snapshot.OpenBlock(ctx, b.Block)
 		if err != nil {
 			return nil, 0, err
 		}

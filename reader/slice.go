@@ -27,7 +27,7 @@ func (r *Reader) open(ctx context.Context, slice table.Slice) (_ *openSlice, err
 	s := &openSlice{}
 	s.users.Store(1)
 	if slice.Base != nil {
-		if s.base, err = r.openBase(ctx, slice); err != nil {
+		if s.base, err = r.openBaseBesideLogs(ctx, slice); err != nil {
 			return nil, err
 		}
 	}

@@ -64,7 +64,7 @@ func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int6
 		return nil, table.FileError(name, err)
 	}
 	if remote, ok := s.file.(storage.RemoteFile); ok {
-		s.readAhead = readahead.New(ctx, remote)
+		s.readAhead = readahead.New(ctx, r.cachingRanges(remote, store.Location(name)))
 	}
 	s.content, s.key = s.file, fileKey{store.Location(name), s.file.Size()}
 	s.format, err = cache.Load(ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {

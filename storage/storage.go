@@ -75,7 +75,12 @@ func OpenSized(ctx context.Context, store Store, name string, size int64) (File,
 
 // ReadFile returns the whole of a small file.
 func ReadFile(ctx context.Context, store Store, name string) ([]byte, error) {
-	file, err := store.Open(ctx, name)
+	return ReadFileSized(ctx, store, name, 0)
+}
+
+// ReadFileSized is [ReadFile] for a file whose size is already known: see [OpenSized].
+func ReadFileSized(ctx context.Context, store Store, name string, size int64) ([]byte, error) {
+	file, err := OpenSized(ctx, store, name, size)
 	if err != nil {
 		return nil, err
 	}

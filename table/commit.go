@@ -150,13 +150,26 @@ var errBlank = errors.New("blank commit")
 // decode reads the file of an active instant.
 func (t *Timeline) decode(ctx context.Context, instant Instant, metadata any) error {
 	name := path.Join(t.config.timelineDir(), instant.file.Name)
-	data, err := storage.ReadFile(ctx, t.table.store, name)
+	data, err := t.readInstantFile(ctx, name, instant.file.Size)
 	if err == nil && avro.IsContainer(data) {
 		err = avro.UnmarshalContainerCached(ctx, t.table.options.Cache, data, metadata)
 	} else if err == nil {
 		err = unmarshal(data, metadata)
 	}
 	return FileError(name, err)
+}
+
+// readInstantFile reads a file of the timeline. A long one takes an object store two requests,
+// unless the size that was listed is used.
+func (t *Timeline) readInstantFile(ctx context.Context, name string, listedSize int64) ([]byte, error) {
+	const longFile = 64 << 10
+	if store := t.table.store; listedSize > longFile && storage.IsRemote(store) {
+		data, err := storage.ReadFileSized(ctx, store, name, listedSize)
+		if !errors.Is(err, fault.ErrCorrupt) { // Otherwise the file has been replaced since.
+			return data, err
+		}
+	}
+	return storage.ReadFile(ctx, t.table.store, name)
 }
 
 // unmarshal decodes timeline metadata, which is Avro, JSON or nothing at all.

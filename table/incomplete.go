@@ -9,6 +9,7 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/parallel"
+	"hudiflight/storage"
 )
 
 // Some writers, and most copying tools, create a commit's file before they fill it. So a file
@@ -49,7 +50,11 @@ func (f commitFile) isIntact() bool { return f.truncated == nil && !f.commit.IsB
 func (t *Timeline) readCommits(read func(Instant) (*Commit, error)) error {
 	completed := slices.DeleteFunc(slices.Clone(t.instants), func(i Instant) bool { return !i.IsWrite() || i.State != Completed })
 	slices.SortStableFunc(completed, byCheckpoint)
-	files, err := parallel.Map(completed, func(instant Instant) (commitFile, error) {
+	workers := parallelReads
+	if storage.IsRemote(t.table.store) {
+		workers = fewCommits // A usual timeline then takes one round trip.
+	}
+	files, err := parallel.MapWith(workers, completed, func(instant Instant) (commitFile, error) {
 		commit, err := read(instant)
 		if isTruncated(err) {
 			return commitFile{truncated: err}, nil

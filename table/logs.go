@@ -75,5 +75,6 @@ func (s *Snapshot) scanLog(ctx context.Context, log File) (*logfile.Index, error
 	if file.Size() < log.Size {
 		return nil, fault.Corrupt("it has %d bytes of the %d that were written", file.Size(), log.Size)
 	}
+	s.cacheSmallLog(file, index)
 	return index, nil
 }

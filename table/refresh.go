@@ -79,8 +79,10 @@ func (t *Table) Timeline(ctx context.Context) (*Timeline, error) {
 // the archiver or a rollback can remove a commit between the two.
 func withListing[T any](ctx context.Context, t *Table, read func(timelineListing) (T, error)) (result T, _ error) {
 	for retries := 3; ; retries-- {
+		began := time.Now()
 		listed, err := t.list(ctx)
 		if err == nil {
+			t.rememberListing(listed, began)
 			result, err = read(listed)
 		}
 		if retries == 0 || !errors.Is(err, fs.ErrNotExist) {
@@ -103,7 +105,13 @@ func (t *Table) list(ctx context.Context) (listed timelineListing, err error) {
 			}
 		}
 	}
-	text, err := readProperties(ctx, t.store)
+	var text []byte
+	var guessed map[string][]storage.Entry
+	if listed.config == nil && storage.IsRemote(t.store) {
+		text, guessed, err = readPropertiesAndGuess(ctx, t.store)
+	} else {
+		text, err = readProperties(ctx, t.store)
+	}
 	if err != nil {
 		return listed, err
 	}
@@ -114,6 +122,8 @@ func (t *Table) list(ctx context.Context) (listed timelineListing, err error) {
 		})
 		if err != nil {
 			return listed, err
+		} else if entries := guessed[config.timelineDir()]; entries != nil {
+			listed = newTimelineListing(key, config, entries)
 		} else if listed, err = t.listWith(ctx, key, config); err != nil {
 			return listed, err
 		}
@@ -128,7 +138,11 @@ func (t *Table) listWith(ctx context.Context, properties configKey, config *Conf
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return timelineListing{}, FileError(config.timelineDir(), err)
 	}
-	return timelineListing{fingerprint{properties, hashOfAll(entries)}, config, entries}, nil
+	return newTimelineListing(properties, config, entries), nil
+}
+
+func newTimelineListing(properties configKey, config *Config, entries []storage.Entry) timelineListing {
+	return timelineListing{fingerprint{properties, hashOfAll(entries)}, config, entries}
 }
 
 var entrySeed = maphash.MakeSeed()

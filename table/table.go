@@ -48,6 +48,9 @@ type Options struct {
 	// OpaquePaths ignores what partition paths imply about the columns stored in files. Set it
 	// for a table whose properties name the wrong key generator.
 	OpaquePaths bool
+	// MaxStaleness is for how long [Table.RecentTimeline] may go on returning a timeline without
+	// listing it again. By default it always lists.
+	MaxStaleness time.Duration
 	// MergeSpace defaults to one of 512 MiB for the whole process.
 	MergeSpace *MergeSpace
 }
@@ -59,6 +62,7 @@ type Table struct {
 
 	propertiesRead atomic.Pointer[propertiesRead]
 	version        atomic.Pointer[timelineVersion]
+	recent         atomic.Pointer[recentListing] // nil without MaxStaleness
 	// intact holds the sorted hashes of the active commits' files that have been read whole.
 	intact atomic.Pointer[[]uint64]
 }

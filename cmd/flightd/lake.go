@@ -92,7 +92,7 @@ func (l *lake) Close() { l.planner.Close() }
 
 func (l *lake) tableSettings(ctx context.Context, declared config.Table) (settings catalog.Settings, err error) {
 	settings = catalog.Settings{
-		Table: table.Options{Zone: declared.Timezone.Location, MergeAs: declared.MergeAs},
+		Table: table.Options{Zone: declared.Timezone.Location, MergeAs: declared.MergeAs, MaxStaleness: declared.MaxStaleness},
 		Index: fileindex.Options{Buckets: fileindex.Buckets(declared.Buckets), Disabled: declared.DisabledIndexes},
 		Eager: declared.Listing == "eager",
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -57,16 +58,25 @@ type Pinner struct {
 	shared    *Shared
 	timelines sync.Map // by catalog.Name
 	tables    sync.Map // of *Table, by Target
+	current   atomic.Bool
 }
 
 // NewPinner returns the pinner of a new query.
 func NewPinner(shared *Shared) *Pinner { return &Pinner{shared: shared} }
 
+// RequireCurrent has the query list its tables' timelines, whatever their
+// [table.Options.MaxStaleness]. Call it before anything is pinned.
+func (p *Pinner) RequireCurrent() { p.current.Store(true) }
+
 // Timeline returns a table's timeline as it was when the query first asked.
 func (p *Pinner) Timeline(ctx context.Context, served *catalog.Table) (*table.Timeline, error) {
 	known, ok := p.timelines.Load(served.Name)
 	if !ok {
-		timeline, err := served.Timeline(ctx)
+		read := served.RecentTimeline
+		if p.current.Load() {
+			read = served.Timeline
+		}
+		timeline, err := read(ctx)
 		if err != nil {
 			return nil, err
 		}

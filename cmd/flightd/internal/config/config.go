@@ -95,7 +95,8 @@ type Table struct {
 	Buckets  Buckets         `key:"buckets"`
 	MergeAs  table.MergeMode `key:"merge_as" oneof:"commit_time event_time"`
 
-	DisabledIndexes []string `key:"disabled_indexes"`
+	DisabledIndexes []string      `key:"disabled_indexes"`
+	MaxStaleness    time.Duration `key:"max_staleness" zero:"allowed"`
 }
 
 // Buckets are the writer's settings of a bucket index.

@@ -61,9 +61,10 @@ tables:
     timezone: Asia/Tokyo
     buckets: {fields: "id, city", count: 64}
     merge_as: EVENT_TIME
+    max_staleness: 5s
     disabled_indexes: Record_Index, secondary_index_by_email
   copy: *orders
-  2024: {path: old, timezone: "+05:30"}
+  2024: {path: old, max_staleness: 0, timezone: "+05:30"}
 users:
   ann:
     tables:
@@ -79,6 +80,7 @@ users:
 	tokyo, err := time.LoadLocation("Asia/Tokyo")
 	require.NoError(t, err)
 	orders := Table{Path: "s3://lake/raw/orders_v2", Timezone: Zone{tokyo}, Buckets: Buckets{[]string{"id", "city"}, 64}, MergeAs: table.EventTime}
+	orders.MaxStaleness = 5 * time.Second
 	orders.DisabledIndexes = []string{"Record_Index", "secondary_index_by_email"}
 	assert.Equal(t, orders, c.Tables["sales.orders"])
 	assert.Equal(t, orders, c.Tables["copy"])

@@ -256,7 +256,8 @@ func (s source) decodeScalar(text string, f field) (err error) {
 		}
 		*into = Secret(text)
 	case *time.Duration:
-		if *into, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", ""))); err != nil || *into <= 0 {
+		*into, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+		if err != nil || *into < 0 || *into == 0 && f.tag.Get("zero") != "allowed" {
 			return fmt.Errorf("%q is not a length of time such as 30s, 5m or 2h", text)
 		}
 	case *int:
