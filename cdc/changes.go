@@ -46,6 +46,8 @@ type Changes struct {
 	// state after the next commit is reported as an insert.
 	startsWithSnapshot bool
 	skip               int
+	// shortestRun is the fewest commits of a run that are worth a history.
+	shortestRun int
 }
 
 // Changes prepares to read the range's changes, without reading any data file. It fails if a
@@ -57,7 +59,7 @@ func (r *Range) Changes(ctx context.Context, options Options) (_ *Changes, err e
 	if options.Index == nil {
 		options.Index = fileindex.New(fileindex.Options{})
 	}
-	c := &Changes{source: r, options: options, startsWithSnapshot: r.lastSeen < 0}
+	c := &Changes{source: r, options: options, startsWithSnapshot: r.lastSeen < 0, shortestRun: 8}
 	if c.schema, err = outputSchema(r.end.Schema(), options); err != nil {
 		return nil, err
 	} else if err := r.checkNotUndone(ctx); err != nil {
@@ -118,20 +120,19 @@ var errStopped = errors.New("stopped")
 // events yields the batches of each commit, and then the position after it.
 func (c *Changes) events(ctx context.Context, yield func(Event) bool) error {
 	index := c.skip
-	for step, err := range c.source.end.Replay(ctx, c.source.commits()[c.skip:]) {
-		if err == nil {
-			if c.startsWithSnapshot && index == c.skip {
-				step.Before = nil
+	for w, err := range c.windows(ctx) {
+		for at, step := range w.steps {
+			if err := c.readStep(ctx, w, at, func(batch arrow.RecordBatch) bool { return yield(Event{Batch: batch}) }); err != nil {
+				return c.explainMissingFile(ctx, step, index, err)
 			}
-			err = c.readStep(ctx, step, func(batch arrow.RecordBatch) bool { return yield(Event{Batch: batch}) })
+			index++
+			position := c.source.positionAfter(index)
+			if !yield(Event{End: &position}) {
+				return errStopped
+			}
 		}
 		if err != nil {
-			return c.explainMissingFile(ctx, step, index, err)
-		}
-		index++
-		position := c.source.positionAfter(index)
-		if !yield(Event{End: &position}) {
-			return errStopped
+			return err
 		}
 	}
 	return nil
@@ -140,7 +141,7 @@ func (c *Changes) events(ctx context.Context, yield func(Event) bool) error {
 // explainMissingFile checks whether a missing file was removed by a clean or a restore since
 // the read began. If so it returns an error that says that, and otherwise cause.
 func (c *Changes) explainMissingFile(ctx context.Context, step table.Step, index int, cause error) error {
-	if !errors.Is(cause, fs.ErrNotExist) || step.After == nil {
+	if !errors.Is(cause, fs.ErrNotExist) {
 		return cause
 	}
 	err := cmp.Or(step.Before, step.After).CheckKept(ctx)

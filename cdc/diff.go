@@ -28,7 +28,11 @@ type change struct{ before, after columnar.Ref }
 
 // diff compares one file group before and after the commit, and emits its changes.
 func (d *differ) diff(ctx context.Context, t task) error {
-	if t.before == nil {
+	if t.run != nil && t.deletes {
+		return d.emitRecorded(ctx, t.run.history, deletesOf(t.run.current))
+	} else if t.run != nil {
+		return d.emitRecorded(ctx, t.run.history, upsertsOf(t.run.current))
+	} else if t.before == nil {
 		return d.emitAll(ctx, d.step.After, *t.after, afterColumn)
 	} else if t.after == nil {
 		return d.emitAll(ctx, d.step.Before, *t.before, beforeColumn)
@@ -71,13 +75,13 @@ func (d *differ) send(batch arrow.RecordBatch) error {
 	return nil
 }
 
-func (d *differ) newReader(snapshot *table.Snapshot, columns []string) (*reader.Reader, error) {
-	return reader.New(snapshot, reader.Options{Columns: columns, Mergers: d.options.Mergers, Allocator: d.options.Allocator})
+func (c *Changes) newReader(snapshot *table.Snapshot, columns []string) (*reader.Reader, error) {
+	return reader.New(snapshot, reader.Options{Columns: columns, Mergers: c.options.Mergers, Allocator: c.options.Allocator})
 }
 
-func (d *differ) imageColumns() (columns []string) {
-	for _, field := range d.step.After.Schema().Fields() {
-		if !d.options.JSON || !isPhysical(field.Name) {
+func (c *Changes) imageColumns() (columns []string) {
+	for _, field := range c.source.end.Schema().Fields() {
+		if !c.options.JSON || !isPhysical(field.Name) {
 			columns = append(columns, field.Name)
 		}
 	}

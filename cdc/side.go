@@ -68,7 +68,7 @@ func (d *differ) load(ctx context.Context, s, other *side) error {
 	return nil
 }
 
-func (d *differ) mergeSpace() *table.MergeSpace { return d.step.After.Table().Options().MergeSpace }
+func (c *Changes) mergeSpace() *table.MergeSpace { return c.source.end.Table().Options().MergeSpace }
 
 // read yields the rows of a side that may differ from those of the other.
 func (d *differ) read(ctx context.Context, s, other *side) iter.Seq2[arrow.RecordBatch, error] {

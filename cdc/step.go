@@ -20,18 +20,24 @@ const maxWorkers = 8
 // A task asks for one file group's deletes, its inserts and updates, or both.
 type task struct {
 	before, after *table.Slice // nil where the group does not exist
+	run           *run         // if set, its history has the changes, and there are no slices
 	deletes       bool
 	upserts       bool
 }
 
-// readStep yields the changes of one commit. With no state before it, all rows are inserts.
-func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arrow.RecordBatch) bool) error {
+// readStep yields the changes of one commit of a window. With no state before it, all rows are inserts.
+func (c *Changes) readStep(ctx context.Context, w *window, at int, yield func(arrow.RecordBatch) bool) error {
+	step := w.steps[at]
 	if step.Before != nil && step.Commit.IsService() {
 		if changes, err := c.mayChangeRows(ctx, step); !changes {
 			return cmp.Or(err, ctx.Err())
 		}
 	}
-	phases, err := c.planTasks(ctx, step)
+	runs, err := w.advance(ctx, at)
+	if err != nil {
+		return err
+	}
+	phases, err := c.planTasks(ctx, step, runs)
 	if err == nil && step.Commit.Archived() {
 		err = cmp.Or(step.Before, step.After).CheckKept(ctx)
 	}
@@ -45,11 +51,19 @@ func (c *Changes) readStep(ctx context.Context, step table.Step, yield func(arro
 
 // planTasks returns the tasks of a commit in two phases. A row can move to another file group,
 // and its delete must come before its insert. So the first phase reports the deletes that may
-// be such moves, and the second everything else.
-func (c *Changes) planTasks(ctx context.Context, step table.Step) (phases [2][]task, err error) {
+// be such moves, and the second everything else. runs are those whose histories include the commit.
+func (c *Changes) planTasks(ctx context.Context, step table.Step, runs []*run) (phases [2][]task, err error) {
 	touched, withDeletes := groupSet{}, groupsWithDeletes(step.Commit)
 	touched.addWrites(step.Commit)
 	maps.Copy(touched, withDeletes)
+	mayMove := len(touched) > 1 && step.Commit.Operation != "DELETE"
+	for _, r := range runs {
+		delete(touched, r.group)
+		if r.history.has(deletesOf(r.current)) {
+			phases[0] = append(phases[0], task{run: r, deletes: true})
+		}
+		phases[1] = append(phases[1], task{run: r, upserts: true})
+	}
 	slicesIn := func(state *table.Snapshot) ([]table.Slice, error) {
 		if step.Before == nil || step.Commit.IsBlank() { // Any group may have changed.
 			return c.options.Index.Locate(state, fileindex.Query{}).All(ctx)
@@ -73,7 +87,7 @@ func (c *Changes) planTasks(ctx context.Context, step table.Step) (phases [2][]t
 	for i, slice := range after {
 		g := group{slice.Partition, slice.FileID}
 		t := task{before: unpaired[g], after: &after[i], deletes: true, upserts: true}
-		if t.before != nil && (step.Commit.IsBlank() || withDeletes[g] && len(touched) > 1 && step.Commit.Operation != "DELETE") {
+		if t.before != nil && (step.Commit.IsBlank() || withDeletes[g] && mayMove) {
 			phases[0], t.deletes = append(phases[0], task{before: t.before, after: t.after, deletes: true}), false
 		}
 		phases[1] = append(phases[1], t)

@@ -156,18 +156,18 @@ func (b *chunkBuilder) column(ctx context.Context, column int) (arrow.Array, err
 
 // placeholderTest returns a function that reports whether a value means "unchanged", so that
 // the next version's value is used instead. It returns nil if no value of the field does.
-func (b *chunkBuilder) placeholderTest(field arrow.Field) func(values arrow.Array, row int) bool {
+func (m *merge) placeholderTest(field arrow.Field) func(values arrow.Array, row int) bool {
 	equals := func(marker filter.Value) func(arrow.Array, int) bool {
 		return func(values arrow.Array, row int) bool { return filter.ValueAt(values, row) == marker }
 	}
-	switch b.rules.Fill {
+	switch m.rules.Fill {
 	case table.FillNothing:
 		return nil
 	case table.FillUnavailable:
 		if !arrow.IsBaseBinary(field.Type.ID()) {
 			return nil
 		}
-		return equals(filter.Text(b.rules.Unavailable))
+		return equals(filter.Text(m.rules.Unavailable))
 	case table.FillDefaults:
 		if kind := field.Type.ID(); columnar.AllDefaults.Cover(field) && (arrow.IsPrimitive(kind) || kind == arrow.STRING) {
 			if declared, err := columnar.AllDefaults.Fill(heap, field, 1); err == nil {

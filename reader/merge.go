@@ -34,6 +34,9 @@ type candidate struct {
 // A logMerger decides which version of each row wins.
 type logMerger struct {
 	*merge
+	amongLogs, againstBase      *comparator
+	isMarked, isDeleteOperation []func(row int) bool // by block
+
 	versions []version
 	// winners holds, by row ID, the version that has won among the log records so far.
 	winners []candidate
@@ -81,35 +84,46 @@ func (m *merge) decide(ctx context.Context, matched *rowMatches) (*patch, error)
 	if m.rules.Custom != "" {
 		return m.resolveCustom(ctx, matched)
 	}
-	amongLogs, againstBase, err := m.comparators()
+	lm, err := m.newLogMerger(ctx, matched)
 	if err != nil {
 		return nil, err
-	} else if err := amongLogs.load(ctx, nil); err != nil {
+	}
+	lm.versions, lm.winners = make([]version, 0, len(matched.rowIDs)+len(matched.baseRows)), make([]candidate, 0, len(matched.baseIndex))
+	for ref, rowID := range matched.records {
+		if next := lm.newRecord(ref); int(rowID) == len(lm.winners) {
+			lm.winners = append(lm.winners, next)
+		} else {
+			lm.winners[rowID] = lm.mergeRecords(lm.amongLogs, lm.winners[rowID], next)
+		}
+	}
+	return lm.buildPatch(lm.againstBase, matched), nil
+}
+
+func (m *merge) newLogMerger(ctx context.Context, matched *rowMatches) (_ *logMerger, err error) {
+	lm := &logMerger{merge: m}
+	if lm.amongLogs, lm.againstBase, err = m.comparators(); err != nil {
 		return nil, err
-	} else if err := againstBase.load(ctx, matched.baseRows); err != nil {
+	} else if err := lm.amongLogs.load(ctx, nil); err != nil {
+		return nil, err
+	} else if err := lm.againstBase.load(ctx, matched.baseRows); err != nil {
 		return nil, err
 	}
 	marks, operations := m.deleteMarks(), m.deleteOperations()
-	isMarked, isDeleteOperation := make([]func(int) bool, len(m.blocks)), make([]func(int) bool, len(m.blocks))
-	for source, block := range m.blocks {
-		isMarked[source], isDeleteOperation[source] = marks.in(block), operations.in(block)
+	for _, block := range m.blocks {
+		lm.isMarked, lm.isDeleteOperation = append(lm.isMarked, marks.in(block)), append(lm.isDeleteOperation, operations.in(block))
 	}
+	return lm, nil
+}
 
-	lm := &logMerger{merge: m, versions: make([]version, 0, len(matched.rowIDs)+len(matched.baseRows)), winners: make([]candidate, 0, len(matched.baseIndex))}
-	for ref, rowID := range matched.records {
-		block, next := m.blocks[ref.Source], lm.newCandidate(ref)
-		next.partial, next.fromDeleteBlock = block.Partial, block.Kind == logfile.Delete
-		marked := isMarked[ref.Source](int(ref.Row))
-		next.deleted = next.fromDeleteBlock || marked || isDeleteOperation[ref.Source](int(ref.Row))
-		next.unordered = next.deleted && (next.fromDeleteBlock || !m.rules.Legacy) && amongLogs.unordered(ref)
-		next.alwaysBeatsBase = next.deleted && (next.unordered || m.alwaysBeatsBase(next.fromDeleteBlock, marked))
-		if int(rowID) == len(lm.winners) {
-			lm.winners = append(lm.winners, next)
-		} else {
-			lm.winners[rowID] = lm.mergeRecords(amongLogs, lm.winners[rowID], next)
-		}
-	}
-	return lm.buildPatch(againstBase, matched), nil
+// newRecord returns a log record as a candidate.
+func (lm *logMerger) newRecord(ref columnar.Ref) candidate {
+	block, next := lm.blocks[ref.Source], lm.newCandidate(ref)
+	next.partial, next.fromDeleteBlock = block.Partial, block.Kind == logfile.Delete
+	marked := lm.isMarked[ref.Source](int(ref.Row))
+	next.deleted = next.fromDeleteBlock || marked || lm.isDeleteOperation[ref.Source](int(ref.Row))
+	next.unordered = next.deleted && (next.fromDeleteBlock || !lm.rules.Legacy) && lm.amongLogs.unordered(ref)
+	next.alwaysBeatsBase = next.deleted && (next.unordered || lm.alwaysBeatsBase(next.fromDeleteBlock, marked))
+	return next
 }
 
 func (m *merge) fitOneChunk() bool {

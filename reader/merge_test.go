@@ -61,12 +61,15 @@ func TestMergeAgreesWithTheModel(t *testing.T) {
 			}
 			h.files.commit()
 			before, rowsBefore := h.check(tbl), h.model.rows()
+			states := []state{{h.files.clock, rowsBefore}}
 			for range rapid.IntRange(1, 5).Draw(t, "commits") {
 				h.write()
 				after := h.check(tbl)
 				h.checkChanges(before, after, rowsBefore)
 				before, rowsBefore = after, h.model.rows()
+				states = append(states, state{h.files.clock, rowsBefore})
 			}
+			h.checkRevisions(before, states[rapid.IntRange(0, len(states)-1).Draw(t, "first state"):])
 		}))
 	}
 }
