@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"hudiflight/fileindex"
@@ -67,11 +68,16 @@ func (t *Table) LastWrite(ctx context.Context) (time.Time, error) {
 
 // Describe is [table.Table.Describe]. Errors name the table.
 func (t *Table) Describe(ctx context.Context) (*table.Description, error) {
+	description, _, err := t.describeWithin(ctx, math.MaxInt64)
+	return description, err
+}
+
+func (t *Table) describeWithin(ctx context.Context, limit int64) (_ *table.Description, timelineBytes int64, _ error) {
 	if t.ambiguity != nil {
-		return nil, t.Error(t.ambiguity)
+		return nil, 0, t.Error(t.ambiguity)
 	}
-	description, err := t.hudi.Describe(ctx)
-	return description, t.Error(err)
+	description, timelineBytes, err := t.hudi.DescribeWithin(ctx, limit)
+	return description, timelineBytes, t.Error(err)
 }
 
 // Error wraps an error with the table's name, as in "table trips: ...". It returns nil for nil.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -29,11 +30,21 @@ type descriptionKey struct{ timeline uint64 }
 // Describe describes the table's latest snapshot. While the timeline stays the same that costs one
 // listing, even if the cache has no room for the table's commits.
 func (t *Table) Describe(ctx context.Context) (*Description, error) {
-	return withListing(ctx, t, func(listed timelineListing) (*Description, error) {
+	description, _, err := t.DescribeWithin(ctx, math.MaxInt64)
+	return description, err
+}
+
+// DescribeWithin is [Table.Describe], unless that would read a timeline of more than limit bytes. It
+// then returns no description, but the timeline's size.
+func (t *Table) DescribeWithin(ctx context.Context, limit int64) (_ *Description, timelineBytes int64, _ error) {
+	description, err := withListing(ctx, t, func(listed timelineListing) (*Description, error) {
 		if last := t.version.Load(); last.isCurrent(listed) {
 			if description, ok := cache.Get[*Description](t.options.Cache, descriptionKey{last.id}); ok {
 				return description, nil
 			}
+		}
+		if timelineBytes = listed.bytes(); timelineBytes > limit {
+			return nil, nil
 		}
 		timeline, err := t.readTimeline(ctx, listed)
 		if err != nil {
@@ -47,6 +58,14 @@ func (t *Table) Describe(ctx context.Context) (*Description, error) {
 		t.options.Cache.Put(descriptionKey{timeline.id}, description, 256*int64(description.Schema.NumFields()))
 		return description, nil
 	})
+	return description, timelineBytes, err
+}
+
+func (l timelineListing) bytes() (total int64) {
+	for _, entry := range l.entries {
+		total += entry.Size
+	}
+	return total
 }
 
 // LastWrite returns the checkpoint of the newest completed write, or the zero time if there is
