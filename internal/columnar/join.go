@@ -29,6 +29,26 @@ func Join(mem memory.Allocator, dataType arrow.DataType, pieces []arrow.Array) (
 	return joined, nil
 }
 
+// JoinBatches is [Join] for one or more batches of the same schema. The caller releases the result.
+func JoinBatches(mem memory.Allocator, batches []arrow.RecordBatch) (_ arrow.RecordBatch, err error) {
+	schema := batches[0].Schema()
+	columns, pieces := make([]arrow.Array, schema.NumFields()), make([]arrow.Array, len(batches))
+	defer Release(columns)
+	for column := range columns {
+		for i, batch := range batches {
+			pieces[i] = batch.Column(column)
+		}
+		if columns[column], err = Join(mem, schema.Field(column).Type, pieces); err != nil {
+			return nil, err
+		}
+	}
+	var rows int64
+	for _, batch := range batches {
+		rows += batch.NumRows()
+	}
+	return array.NewRecordBatch(schema, columns, rows), nil
+}
+
 // countNulls computes the null counts now. A sliced Arrow array otherwise computes its count on
 // first use, without a lock, which is a data race once it is shared.
 func countNulls(values arrow.Array) {

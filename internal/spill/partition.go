@@ -21,6 +21,8 @@ const (
 	minWriteBytes = 64 << 10
 	minBuckets    = 4
 	maxBuckets    = 128
+	// More than maxHeldBatches are joined before they are divided, since each bucket looks at all.
+	maxHeldBatches = 128
 	// minPartitionBytes keeps a tiny budget from making a partition of each key.
 	minPartitionBytes = 24 << 10
 )
@@ -65,10 +67,18 @@ func (p *Partitioner) Add(batch arrow.RecordBatch) error {
 	}
 	batch.Retain()
 	p.held = append(p.held, batch)
-	if p.heldBytes += bytesOf(batch); p.heldBytes > p.limit {
-		return p.flush()
+	if p.heldBytes += bytesOf(batch); p.heldBytes <= p.limit {
+		return nil
 	}
-	return nil
+	if len(p.held) > maxHeldBatches {
+		joined, err := p.joinHeld()
+		if err != nil {
+			return err
+		} else if p.held, p.heldBytes = append(p.held, joined), bytesOf(joined); p.heldBytes <= p.limit/2 {
+			return nil
+		}
+	}
+	return p.flush()
 }
 
 func bytesOf(batch arrow.RecordBatch) int64 {
@@ -210,15 +220,18 @@ func (p *Partitioner) useHeld(use func(arrow.RecordBatch) error) error {
 	if len(p.held) == 0 {
 		return nil
 	}
-	pieces := byColumn(p.held)
-	partition, err := build(p.held[0].Schema(), func(column int, dataType arrow.DataType) (arrow.Array, error) {
-		return columnar.Join(heap, dataType, pieces[column])
-	})
-	if p.dropHeld(); err != nil {
+	partition, err := p.joinHeld()
+	if err != nil {
 		return err
 	}
 	defer partition.Release()
 	return use(partition)
+}
+
+// joinHeld returns the held rows as one batch, and holds them no longer.
+func (p *Partitioner) joinHeld() (arrow.RecordBatch, error) {
+	defer p.dropHeld()
+	return columnar.JoinBatches(heap, p.held)
 }
 
 func (p *Partitioner) dropHeld() {

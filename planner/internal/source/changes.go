@@ -59,7 +59,7 @@ func (c *changes) Open(ctx context.Context, columns []int) (duckdb.Pass, error) 
 	}
 	return prefetchInOrder(ctx, func(ctx context.Context) Batches {
 		return func(yield func(arrow.RecordBatch, error) bool) {
-			selected.Read(ctx)(func(batch arrow.RecordBatch, err error) bool { return yield(batch, c.served.Error(err)) })
+			joinSmall(selected.Read(ctx))(func(batch arrow.RecordBatch, err error) bool { return yield(batch, c.served.Error(err)) })
 		}
 	}), nil
 }
