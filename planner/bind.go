@@ -31,6 +31,8 @@ type binding struct {
 	specs  []source.ScanSpec
 	// inEngine is the query as DuckDB runs it, with inputs that are yet to be connected.
 	inEngine duckdb.Query
+	// spelled is what inEngine was written from.
+	spelled spelledQuery
 	// joins reports that the sizes of the sources matter to how the query is best run.
 	joins bool
 	// rowWise reports that the query handles each row of one source alone, and direct that it
@@ -59,7 +61,7 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 	if slices.ContainsFunc(sources, is[*source.LiveFeed]) && (len(sources) > 1 || !bound.direct && !bound.rowWise) {
 		return binding{}, source.ErrEndless
 	}
-	bound.inEngine = withValues.inEngine()
+	bound.inEngine, bound.spelled = withValues.inEngine(), withValues
 	bound.inEngine.Session, bound.inEngine.KeepsRows = session, !bound.rowWise
 	// The rows of a table have no order of their own, unlike those of changes, reports and range().
 	bound.inEngine.AnyOrder = !q.Sorts && slices.ContainsFunc(sources, is[*source.Table])
@@ -131,7 +133,7 @@ func (b binder) bindSpelled(ctx context.Context, s spelledQuery, sources []sourc
 	for i, each := range sources {
 		spec := each.Spec()
 		spec.Filter, spec.Conditions = both(spec.Filter, pushed.Scans[i].Filter), pushed.Scans[i].Conditions
-		spec.Links = pushed.Scans[i].Links
+		spec.Links, spec.Shape = pushed.Scans[i].Links, pushed.Scans[i].Shape
 		if bound.direct && i == bound.soleSource {
 			spec.Exact, spec.Columns, spec.Limit = true, pushed.Direct.Columns, pushed.Direct.Limit
 		}

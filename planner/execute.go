@@ -65,6 +65,9 @@ func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output
 		}
 	}
 	estimating.Wait()
+	if err := p.takeShortcuts(ctx, &query, scans); err != nil {
+		return err
+	}
 	for batch, err := range p.engine.Run(ctx, query) {
 		if err == nil {
 			err = out.rows(batch.Columns())

@@ -52,6 +52,7 @@ func (c *Cursor) Next() (batch arrow.RecordBatch, err error) {
 				c.scan.retreat(c.task, rows)
 				err = nil
 			}
+			c.task.searcher.show(c.task, rows, batch)
 		}
 		if c.scan.rowsLeft(c.task) == 0 {
 			c.endTask()

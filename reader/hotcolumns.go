@@ -79,7 +79,7 @@ func (r *Reader) hotTasks(ctx context.Context, s *openSlice) []*scanTask {
 	for group, rows := range s.hot.layout.Groups {
 		if rows > 0 {
 			newDecoder := func() decoder { return r.baseDecoder(ctx, s, group) }
-			tasks = append(tasks, &scanTask{slice: s, newDecoder: newDecoder, remaining: spans{{0, rows}}})
+			tasks = append(tasks, &scanTask{slice: s, newDecoder: newDecoder, remaining: spans{{0, rows}}, group: group})
 		}
 	}
 	return tasks

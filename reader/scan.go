@@ -25,6 +25,8 @@ type Scan struct {
 	ctx    context.Context
 	reader *Reader
 	open   func(i int) (*openSlice, error) // returns nil after the last slice
+	// arrange, if set, may reorder, narrow and drop the tasks of the i'th slice.
+	arrange func(i int, tasks []*scanTask) []*scanTask
 
 	mu        sync.Mutex
 	opened    sync.Cond // signalled when opening falls
@@ -115,7 +117,9 @@ func (s *Scan) tasksOf(i int) (tasks []*scanTask, ok bool, err error) {
 		return nil, false, err
 	}
 	defer slice.release()
-	tasks, err = s.reader.tasks(s.ctx, slice)
+	if tasks, err = s.reader.tasks(s.ctx, slice); s.arrange != nil {
+		tasks = s.arrange(i, tasks)
+	}
 	slice.users.Add(int32(len(tasks)))
 	return tasks, true, err
 }
@@ -142,7 +146,8 @@ func (s *Scan) splitLargest() bool {
 func (s *Scan) advance(task *scanTask, n int) (span, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(task.remaining) == 0 {
+	if len(task.remaining) == 0 || task.searcher.isDone() {
+		task.remaining = nil
 		return span{}, false
 	}
 	next := &task.remaining[0]

@@ -65,7 +65,12 @@ type scanTask struct {
 	// which the task's row group or chunk starts at firstRow.
 	hidden   rowSet
 	firstRow int64
+	group    int // the row group, or patchGroup
+	searcher *taskSearcher
 }
+
+// patchGroup stands for the row group of merged rows.
+const patchGroup = -1
 
 // tasks divides a slice into tasks, leaving out the base rows that statistics rule out.
 func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
@@ -80,7 +85,7 @@ func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
 				return nil, table.FileError(s.base.name, err)
 			} else if len(remaining) > 0 {
 				newDecoder := func() decoder { return r.baseDecoder(ctx, s, group) }
-				tasks = append(tasks, &scanTask{s, newDecoder, remaining, s.hiddenBase, rows.first})
+				tasks = append(tasks, &scanTask{s, newDecoder, remaining, s.hiddenBase, rows.first, group, nil})
 			}
 		}
 	}
@@ -89,7 +94,7 @@ func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
 	}
 	for _, chunk := range s.patch.chunks {
 		newDecoder := func() decoder { return &chunkDecoder{ctx, s.logs, s.patch, chunk, map[int]arrow.Array{}} }
-		tasks = append(tasks, &scanTask{s, newDecoder, spans{{0, chunk.rows()}}, s.hiddenMerged, chunk.first})
+		tasks = append(tasks, &scanTask{s, newDecoder, spans{{0, chunk.rows()}}, s.hiddenMerged, chunk.first, patchGroup, nil})
 	}
 	return tasks, nil
 }

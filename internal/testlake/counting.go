@@ -43,3 +43,8 @@ func (s *CountingStore) Take() (listed, opened []string) {
 	listed, opened, s.listed, s.opened = s.listed, s.opened, nil, nil
 	return listed, opened
 }
+
+// Stat implements [storage.Stater]. It opens nothing, and so records nothing.
+func (s *CountingStore) Stat(ctx context.Context, dir string, names []string) []storage.Entry {
+	return storage.Stat(ctx, s.Store, dir, names)
+}

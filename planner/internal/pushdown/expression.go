@@ -32,6 +32,9 @@ type expression struct {
 		LowerInclusive bool `json:"lower_inclusive"`
 		UpperInclusive bool `json:"upper_inclusive"`
 	} `json:"function_data"`
+	// Of an aggregate:
+	Distinction string `json:"aggregate_type"`
+
 	Parameter string `json:"identifier"`
 	Expected  struct {
 		Value constant `json:"value"`

@@ -41,6 +41,7 @@ type Scan struct {
 	Exact bool
 	// Links hold for all of them too, once their values are known.
 	Links []Link
+	Shape Shape
 }
 
 // A Condition is a deterministic SQL expression over some of a table's columns.
@@ -68,6 +69,9 @@ type operator struct {
 	Function struct {
 		Table string `json:"table"`
 	} `json:"function_data"`
+
+	// Of an ORDER BY:
+	Orders []sortKey `json:"orders"`
 
 	// Of a limit:
 	Limit  bound `json:"limit_val"`
@@ -148,6 +152,7 @@ func (l *Logical) Read(parameters map[string]filter.Value) *Plan {
 			plan.Scans[table].Links = links
 		}
 	}
+	r.findShapes(plan, []*operator{l.root})
 	plan.Only, plan.RowWise, plan.Direct = r.singleScan(l.root)
 	return plan
 }

@@ -42,6 +42,9 @@ type ScanSpec struct {
 	// Rows is how many rows pass, if they have been counted, and else 0.
 	Rows int64 `json:"-"`
 
+	// Shape lets a table's scan use summaries of slices in place of rows, or yield only the first rows.
+	Shape pushdown.Shape `json:"-"`
+
 	// Columns and Limit are set for a query that needs no engine. DuckDB
 	// tells which columns it needs only when it runs. A negative Limit is none.
 	Columns []int `json:"-"`

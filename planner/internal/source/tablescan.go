@@ -30,6 +30,8 @@ type TableScan struct {
 	spec    ScanSpec
 	listing *fileindex.Listing
 	listed  atomic.Bool
+	// start, if set, begins a scan of only some of the listed rows.
+	start func(context.Context, *reader.Reader) *reader.Scan
 }
 
 // At implements [reader.Slices].
@@ -64,11 +66,20 @@ func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step
 	if steps = slices.Clone(steps); len(steps) > 0 {
 		steps[0].Detail = strings.TrimSuffix(s.spec.describeFilters()+steps[0].Detail, "; ")
 	}
-	return s.table.served.Name, steps, s.table.served.Error(err)
+	if err != nil {
+		return s.table.served.Name, nil, s.table.served.Error(err)
+	}
+	saved, err := s.shortcutSteps(ctx)
+	return s.table.served.Name, append(steps, saved...), err
 }
 
 // Open implements [Scan]. The caller's threads decode, unless they would wait for the network.
 func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
+	if top, err := s.findTop(ctx); err != nil {
+		return nil, err
+	} else if top != nil {
+		s = s.onlyTop(top)
+	}
 	const packed = true // DuckDB takes hot columns as they are kept.
 	if s.remote() {
 		return s.readAhead(ctx, columns, packed)
@@ -87,13 +98,29 @@ func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Pass,
 
 func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Table().Store()) }
 
+// readers returns how many slices are best read at once.
+func (s *TableScan) readers() int {
+	if s.remote() {
+		return max(runtime.GOMAXPROCS(0), remoteReaders)
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+func (s *TableScan) readerOptions() reader.Options {
+	return reader.Options{
+		Filter: s.rowFilter(), Advisory: !s.spec.Exact,
+		Allocator: s.table.shared.Allocator, Memory: s.table.shared.ScanMemory, HotColumns: s.table.shared.HotColumns,
+	}
+}
+
 func (s *TableScan) read(ctx context.Context, columns []int, packed bool) (duckdb.Pass, error) {
-	rows, err := reader.New(s.table.snapshot, reader.Options{
-		Columns: columnNames(s.table.schema, columns), Filter: s.rowFilter(), Advisory: !s.spec.Exact,
-		Allocator: s.table.shared.Allocator, Memory: s.table.shared.ScanMemory, HotColumns: s.table.shared.HotColumns, Packed: packed,
-	})
+	options := s.readerOptions()
+	options.Columns, options.Packed = columnNames(s.table.schema, columns), packed
+	rows, err := reader.New(s.table.snapshot, options)
 	if err != nil {
 		return nil, s.table.served.Error(err)
+	} else if s.start != nil {
+		return slicePass{s.start(ctx, rows), s.table.served}, nil
 	}
 	return slicePass{rows.Scan(ctx, s), s.table.served}, nil
 }
@@ -105,11 +132,7 @@ func (s *TableScan) readAhead(ctx context.Context, columns []int, packed bool) (
 		stop()
 		return nil, err
 	}
-	readers := runtime.GOMAXPROCS(0)
-	if s.remote() {
-		readers = max(readers, remoteReaders)
-	}
-	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(pass)}, readers), pass.Close), nil
+	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(pass)}, s.readers()), pass.Close), nil
 }
 
 // slicePass and sliceCursor name the table in the reader's errors.

@@ -89,5 +89,7 @@ func (r *rewriter) statement(ctx context.Context, query node) (_ *Statement, err
 	if s.References, err = r.replaceReferences(ctx, references, aliases); err != nil {
 		return nil, err
 	}
+	s.replaceCounts(query, false)
+	visitAll(query, replaceLimit)
 	return s, s.print(ctx, query, r.grammar)
 }

@@ -23,11 +23,12 @@ type Statement struct {
 	// pieces is the text around the holes, so there is one more piece than there are holes.
 	pieces []string
 	holes  []hole
+	counts []count
 	// soleText is the text that the statement was made from, if it fits no other with the same template.
 	soleText string
 }
 
-// A hole stands for the index'th reference or value.
+// A hole stands for the index'th reference, value or count.
 type hole struct {
 	kind  holeKind
 	index int
@@ -39,12 +40,15 @@ const (
 	referenceHole  holeKind = "r"
 	ordinalityHole holeKind = "o" // a reference WITH ORDINALITY
 	valueHole      holeKind = "v"
+	countHole      holeKind = "c"
+	limitHole      holeKind = "l" // a LIMIT whose number is the index itself
+	limitValueHole holeKind = "k" // a LIMIT that is a value
 )
 
 // holePrefix is secret, so that nothing which a user writes is taken for a hole.
 var (
 	holePrefix  = "hole" + strings.ToLower(rand.Text())
-	holePattern = regexp.MustCompile(`\$?` + holePrefix + `([rov])(\d+)`)
+	holePattern = regexp.MustCompile(`\$?` + holePrefix + `([rovclk])(\d+)`)
 )
 
 // name is that of the table or the parameter which marks the hole in the tree.
@@ -69,6 +73,11 @@ func (s *Statement) print(ctx context.Context, query node, grammar Grammar) erro
 // SQL returns the query with a table's name or a subquery for each reference, and with an
 // expression for each parameter and then for each of its text's constants.
 func (s *Statement) SQL(relations, values []string) string {
+	return s.VariantSQL(Variant{}, relations, values)
+}
+
+// VariantSQL is [Statement.SQL] for a variant of the statement.
+func (s *Statement) VariantSQL(variant Variant, relations, values []string) string {
 	var out strings.Builder
 	for i, h := range s.holes {
 		out.WriteString(s.pieces[i])
@@ -79,6 +88,12 @@ func (s *Statement) SQL(relations, values []string) string {
 			out.WriteString("(SELECT *, row_number() OVER () AS ordinality FROM " + relations[h.index] + ")")
 		case valueHole:
 			out.WriteString(values[h.index])
+		case countHole:
+			out.WriteString(variant.count(s.counts[h.index]))
+		case limitHole:
+			out.WriteString(variant.limit(strconv.Itoa(h.index)))
+		case limitValueHole:
+			out.WriteString(variant.limit(values[h.index]))
 		}
 	}
 	out.WriteString(s.pieces[len(s.holes)])

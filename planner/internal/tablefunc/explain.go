@@ -9,7 +9,7 @@ import (
 
 var explainColumns = reportColumns("scan count, table_name, step, partitions count, slices count, detail")
 
-// bindExplain locates a query's files, and reads none of them.
+// bindExplain locates a query's files. It reads only what a shortcut needs in order to leave some out.
 func bindExplain(ctx context.Context, call Call) (source.Source, error) {
 	scans, err := call.ScansOf(ctx, call.Arguments["sql"])
 	if err != nil {

@@ -1,0 +1,62 @@
+package planner
+
+import (
+	"context"
+
+	"hudiflight/internal/columnar"
+	"hudiflight/planner/internal/duckdb"
+	"hudiflight/planner/internal/pushdown"
+	"hudiflight/planner/internal/source"
+	"hudiflight/planner/internal/syntax"
+)
+
+// usable returns the shape of a reference's scan if its shortcut is on and can be taken, and else none.
+func (s shortcuts) usable(shape pushdown.Shape, q query, reference int, from source.Source) pushdown.Shape {
+	table, isTable := from.(*source.Table)
+	switch a := shape.Aggregate; {
+	case !isTable || q.Explain != "":
+	case shape.Top != nil && s.topN && table.CanFindTop(shape.Top):
+		return shape
+	case a != nil && s.metadataAnswers && table.CanAnswer(a) && (!a.Counts || q.TakesWeights(reference, sqlNames(table))):
+		return shape
+	}
+	return pushdown.Shape{}
+}
+
+func sqlNames(of source.Source) (names []string) {
+	for _, field := range columnar.SQLNames(of.Schema().Fields()) {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
+// takeShortcuts puts answers from summaries in the place of the inputs that have them, and writes
+// the query in the variant that suits those and the engine's memory.
+func (p *Plan) takeShortcuts(ctx context.Context, query *duckdb.Query, scans []source.Scan) error {
+	variant := syntax.Variant{FullSorts: p.query.LimitsSort() && !p.engine.FitsTopN(p.Schema())}
+	for i, scan := range scans {
+		files, isTable := scan.(*source.TableScan)
+		if !isTable {
+			continue
+		}
+		// With rows so wide, each further thread would take much of the memory for its own vectors.
+		query.Inputs[i].Serial = query.Inputs[i].Serial || variant.FullSorts
+		answer, err := files.Answer(ctx)
+		if err != nil {
+			return err
+		} else if answer == nil {
+			continue
+		}
+		if query.Inputs[i].Schema, query.Inputs[i].Open = answer.Schema(), answer.Open; answer.Weighted() {
+			variant.Weighted = append(variant.Weighted, i)
+		}
+	}
+	if variant.FullSorts || len(variant.Weighted) > 0 {
+		relations := make([]string, len(scans))
+		for i := range relations {
+			relations[i] = duckdb.InputSQL(i)
+		}
+		query.SQL = p.query.Explain + p.query.VariantSQL(variant, relations, p.binding.spelled.values)
+	}
+	return nil
+}
