@@ -40,7 +40,11 @@ var errDoNotCache = errors.New("the value is not to be cached")
 
 // directory lists a directory through the cache. It keeps a leaf there only if cacheLeaf is set.
 func (s *search) directory(ctx context.Context, name string, cacheLeaf bool) (*directory, error) {
-	dir, err := cache.Load(ctx, s.cache, directoryKey{s.snapshot.ID(), name}, func() (*directory, int64, error) {
+	key := directoryKey{revision: s.snapshot.Revision(name), dir: name}
+	if s.everyState {
+		key.snapshot = s.snapshot.ID()
+	}
+	dir, err := cache.Load(ctx, s.cache, key, func() (*directory, int64, error) {
 		entries, err := s.snapshot.List(ctx, name)
 		if err != nil {
 			return nil, 0, err

@@ -13,14 +13,19 @@ import (
 // The bytes that a slice and each of its files take in memory, apart from their names.
 const sliceBytes, fileBytes = 64, 144
 
-// Listings are cached under the snapshot's ID, which changes when they go stale: see
-// [table.Snapshot.List].
+// Listings are cached under the directory's revision, so that a commit leaves those of the other
+// partitions in use. It also changes when they go stale: see [table.Snapshot.List].
 type (
 	slicesKey struct {
-		snapshot, dir string
-		indexed       bool
+		revision table.Revision
+		dir      string
+		indexed  bool
 	}
-	directoryKey struct{ snapshot, dir string }
+	directoryKey struct {
+		revision table.Revision
+		dir      string
+		snapshot string // set if the files of earlier states matter, which a clean removes within a revision
+	}
 )
 
 // partitionSlices are all the slices of a partition, before any pruning.
@@ -33,7 +38,7 @@ type partitionSlices struct {
 // list returns the slices of a partition, from the files index or else from its directory.
 func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error) {
 	indexed := s.pruners[0].name == mdt.Files && !p.straySlashes
-	return cache.Load(ctx, s.cache, slicesKey{s.snapshot.ID(), p.path, indexed}, func() (l partitionSlices, size int64, err error) {
+	return cache.Load(ctx, s.cache, slicesKey{s.snapshot.Revision(p.path), p.path, indexed}, func() (l partitionSlices, size int64, err error) {
 		var files []storage.Entry
 		if s.isAheadOfWalk(p) {
 			// The walk will skip a leaf, so its slices are all that the cache needs of it.
@@ -80,7 +85,7 @@ func (s *search) files(ctx context.Context, partition string, indexed bool) (fil
 // Files returns the files of a partition, those of earlier and later states included. It is a
 // [table.Lister]. Do not modify the result.
 func (x *Index) Files(ctx context.Context, snapshot *table.Snapshot, partition string) ([]storage.Entry, error) {
-	s, err := request{Index: x, snapshot: snapshot}.open(ctx)
+	s, err := request{Index: x, snapshot: snapshot, everyState: true}.open(ctx)
 	if err != nil {
 		return nil, err
 	}

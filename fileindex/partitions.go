@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"hudiflight/filter"
 	"hudiflight/table"
@@ -30,6 +31,7 @@ type partition struct {
 
 // A partitionSet is a sorted set of partitions, shared between queries.
 type partitionSet struct {
+	id         uint64 // unique, but for the set's clones
 	partitions []*partition
 	// withSubdirs is set if the ranges of each partition also cover those in its subdirectories.
 	withSubdirs bool
@@ -37,6 +39,8 @@ type partitionSet struct {
 	parsed  sync.Once
 	columns []zoneMap
 }
+
+var lastSetID atomic.Uint64
 
 // pathColumnsOf returns the columns whose values come from a partition's path.
 func pathColumnsOf(snapshot *table.Snapshot) []string {
@@ -51,7 +55,7 @@ func newPartitionSet(names []string, withSubdirs bool) *partitionSet {
 		all[i] = partition{path: dir, straySlashes: dir != name}
 	}
 	slices.SortFunc(all, func(a, b partition) int { return strings.Compare(a.path, b.path) })
-	l := &partitionSet{withSubdirs: withSubdirs}
+	l := &partitionSet{id: lastSetID.Add(1), withSubdirs: withSubdirs}
 	for i := range all {
 		if last := len(l.partitions) - 1; last >= 0 && l.partitions[last].path == all[i].path {
 			l.partitions[last].straySlashes = l.partitions[last].straySlashes || all[i].straySlashes
@@ -60,6 +64,17 @@ func newPartitionSet(names []string, withSubdirs bool) *partitionSet {
 		}
 	}
 	return l
+}
+
+// hasAll reports whether adding some names that Hudi recorded would leave the set as it is.
+func (l *partitionSet) hasAll(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		if findPartition(l.partitions, name) != nil {
+			return false
+		}
+		p := findPartition(l.partitions, table.PartitionDir(name))
+		return p == nil || !p.straySlashes
+	})
 }
 
 // zoneMaps parses the paths, once, and returns a zone map for each path column. Queries that test
@@ -119,7 +134,7 @@ func (l *partitionSet) parsedSize(snapshot *table.Snapshot) int64 {
 
 // clone copies a set whose paths are not parsed.
 func (l *partitionSet) clone() *partitionSet {
-	all, clone := make([]partition, len(l.partitions)), &partitionSet{partitions: make([]*partition, len(l.partitions)), withSubdirs: l.withSubdirs}
+	all, clone := make([]partition, len(l.partitions)), &partitionSet{id: l.id, partitions: make([]*partition, len(l.partitions)), withSubdirs: l.withSubdirs}
 	for i, p := range l.partitions {
 		all[i], clone.partitions[i] = *p, &all[i]
 	}

@@ -9,11 +9,12 @@ import (
 	"hudiflight/filter"
 	"hudiflight/internal/cache"
 	"hudiflight/mdt"
+	"hudiflight/table"
 )
 
 type knownKey struct {
-	snapshot string
-	indexed  bool
+	lineage table.Lineage
+	indexed bool
 }
 
 // findPartitions queues the known partitions whose paths match the filter. Without the files index
@@ -57,9 +58,14 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 
 // knownPartitions returns the partitions that active commits wrote to and, if indexed, those in the
 // files index. The former are always included, so that the loss of a whole directory is an error
-// and not a short answer.
+// and not a short answer. Within a lineage only a write adds a partition, so the last set is kept if
+// it has all that were written. One that has since been dropped merely has no slices.
 func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionSet, error) {
-	known, err := cache.Load(ctx, s.cache, knownKey{s.snapshot.ID(), indexed}, func() (*partitionSet, int64, error) {
+	known, err := loadRevised(ctx, s, knownKey{s.snapshot.Lineage(), indexed}, func(last *partitionSet) (*partitionSet, int64, error) {
+		written := s.snapshot.WrittenPartitions()
+		if last != nil && last.hasAll(written) {
+			return last, last.size(), nil
+		}
 		var names []string
 		if indexed {
 			var err error
@@ -67,7 +73,7 @@ func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionS
 				return nil, 0, err
 			}
 		}
-		known := newPartitionSet(append(names, s.snapshot.WrittenPartitions()...), false)
+		known := newPartitionSet(append(names, written...), false)
 		return known, known.size(), nil
 	})
 	if err != nil {

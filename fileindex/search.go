@@ -23,6 +23,8 @@ type request struct {
 	query    Query
 	// collector is set for [Index.PathValues].
 	collector *pathCollector
+	// everyState is set for [Index.Files].
+	everyState bool
 }
 
 // A search is the state of a [Listing]. Its plan prunes partitions and chooses the pruners of

@@ -8,7 +8,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/filter"
-	"hudiflight/internal/cache"
 	"hudiflight/mdt"
 	"hudiflight/table"
 )
@@ -51,11 +50,16 @@ func (s *search) mergeKeepsValues() bool {
 
 // partitionRanges are the statistics of one column in the known partitions.
 type partitionRanges struct {
-	each   []filter.Range
-	blocks zoneMap
+	each      []filter.Range
+	blocks    zoneMap
+	revisions []table.Revision // of the partitions, when their ranges were read
+	size      int64
 }
 
-type partitionRangesKey struct{ snapshot, column string }
+type partitionRangesKey struct {
+	known  uint64 // the ID of the set
+	column string
+}
 
 // usePartitionStats prunes the queued partitions. It returns the statistics that it used, or nil.
 func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partitionRanges {
@@ -104,21 +108,33 @@ func (s *search) usePartitionStats(ctx context.Context) map[filter.Term]*partiti
 	return stats
 }
 
+// partitionRanges reads the statistics of only those partitions that have changed since they were
+// last read.
 func (s *search) partitionRanges(ctx context.Context, column arrow.Field) (*partitionRanges, error) {
-	return cache.Load(ctx, s.cache, partitionRangesKey{s.snapshot.ID(), column.Name}, func() (*partitionRanges, int64, error) {
-		paths := make([]string, len(s.known.partitions))
-		for i, p := range s.known.partitions {
-			paths[i] = p.path
-		}
-		each, size, err := s.meta.PartitionRanges(ctx, column, paths)
-		ranges := &partitionRanges{each: each}
-		for i := range each {
-			if s.known.partitions[i].straySlashes {
-				each[i] = filter.Range{}
+	return loadRevised(ctx, s, partitionRangesKey{s.known.id, column.Name}, func(last *partitionRanges) (*partitionRanges, int64, error) {
+		known := s.known.partitions
+		ranges := &partitionRanges{each: make([]filter.Range, len(known)), revisions: make([]table.Revision, len(known))}
+		var changed []*partition
+		var paths []string
+		for i, p := range known {
+			if ranges.revisions[i] = s.snapshot.Revision(p.path); last != nil && last.revisions[i] == ranges.revisions[i] {
+				ranges.each[i], ranges.size = last.each[i], last.size
+			} else if !p.straySlashes {
+				changed, paths = append(changed, p), append(paths, p.path)
 			}
-			ranges.blocks.add(i, each[i])
 		}
-		return ranges, size, err
+		read, size, err := s.meta.PartitionRanges(ctx, column, paths)
+		if err != nil {
+			return nil, 0, err
+		}
+		for i, p := range changed {
+			ranges.each[p.at] = read[i]
+		}
+		for i, r := range ranges.each {
+			ranges.blocks.add(i, r)
+		}
+		ranges.size = max(ranges.size, size)
+		return ranges, ranges.size + 24*int64(len(known)), nil
 	})
 }
 

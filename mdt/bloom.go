@@ -9,6 +9,7 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/format/avro"
+	"hudiflight/table"
 )
 
 // A Bloom is the bloom filter of one data file. A nil Bloom may hold anything.
@@ -21,13 +22,13 @@ type bitVector struct {
 }
 
 type bloomKey struct {
-	table                  tableID
+	revision               table.Revision
 	index, partition, file string
 }
 
 // Bloom returns a file's filter from the bloom_filters index or an expression index, or nil if it has none.
 func (t *Table) Bloom(ctx context.Context, index, partition, file string) (Bloom, error) {
-	return loadCached(ctx, t.cache, bloomKey{t.id(), index, partition, file}, func() (Bloom, int64, error) {
+	return loadAcrossCommits(ctx, t, bloomKey{t.latest.Revision(partition), index, partition, file}, func() (Bloom, int64, error) {
 		fileID := md5.Sum([]byte(file))
 		versions, err := t.get(ctx, index, partitionID(partition)+base64.StdEncoding.EncodeToString(fileID[:]))
 		if len(versions) == 0 {

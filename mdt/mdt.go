@@ -28,6 +28,7 @@ const directory = ".hoodie/metadata"
 // that are complete on that timeline. It is safe for concurrent use.
 type Table struct {
 	data     *table.Timeline
+	latest   *table.Snapshot // of the data table
 	snapshot *table.Snapshot
 	store    storage.Store
 	cache    *cache.Cache
@@ -74,7 +75,7 @@ func Open(ctx context.Context, data *table.Timeline) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Table{data, snapshot, snapshot.Table().Store(), shared}, nil
+	return &Table{data, latest, snapshot, snapshot.Table().Store(), shared}, nil
 }
 
 // commitsAhead returns the commits of the metadata table that must be ignored. Writers commit to it
@@ -180,7 +181,7 @@ func loadCached[V any](ctx context.Context, c *cache.Cache, key any, build func(
 	}
 	kept, err := cache.Load(ctx, c, key, func() (outcome, int64, error) {
 		value, size, err := build()
-		if errors.Is(err, fault.ErrCorrupt) || errors.Is(err, fault.ErrUnsupported) || errors.Is(err, fault.ErrGone) {
+		if isPermanent(err) {
 			return outcome{err: err}, 0, nil
 		}
 		return outcome{value: value}, size, err
@@ -189,4 +190,27 @@ func loadCached[V any](ctx context.Context, c *cache.Cache, key any, build func(
 		err = kept.err
 	}
 	return kept.value, err
+}
+
+func isPermanent(err error) bool {
+	return errors.Is(err, fault.ErrCorrupt) || errors.Is(err, fault.ErrUnsupported) || errors.Is(err, fault.ErrGone)
+}
+
+type failureKey struct {
+	table tableID
+	key   any
+}
+
+// loadAcrossCommits is loadCached for a key that outlives the Table. A failure does not, since the
+// next commit may mend the index.
+func loadAcrossCommits[V any](ctx context.Context, t *Table, key any, build func() (V, int64, error)) (V, error) {
+	return cache.Load(ctx, t.cache, key, func() (value V, size int64, err error) {
+		if err, failed := cache.Get[error](t.cache, failureKey{t.id(), key}); failed {
+			return value, 0, err
+		}
+		if value, size, err = build(); isPermanent(err) {
+			t.cache.Put(failureKey{t.id(), key}, err, 0)
+		}
+		return value, size, err
+	})
 }

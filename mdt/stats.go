@@ -23,7 +23,7 @@ type mergedStats struct {
 }
 
 type fileRangesKey struct {
-	table                               tableID
+	revision                            table.Revision
 	index, column, valueType, partition string
 }
 
@@ -31,8 +31,8 @@ type fileRangesKey struct {
 // column_stats index or an expression index. column must have the type that the query sees:
 // statistics that were recorded under another type give no bounds. Do not modify the result.
 func (t *Table) FileRanges(ctx context.Context, index string, column arrow.Field, partition string) (map[string]filter.Range, error) {
-	key := fileRangesKey{t.id(), index, column.Name, column.Type.Fingerprint(), partition}
-	return loadCached(ctx, t.cache, key, func() (map[string]filter.Range, int64, error) {
+	key := fileRangesKey{t.latest.Revision(partition), index, column.Name, column.Type.Fingerprint(), partition}
+	return loadAcrossCommits(ctx, t, key, func() (map[string]filter.Range, int64, error) {
 		merged, err := t.mergeStats(ctx, index, column, nameID(column.Name)+partitionID(partition))
 		ranges, size := make(map[string]filter.Range, len(merged)), int64(0)
 		for _, s := range merged {
@@ -53,7 +53,7 @@ func (t *Table) PartitionRanges(ctx context.Context, column arrow.Field, partiti
 	// _hoodie_commit_time, which every file has.
 	columns := []arrow.Field{column, {Name: table.CommitTimeColumn, Type: arrow.Null}}
 	found, err := parallel.Map(columns, func(column arrow.Field) (map[string]mergedStats, error) {
-		return t.mergeStats(ctx, PartitionStats, column, nameID(column.Name))
+		return t.partitionStats(ctx, column, partitions)
 	})
 	if err != nil {
 		return nil, 0, err
@@ -77,6 +77,22 @@ func (t *Table) PartitionRanges(ctx context.Context, column arrow.Field, partiti
 		}
 	}
 	return ranges, size, nil
+}
+
+// partitionStats returns the statistics of a column in at least some partitions, by [partitionID].
+func (t *Table) partitionStats(ctx context.Context, column arrow.Field, partitions []string) (map[string]mergedStats, error) {
+	const fewPartitions = 16 // Up to here, looking each up costs less than reading all.
+	if len(partitions) > fewPartitions {
+		return t.mergeStats(ctx, PartitionStats, column, nameID(column.Name))
+	}
+	found, err := mapReads(t, partitions, func(partition string) (map[string]mergedStats, error) {
+		return t.mergeStats(ctx, PartitionStats, column, nameID(column.Name)+partitionID(partition))
+	})
+	byID := make(map[string]mergedStats, len(partitions))
+	for i, merged := range found {
+		byID[partitionID(partitions[i])] = merged[""]
+	}
+	return byID, err
 }
 
 func (s *mergedStats) size() int64 {

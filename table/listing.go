@@ -19,33 +19,42 @@ import (
 // which matters where listing is slow.
 const minListingTTL, maxListingTTL = time.Minute, time.Hour
 
-// A listingValidity tracks whether the directory listings taken under a timeline can still be
-// trusted.
+// A listingValidity tracks whether the directory listings taken under some successive timelines
+// can still be trusted.
 //
-// A writer never adds a committed file without changing the timeline, but a copy or a restore
-// from backup does. So listings go stale when they expire, or when one is found to lack a
-// committed file. The next timeline then gets a new ID even if its instants are the same, and
-// nothing cached under the old ID is used again.
+// A writer never adds a committed file without a commit that names its partition, but a copy or a
+// restore from backup does. So listings go stale when they expire, or when one is found to lack a
+// committed file. The next timeline then gets a new ID and a new [Lineage] even if its instants are
+// the same, and nothing cached under the old ones is used again.
 type listingValidity struct {
 	taken, incomplete atomic.Bool
-	unchangedSince    time.Time
-	expires           time.Time
-	// generation stays the same from one timeline to the next, until listings are stale.
+	// changed is set once the timeline has changed under the listings. The table is then not idle,
+	// and they last only the shortest time.
+	changed        atomic.Bool
+	unchangedSince time.Time
+	began, expires time.Time
+	// generation is the ID of the first of the timelines.
 	generation uint64
 }
 
 func (l *listingValidity) stale() bool {
-	return l.incomplete.Load() || l.taken.Load() && time.Now().After(l.expires)
+	return l.incomplete.Load() || l.taken.Load() && (time.Now().After(l.expires) || l.changed.Load() && time.Since(l.began) > minListingTTL)
 }
 
-// newListingValidity sets when the listings of a new timeline expire. last is the table's previous
+// listingValidityOf returns the validity of a new timeline's listings. last is the table's previous
 // timeline, or nil.
-func newListingValidity(id uint64, listed fingerprint, last *timelineVersion) *listingValidity {
+func listingValidityOf(id uint64, listed fingerprint, last *timelineVersion) *listingValidity {
+	if last != nil {
+		if last.files != listed.files {
+			last.listings.changed.Store(true)
+		}
+		if !last.listings.stale() {
+			return last.listings
+		}
+	}
 	now := time.Now()
-	l := &listingValidity{unchangedSince: now, generation: id}
-	if last != nil && !last.listings.stale() {
-		l.generation = last.listings.generation
-	} else if last != nil && !last.listings.incomplete.Load() && last.files == listed.files {
+	l := &listingValidity{unchangedSince: now, began: now, generation: id}
+	if last != nil && !last.listings.incomplete.Load() && !last.listings.changed.Load() {
 		l.unchangedSince = last.listings.unchangedSince
 	}
 	l.expires = now.Add(min(max(now.Sub(l.unchangedSince), minListingTTL), maxListingTTL))
@@ -53,8 +62,8 @@ func newListingValidity(id uint64, listed fingerprint, last *timelineVersion) *l
 }
 
 // List returns the entries of a directory of the table, or none if it does not exist. Anything
-// derived from them may be cached under the snapshot's ID: when they expire, or if they lack a
-// file that an active commit wrote, the table's next snapshot has another ID.
+// derived from them may be cached under the snapshot's ID or the directory's [Revision]: when they
+// expire, or if they lack a file that an active commit wrote, the table's next snapshot has others.
 func (s *Snapshot) List(ctx context.Context, dir string) ([]storage.Entry, error) {
 	entries, err := s.Table().store.List(ctx, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

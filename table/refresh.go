@@ -193,7 +193,7 @@ func (t *Table) identify(next *Timeline, listed fingerprint) *Timeline {
 		last := t.version.Load()
 		if last == nil || last.fingerprint != listed || !slices.Equal(last.incomplete, next.incomplete) || last.listings.stale() {
 			next.id = lastTimelineID.Add(1)
-			next.listings = newListingValidity(next.id, listed, last)
+			next.listings = listingValidityOf(next.id, listed, last)
 		} else if inUse := last.timeline.Value(); inUse != nil {
 			return inUse
 		} else {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"hudiflight/internal/fault"
 )
@@ -25,6 +26,9 @@ type Snapshot struct {
 
 	commitIndex, laterIndex commitIndex
 	checked                 lazy[struct{}] // set once checkCommits has passed
+
+	revisionsOnce sync.Once
+	revisions     *revisions
 }
 
 // Latest returns the state after every commit on the timeline.

@@ -7,9 +7,10 @@ import (
 
 // A Timeline is a table's properties and active instants, as they were at one moment.
 type Timeline struct {
-	table  *Table
-	config *Config
-	id     uint64
+	table      *Table
+	config     *Config
+	properties configKey
+	id         uint64
 	// location is that of the timeline's directory.
 	location string
 
@@ -33,7 +34,7 @@ const parallelReads = 16
 
 // newTimeline returns a timeline that has its instants, but no commits and no ID yet.
 func (t *Table) newTimeline(listed timelineListing) *Timeline {
-	timeline := &Timeline{table: t, config: listed.config, location: t.store.Location(listed.config.timelineDir())}
+	timeline := &Timeline{table: t, config: listed.config, properties: listed.properties, location: t.store.Location(listed.config.timelineDir())}
 	timeline.index(parseInstants(listed.entries))
 	return timeline
 }

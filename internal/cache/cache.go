@@ -82,6 +82,17 @@ func (c *Cache) Put(key, value any, bytes int64) {
 	}
 }
 
+// Replace is [Cache.Put], except that the new value takes the place of any that the key has.
+func (c *Cache) Replace(key, value any, bytes int64) {
+	c.mu.Lock()
+	if old, ok := c.entries[key]; ok {
+		old.queue.remove(old)
+		delete(c.entries, key)
+	}
+	c.mu.Unlock()
+	c.Put(key, value, bytes)
+}
+
 // Load returns the value stored under key, or else calls build for the value
 // and its size. Concurrent callers share one call. Errors are not stored.
 func Load[V any](ctx context.Context, c *Cache, key any, build func() (V, int64, error)) (V, error) {

@@ -89,3 +89,12 @@ func TestFailuresAreNotStored(t *testing.T) {
 		require.Equal(t, 7, value)
 	}
 }
+
+func TestAReplacedValueGivesBackItsBytes(t *testing.T) {
+	c := New(1 << 20)
+	c.Replace("a", 1, 5000)
+	c.Replace("a", 2, 100)
+	value, _ := Get[int](c, "a")
+	require.Equal(t, 2, value)
+	require.EqualValues(t, 100+entryOverhead, c.Stats().Bytes)
+}
