@@ -84,6 +84,15 @@ func (m *merge) decide(ctx context.Context, matched *rowMatches) (*patch, error)
 	if m.rules.Custom != "" {
 		return m.resolveCustom(ctx, matched)
 	}
+	lm, err := m.mergeLogs(ctx, matched)
+	if err != nil {
+		return nil, err
+	}
+	return lm.buildPatch(lm.againstBase, matched), nil
+}
+
+// mergeLogs finds the winner among each row's log records.
+func (m *merge) mergeLogs(ctx context.Context, matched *rowMatches) (*logMerger, error) {
 	lm, err := m.newLogMerger(ctx, matched)
 	if err != nil {
 		return nil, err
@@ -96,7 +105,7 @@ func (m *merge) decide(ctx context.Context, matched *rowMatches) (*patch, error)
 			lm.winners[rowID] = lm.mergeRecords(lm.amongLogs, lm.winners[rowID], next)
 		}
 	}
-	return lm.buildPatch(lm.againstBase, matched), nil
+	return lm, nil
 }
 
 func (m *merge) newLogMerger(ctx context.Context, matched *rowMatches) (_ *logMerger, err error) {

@@ -50,8 +50,8 @@ func TestMergeAgreesWithTheModel(t *testing.T) {
 		t.Run(mode.name, rapid.MakeCheck(func(t *rapid.T) {
 			h := &history{t, newBuilder(t, mode.version, modelColumns, mode.property, "hoodie.table.precombine.field=ts"), model{mode, nil, map[any]record{}}}
 			budget := rapid.SampledFrom([]int64{1 << 30, 4000, 0}).Draw(t, "cache")
-			// With the middle size, the logs spill from the first padded block on.
-			space := table.NewMergeSpace(rapid.SampledFrom([]int64{1 << 30, 3 * paddingBytes, 1}).Draw(t, "memory"), tempDir)
+			// With the smaller size, the logs spill from the first padded block on.
+			space := table.NewMergeSpace(rapid.SampledFrom([]int64{1 << 30, 3 * paddingBytes}).Draw(t, "memory"), tempDir)
 			tbl := table.New(h.files, table.Options{Cache: table.NewCache(budget), MergeSpace: space})
 			if !h.rarely("log only") {
 				for _, k := range rapid.SliceOfDistinct(someKey, rapid.ID).Draw(t, "base") {

@@ -225,6 +225,7 @@ type partition struct {
 
 // each calls use with each partition, after all versions have been added.
 func (p *partitionedLogs) each(ctx context.Context, use func(*partition) error) error {
+	p.partitioner.Thin = func(versions arrow.RecordBatch) ([]int32, error) { return p.open(versions).winner(ctx) }
 	return p.partitioner.Each(ctx, func(versions arrow.RecordBatch) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -273,6 +274,20 @@ func (p *partitionedLogs) open(versions arrow.RecordBatch) *partition {
 	}
 	part.matched = &matcher.rowMatches
 	return part
+}
+
+// winner returns the log record that has won among the first versions of one row, since the
+// merge goes on from it alone just as it would from all. It returns nil if the losers still
+// matter, or if the base row is among the versions.
+func (part *partition) winner(ctx context.Context) ([]int32, error) {
+	if part.rules.Custom != "" || len(part.matched.baseIndex) != 1 || len(part.matched.baseRows) > 0 {
+		return nil, nil
+	}
+	lm, err := part.mergeLogs(ctx, part.matched)
+	if err != nil || lm.winners[0].head != lm.winners[0].tail {
+		return nil, err
+	}
+	return []int32{lm.versions[lm.winners[0].head].Row}, nil
 }
 
 // heldRows are the rows of a partition, as its base.

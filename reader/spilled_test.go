@@ -2,9 +2,11 @@ package reader_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -141,5 +143,28 @@ func TestLogsThatADictionaryMakesSmallStillSpill(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, got.rows, len(rows))
 		require.Positive(t, space.DiskBytes())
+	}
+}
+
+func TestARowWithMoreVersionsThanFitMergesTheSame(t *testing.T) {
+	for _, mode := range mergeModes {
+		b, random := newBuilder(t, mode.version, modelColumns, mode.property, "hoodie.table.precombine.field=ts"), rand.New(rand.NewPCG(1, 1))
+		version := func() row {
+			values := []any{nil, strings.Repeat(fmt.Sprint(random.IntN(10)), 8000)}
+			return row{key: fmt.Sprint(random.IntN(4)), "ts": random.Int64N(50), "a": values[random.IntN(2)], "b": random.Int64N(1000), "_hoodie_is_deleted": random.IntN(9) == 0}
+		}
+		b.base(parquetFile(t, b.columns, []row{version(), version()}))
+		b.commit()
+		for range 20 {
+			b.delete(logtest.Deletion{Key: fmt.Sprint(random.IntN(4)), Ordering: random.Int64N(40)})
+			b.update(version(), version(), version(), version())
+		}
+		b.commit()
+		want, err := readLatest(t, table.New(b, table.Options{}), columns(modelNames...))
+		require.NoError(t, err)
+		got, err := readLatest(t, table.New(b, table.Options{MergeSpace: table.NewMergeSpace(1, t.TempDir())}), columns(modelNames...))
+		require.NoError(t, err)
+		require.NotEmpty(t, want.rows)
+		require.ElementsMatch(t, want.rows, got.rows, mode.name)
 	}
 }

@@ -35,6 +35,10 @@ var heap = memory.NewGoAllocator()
 // Rows stay in memory while they fit. After that they go to one of several files, the buckets, by
 // the hash of their key. A bucket that turns out too large is divided again, with another hash.
 type Partitioner struct {
+	// Thin, if set, is given the first rows of a key that has too many for a partition. It returns
+	// those of them that still matter, or nil if it cannot tell.
+	Thin func(rows arrow.RecordBatch) (keep []int32, err error)
+
 	space *Space
 	limit int64 // the most bytes in a partition
 	depth uint64
@@ -156,18 +160,43 @@ func (p *Partitioner) Each(ctx context.Context, use func(partition arrow.RecordB
 		if b.bytes > p.limit && b.manyKeys {
 			err = p.divide(ctx, b, use)
 		} else {
-			p.heldBytes += b.bytes
-			err = b.drain(ctx, func(batch arrow.RecordBatch) error {
-				batch.Retain()
-				p.held = append(p.held, batch)
-				return nil
-			})
+			err = p.hold(ctx, b)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return p.useHeld(use)
+}
+
+// hold reads a bucket into the next partition.
+func (p *Partitioner) hold(ctx context.Context, b *bucket) error {
+	thins := p.Thin != nil
+	return b.drain(ctx, func(batch arrow.RecordBatch) error {
+		batch.Retain()
+		p.held = append(p.held, batch)
+		if p.heldBytes += bytesOf(batch); !thins || p.heldBytes <= p.limit {
+			return nil
+		}
+		return p.useHeld(func(rows arrow.RecordBatch) error {
+			keep, err := p.Thin(rows)
+			if err != nil {
+				return err
+			} else if thins = keep != nil; !thins {
+				rows.Retain()
+			} else if rows, err = take(rows, keep); err != nil {
+				return err
+			}
+			p.held, p.heldBytes = append(p.held, rows), bytesOf(rows)
+			return nil
+		})
+	})
+}
+
+func take(batch arrow.RecordBatch, rows []int32) (arrow.RecordBatch, error) {
+	return build(batch.Schema(), func(column int, _ arrow.DataType) (arrow.Array, error) {
+		return columnar.Take(heap, batch.Column(column), rows)
+	})
 }
 
 func (p *Partitioner) spilled() bool {
@@ -182,7 +211,7 @@ func (p *Partitioner) spilled() bool {
 // divide partitions a bucket. It aims at half of the limit, since hashes spread unevenly.
 func (p *Partitioner) divide(ctx context.Context, b *bucket, use func(arrow.RecordBatch) error) error {
 	buckets := min(2*b.bytes/p.limit+1, int64(max(len(p.buckets), minBuckets)))
-	inner := &Partitioner{space: p.space, limit: p.limit, depth: p.depth + 1, buckets: make([]bucket, buckets)}
+	inner := &Partitioner{Thin: p.Thin, space: p.space, limit: p.limit, depth: p.depth + 1, buckets: make([]bucket, buckets)}
 	defer inner.Close()
 	if err := b.drain(ctx, inner.Add); err != nil {
 		return err

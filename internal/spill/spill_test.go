@@ -86,6 +86,26 @@ func TestPartitionsFitAndKeepEachKeysRowsInOrder(t *testing.T) {
 	}
 }
 
+func TestAKeyWithTooManyRowsIsThinned(t *testing.T) {
+	const rows = 20_000
+	p := New(t.TempDir(), 1).NewPartitioner(1)
+	defer p.Close()
+	p.Thin = func(first arrow.RecordBatch) ([]int32, error) {
+		require.Less(t, int(first.NumRows()), rows/10)
+		return []int32{int32(first.NumRows() - 1)}, nil
+	}
+	for first := 0; first < rows; first += 100 {
+		require.NoError(t, p.Add(numbers(heap, first, first+100, 1)))
+	}
+	var got []int64
+	require.NoError(t, p.Each(t.Context(), func(partition arrow.RecordBatch) error {
+		got = append(got, partition.Column(1).(*array.Int64).Int64Values()...)
+		return nil
+	}))
+	require.Less(t, len(got), rows/10)
+	require.EqualValues(t, rows-1, got[len(got)-1])
+}
+
 func TestAFailedWriteNamesTempDir(t *testing.T) {
 	_, err := New(filepath.Join(t.TempDir(), "missing"), 1).NewFile()
 	require.ErrorIs(t, err, fault.ErrLimit)
