@@ -93,6 +93,13 @@ func (s *search) isAheadOfWalk(p *partition) bool {
 	return p.at < len(s.leaves) && s.known.partitions[p.at] == p
 }
 
+// noteLeaf spares the walk a known partition that has turned out to be a leaf.
+func (s *search) noteLeaf(p *partition, isLeaf bool) {
+	if isLeaf && s.isAheadOfWalk(p) {
+		s.leaves[p.at] = true
+	}
+}
+
 // walk lists up to count more directories, and queues the partitions among them. It goes depth
 // first, to reach the first data files soon.
 func (s *search) walk(ctx context.Context, count int) error {

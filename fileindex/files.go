@@ -28,6 +28,10 @@ type (
 	}
 )
 
+func (s *search) slicesKey(p *partition) slicesKey {
+	return slicesKey{s.snapshot.Revision(p.path), p.path, s.pruners[0].name == mdt.Files && !p.straySlashes}
+}
+
 // partitionSlices are all the slices of a partition, before any pruning.
 type partitionSlices struct {
 	slices   []table.Slice
@@ -37,8 +41,8 @@ type partitionSlices struct {
 
 // list returns the slices of a partition, from the files index or else from its directory.
 func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error) {
-	indexed := s.pruners[0].name == mdt.Files && !p.straySlashes
-	return cache.Load(ctx, s.cache, slicesKey{s.snapshot.Revision(p.path), p.path, indexed}, func() (l partitionSlices, size int64, err error) {
+	key := s.slicesKey(p)
+	return cache.Load(ctx, s.cache, key, func() (l partitionSlices, size int64, err error) {
 		var files []storage.Entry
 		if s.isAheadOfWalk(p) {
 			// The walk will skip a leaf, so its slices are all that the cache needs of it.
@@ -47,7 +51,7 @@ func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error
 				return l, 0, err
 			}
 			files, l.isLeaf = dir.files, dir.isLeaf()
-		} else if files, l.indexErr, err = s.files(ctx, p.path, indexed); err != nil {
+		} else if files, l.indexErr, err = s.files(ctx, p.path, key.indexed); err != nil {
 			return l, 0, err
 		}
 		l.slices, err = s.snapshot.Slices(ctx, p.path, files)

@@ -61,25 +61,37 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 // and not a short answer. Within a lineage only a write adds a partition, so the last set is kept if
 // it has all that were written. One that has since been dropped merely has no slices.
 func (s *search) knownPartitions(ctx context.Context, indexed bool) (*partitionSet, error) {
-	known, err := loadRevised(ctx, s, knownKey{s.snapshot.Lineage(), indexed}, func(last *partitionSet) (*partitionSet, int64, error) {
-		written := s.snapshot.WrittenPartitions()
-		if last != nil && last.hasAll(written) {
-			return last, last.size(), nil
-		}
-		var names []string
-		if indexed {
-			var err error
-			if names, err = s.meta.Partitions(ctx); err != nil {
-				return nil, 0, err
+	known, err := loadRevised(ctx, s, knownKey{s.snapshot.Lineage(), indexed}, func(known markedSet) (markedSet, int64, error) {
+		if !known.covers(s.snapshot) {
+			var names []string
+			if indexed {
+				var err error
+				if names, err = s.meta.Partitions(ctx); err != nil {
+					return known, 0, err
+				}
 			}
+			known.set = newPartitionSet(append(names, s.snapshot.WrittenPartitions()...), false)
 		}
-		known := newPartitionSet(append(names, written...), false)
-		return known, known.size(), nil
+		return markedSet{known.set, s.snapshot.Mark()}, known.set.size(), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return s.forMatching(ctx, known)
+	return s.forMatching(ctx, known.set)
+}
+
+// A markedSet has every partition of the marked snapshot.
+type markedSet struct {
+	set  *partitionSet
+	mark table.Mark
+}
+
+// covers reports whether it also has those of another snapshot of the same lineage.
+func (m markedSet) covers(snapshot *table.Snapshot) bool {
+	if added, follows := snapshot.CommitsSince(m.mark); follows {
+		return m.set.hasAll(table.WrittenPartitions(added))
+	}
+	return m.set != nil && m.set.hasAll(snapshot.WrittenPartitions())
 }
 
 type parsedKey struct{ set weak.Pointer[partitionSet] }

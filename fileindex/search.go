@@ -163,15 +163,16 @@ func (s *search) next(ctx context.Context, count int) (found []table.Slice, comp
 			return nil, false, err
 		}
 	}
+	if found, taken := s.takeCached(ctx, count); taken > 0 {
+		return found, len(s.queue) == 0 && len(s.dirs) == 0, nil
+	}
 	batch := s.queue[:min(count, len(s.queue))]
 	results, err := parallel.Map(batch, func(p *partition) (partitionResult, error) { return s.listAndPrune(ctx, p) })
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, false, err
 	}
 	for at, result := range results {
-		if p := batch[at]; result.isLeaf && s.isAheadOfWalk(p) {
-			s.leaves[p.at] = true
-		}
+		s.noteLeaf(batch[at], result.isLeaf)
 		found, s.listed = append(found, result.slices...), s.listed+result.listed
 		for i := range s.pruners {
 			s.pruners[i].count(result.left[i], result.skipErrs[i])
@@ -180,6 +181,28 @@ func (s *search) next(ctx context.Context, count int) (found []table.Slice, comp
 	}
 	s.queue = s.queue[len(batch):]
 	return found, len(s.queue) == 0 && len(s.dirs) == 0, nil
+}
+
+// takeCached is next for a search that has no slices to prune, for as long as the partitions are
+// cached. That takes less time than handing them to other goroutines would.
+func (s *search) takeCached(ctx context.Context, count int) (found []table.Slice, taken int) {
+	if len(s.pruners) > 1 || s.located != nil {
+		return nil, 0
+	}
+	found = make([]table.Slice, 0, min(count, len(s.queue)))
+	for ; taken < count && len(s.queue) > 0; taken++ {
+		p := s.queue[0]
+		listed, cached := cache.Get[partitionSlices](s.cache, s.slicesKey(p))
+		if !cached {
+			break
+		}
+		wanted := s.wanted(p, listed.slices)
+		found, s.listed, s.queue = append(found, wanted...), s.listed+len(wanted), s.queue[1:]
+		s.noteLeaf(p, listed.isLeaf)
+		s.pruners[0].count(len(wanted), listed.indexErr)
+		s.warn(ctx, s.pruners[0].name, listed.indexErr)
+	}
+	return found, taken
 }
 
 func (s *search) listAndPrune(ctx context.Context, p *partition) (partitionResult, error) {

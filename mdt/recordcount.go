@@ -8,7 +8,6 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/parallel"
-	"hudiflight/table"
 )
 
 type recordCountKey struct{ table tableID }
@@ -22,7 +21,7 @@ func (t *Table) CheckRecordCount(ctx context.Context) error {
 		return err
 	}
 	_, err = loadCached(ctx, t.cache, recordCountKey{t.id()}, func() (bool, int64, error) {
-		shards, rows := slices.Concat(slices.Collect(maps.Values(set))...), minRowCount(t.data.Commits())
+		shards, rows := slices.Concat(slices.Collect(maps.Values(set))...), t.minRows()
 		if t.recordedEntries(shards) >= rows {
 			return true, 0, nil
 		}
@@ -33,48 +32,6 @@ func (t *Table) CheckRecordCount(ctx context.Context) error {
 		return err == nil, 0, err
 	})
 	return err
-}
-
-// minRowCount returns a lower bound on a table's rows after some commits. For each live file group,
-// it counts the rows of the newest base file, less the deletes in its logs.
-func minRowCount(commits []*table.Commit) (total int64) {
-	type group struct{ partition, fileID string }
-	type base struct {
-		requested string
-		rows      int64
-	}
-	bases := map[group]base{}
-	for _, commit := range commits {
-		if commit.IsBlank() {
-			return 0
-		}
-		for partition, writes := range commit.Writes {
-			for _, write := range writes {
-				if g := (group{partition, write.FileID}); !write.IsLog() && commit.Requested >= bases[g].requested {
-					bases[g] = base{commit.Requested, write.Rows}
-				}
-			}
-		}
-	}
-	for _, commit := range commits {
-		for partition, writes := range commit.Writes {
-			for _, write := range writes {
-				g := group{partition, write.FileID}
-				if b, ok := bases[g]; ok && write.IsLog() && commit.Checkpoint() >= b.requested {
-					bases[g] = base{b.requested, b.rows - write.Deletes}
-				}
-			}
-		}
-		for partition, ids := range commit.Replaced {
-			for _, id := range ids {
-				delete(bases, group{partition, id})
-			}
-		}
-	}
-	for _, b := range bases {
-		total += max(b.rows, 0)
-	}
-	return total
 }
 
 // recordedEntries returns the entries that active commits say they put in the shards' files.

@@ -74,7 +74,11 @@ func (s *Snapshot) latestLineage() Lineage {
 }
 
 func sumCommitsByPartition(commits []*Commit) map[uint64]uint64 {
-	sums := map[uint64]uint64{}
+	most := 0
+	for _, commit := range commits {
+		most = max(most, len(commit.Writes))
+	}
+	sums := make(map[uint64]uint64, most)
 	for _, commit := range commits {
 		hash := hashOf(commit.file)
 		for partition := range commit.Writes {
@@ -85,4 +89,31 @@ func sumCommitsByPartition(commits []*Commit) map[uint64]uint64 {
 		}
 	}
 	return sums
+}
+
+// A Mark records which commits a snapshot has, without keeping them in memory.
+type Mark struct {
+	lineage Lineage
+	commits int
+	sum     uint64
+}
+
+// Mark returns the snapshot's mark.
+func (s *Snapshot) Mark() Mark { return s.markOf(s.commits) }
+
+func (s *Snapshot) markOf(commits []*Commit) Mark {
+	mark := Mark{lineage: s.Lineage(), commits: len(commits)}
+	for _, commit := range commits {
+		mark.sum += hashOf(commit.file)
+	}
+	return mark
+}
+
+// CommitsSince returns the commits that follow those of a mark. It returns false if the snapshot
+// differs from the mark's in any other way. Do not modify the result.
+func (s *Snapshot) CommitsSince(mark Mark) ([]*Commit, bool) {
+	if mark.commits > len(s.commits) || s.markOf(s.commits[:mark.commits]) != mark {
+		return nil, false
+	}
+	return s.commits[mark.commits:], true
 }

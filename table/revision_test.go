@@ -44,3 +44,19 @@ func TestAnEarlierStateHasItsOwnLineage(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotEqual(t, latest.Lineage(), earlier.Lineage())
 }
+
+func TestCommitsSinceAMark(t *testing.T) {
+	s := script(t, "6")
+	s.instants("001.deltacommit", "003.deltacommit")
+	first := s.latest()
+	s.instants("004.deltacommit")
+	added, follows := s.latest().CommitsSince(first.Mark())
+	require.True(t, follows)
+	assert.Equal(t, s.latest().Timeline().Commits()[2:], added)
+
+	_, follows = first.CommitsSince(s.latest().Mark())
+	assert.False(t, follows, "the mark is later")
+	s.instants("002.deltacommit")
+	_, follows = s.latest().CommitsSince(first.Mark())
+	assert.False(t, follows, "a slow writer has committed in between")
+}

@@ -236,9 +236,12 @@ func (s *Snapshot) checkNotCleaned(partition string, found []Slice, replaced map
 
 // WrittenPartitions returns the partitions that the snapshot's active commits
 // wrote to: their directories, and any other names that were recorded for those.
-func (s *Snapshot) WrittenPartitions() []string {
+func (s *Snapshot) WrittenPartitions() []string { return WrittenPartitions(s.commits) }
+
+// WrittenPartitions is [Snapshot.WrittenPartitions] for some commits.
+func WrittenPartitions(commits []*Commit) []string {
 	written := map[string]bool{}
-	for _, commit := range s.commits {
+	for _, commit := range commits {
 		for partition := range commit.Writes {
 			written[partition] = true
 		}
