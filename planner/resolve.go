@@ -9,10 +9,13 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/parallel"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/source"
 	"hudiflight/planner/internal/syntax"
 	"hudiflight/planner/internal/tablefunc"
+	"hudiflight/storage"
+	"hudiflight/table"
 )
 
 // A resolver gives the references of one request their meanings.
@@ -43,6 +46,9 @@ func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec
 	if pinned != nil || slices.ContainsFunc(q.References, func(r syntax.Reference) bool { return r.Function != "" || r.At != nil }) {
 		r.pinner.RequireCurrent()
 	}
+	if err := r.listRemoteTimelines(ctx, q.References); err != nil {
+		return nil, err
+	}
 	sources = make([]source.Source, len(q.References))
 	for i, reference := range q.References {
 		switch {
@@ -58,6 +64,24 @@ func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec
 		}
 	}
 	return sources, nil
+}
+
+// listRemoteTimelines pins the named tables that are on object stores all at once, in one round trip.
+func (r resolver) listRemoteTimelines(ctx context.Context, references []syntax.Reference) error {
+	if len(references) < 2 {
+		return nil
+	}
+	var remote []*catalog.Table
+	for _, reference := range references {
+		served := r.names.tables.LookUp(r.names.candidates(reference.Path)...)
+		if served == nil || reference.Function != "" || !r.names.allowed(served.Name) || slices.Contains(remote, served) {
+			continue
+		} else if hudi, err := served.Hudi(); err == nil && storage.IsRemote(hudi.Store()) {
+			remote = append(remote, served)
+		}
+	}
+	_, err := parallel.Map(remote, func(served *catalog.Table) (*table.Timeline, error) { return r.pinner.Timeline(ctx, served) })
+	return err
 }
 
 func (r resolver) pinnedTable(ctx context.Context, target source.Target) (source.Source, error) {
