@@ -49,10 +49,10 @@ var dimensions = []dimension{
 	}},
 	{"log records", 5_000_000, writeLargeLogs, []request{
 		query("scan", scanRows, func(n int) int { return n / 2 }),
-		query("changes", countChanges, func(n int) int { return n + 1 }),
+		query("changes", countChanges, func(n int) int { return n/2*2 + 1 }),
 	}},
 	{"rows of a rewritten file", 3_000_000, writeRewrite, []request{
-		query("changes", countChanges, func(n int) int { return n + n/2 }),
+		query("changes", countChanges, func(n int) int { return n + (n+1)/2 }),
 	}},
 	{"items of a list", 4000, writeListed, []request{
 		list("integers", "id IN (%s)", ", ", strconv.Itoa),
@@ -120,8 +120,10 @@ func writeLargeLogs(lake string, records int) error {
 	w := newWriter(lake, "t")
 	w.base(0, 0, w.parquet(rowsFrom(0, 1, 0)))
 	w.complete()
-	for first := 0; first < records; first += records / largeCommits {
-		w.log(rowsFrom(first%(records/2), records/largeCommits, w.commit))
+	rows, shares := records/2, largeCommits/2
+	for i := range largeCommits {
+		first, end := i%shares*rows/shares, (i%shares+1)*rows/shares
+		w.log(rowsFrom(first, end-first, w.commit))
 		w.complete()
 	}
 	return w.err
