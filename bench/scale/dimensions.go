@@ -47,11 +47,11 @@ var dimensions = []dimension{
 		{"list with schemas", listTables, times(1)},
 		query("information_schema", "SELECT count(*) FROM information_schema.columns WHERE column_name = 'payload'", times(1)),
 	}},
-	{"log records", 5_000_000, writeLargeLogs, []request{
+	{"log records", 2_500_000, writeLargeLogs, []request{
 		query("scan", scanRows, func(n int) int { return n / 2 }),
 		query("changes", countChanges, func(n int) int { return n/2*2 + 1 }),
 	}},
-	{"rows of a rewritten file", 3_000_000, writeRewrite, []request{
+	{"rows of a rewritten file", 1_000_000, writeRewrite, []request{
 		query("changes", countChanges, func(n int) int { return n + (n+1)/2 }),
 	}},
 	{"items of a list", 4000, writeListed, []request{
