@@ -68,6 +68,8 @@ type Reader struct {
 	// ones, unless the filter looks up particular values: few rows will then pass, so it is
 	// only the filter's columns.
 	eager []int
+	// summarizes is set for the reader of a [Summarizer]. Its footers must not crowd their summaries out of the cache.
+	summarizes bool
 
 	packedFilter func() *packed.Filter // is made when hot columns first need it
 }

@@ -67,7 +67,11 @@ func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int6
 		s.readAhead = readahead.New(ctx, r.cachingRanges(remote, store.Location(name)))
 	}
 	s.content, s.key = s.file, fileKey{store.Location(name), s.file.Size()}
-	s.format, err = cache.Load(ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {
+	load := cache.Load[format]
+	if r.summarizes {
+		load = cache.LoadInPassing[format]
+	}
+	s.format, err = load(ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {
 		switch extension := path.Ext(name); extension {
 		case ".parquet":
 			f, err = openParquet(s.file, s.file.Size(), r.snapshot.Table().Options().Zone)

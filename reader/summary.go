@@ -76,6 +76,7 @@ type Summarizer struct {
 func NewSummarizer(snapshot *table.Snapshot, options Options) *Summarizer {
 	options = Options{Columns: []string{}, Mergers: options.Mergers, Allocator: options.Allocator, Memory: options.Memory}
 	r, _ := New(snapshot, options) // Only a column's name can fail it.
+	r.summarizes = true
 	return &Summarizer{r, snapshot.Table().Store().Location(""), r.readSettings()}
 }
 

@@ -66,7 +66,10 @@ func Get[V any](c *Cache, key any) (V, bool) {
 
 // Put stores a value that takes about the given number of bytes. If the key
 // already has a value, that one stays, and counts as used.
-func (c *Cache) Put(key, value any, bytes int64) {
+func (c *Cache) Put(key, value any, bytes int64) { c.put(key, value, bytes, (*policy).add) }
+
+// put has add give the entry its place.
+func (c *Cache) put(key, value any, bytes int64, add func(*policy, *entry)) {
 	bytes += entryOverhead
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -75,7 +78,7 @@ func (c *Cache) Put(key, value any, bytes int64) {
 	}
 	added := &entry{key: key, value: value, bytes: bytes}
 	c.entries[key] = added
-	c.policy.add(added)
+	add(&c.policy, added)
 	for c.policy.bytes() > c.limit {
 		delete(c.entries, c.policy.evict(added).key)
 		c.stats.Evictions++
@@ -96,6 +99,16 @@ func (c *Cache) Replace(key, value any, bytes int64) {
 // Load returns the value stored under key, or else calls build for the value
 // and its size. Concurrent callers share one call. Errors are not stored.
 func Load[V any](ctx context.Context, c *Cache, key any, build func() (V, int64, error)) (V, error) {
+	return loadWith(ctx, c, key, build, (*policy).add)
+}
+
+// LoadInPassing is [Load] for a value that serves to derive a smaller one, which is cached too. A new
+// value is among the first to be evicted, unless it is wanted again.
+func LoadInPassing[V any](ctx context.Context, c *Cache, key any, build func() (V, int64, error)) (V, error) {
+	return loadWith(ctx, c, key, build, (*policy).addOnProbation)
+}
+
+func loadWith[V any](ctx context.Context, c *Cache, key any, build func() (V, int64, error), add func(*policy, *entry)) (V, error) {
 	for {
 		c.mu.Lock()
 		if value, ok := c.lookUp(key).(V); ok {
@@ -110,7 +123,7 @@ func Load[V any](ctx context.Context, c *Cache, key any, build func() (V, int64,
 		c.mu.Unlock()
 
 		if !waiting {
-			c.run(key, shared, func() (any, int64, error) { return build() })
+			c.run(key, shared, func() (any, int64, error) { return build() }, add)
 		}
 		select {
 		case <-shared.done:
@@ -126,7 +139,7 @@ func Load[V any](ctx context.Context, c *Cache, key any, build func() (V, int64,
 	}
 }
 
-func (c *Cache) run(key any, shared *load, build func() (any, int64, error)) {
+func (c *Cache) run(key any, shared *load, build func() (any, int64, error), add func(*policy, *entry)) {
 	defer func() {
 		c.mu.Lock()
 		delete(c.loading, key)
@@ -136,7 +149,7 @@ func (c *Cache) run(key any, shared *load, build func() (any, int64, error)) {
 	defer fault.Recover(&shared.err)
 	var bytes int64
 	if shared.value, bytes, shared.err = build(); shared.err == nil {
-		c.Put(key, shared.value, bytes)
+		c.put(key, shared.value, bytes, add)
 	}
 }
 

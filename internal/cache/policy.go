@@ -38,6 +38,13 @@ func (p *policy) add(e *entry) {
 	p.place(e, p.evicted.lastUse(e.key))
 }
 
+// addOnProbation takes in a new entry, and leaves any room for protected ones to others.
+func (p *policy) addOnProbation(e *entry) {
+	p.now++
+	e.stored, e.lastUse = p.now, p.now
+	p.probation.pushNewest(e)
+}
+
 // use records a hit.
 func (p *policy) use(e *entry) {
 	p.now++

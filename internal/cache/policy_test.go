@@ -104,3 +104,21 @@ func TestTheLimitHoldsForAnySizes(t *testing.T) {
 		require.LessOrEqual(t, bytes, c.Limit())
 	}
 }
+
+func TestValuesLoadedInPassingMakeRoomForThoseDerivedFromThem(t *testing.T) {
+	type footer int
+	type summary int
+	const files = 100
+	c := New(2 * files * entryOverhead)
+	for i := range files {
+		_, err := LoadInPassing(t.Context(), c, footer(i), func() (int, int64, error) { return i, 5 * entryOverhead, nil })
+		require.NoError(t, err)
+		c.Put(summary(i), i, 0)
+	}
+	for i := range files {
+		_, cached := Get[int](c, summary(i))
+		require.True(t, cached, i)
+	}
+	_, cached := Get[int](c, footer(files-1))
+	require.True(t, cached, "the room that is left is used")
+}
