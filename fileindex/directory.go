@@ -56,7 +56,9 @@ func (s *search) directory(ctx context.Context, name string, cacheLeaf bool) (*d
 		return dir, dir.size(), nil
 	})
 	if errors.Is(err, errDoNotCache) {
-		err = nil
+		if err = nil; dir.maybeCopying {
+			s.sawCopying.Store(true)
+		}
 	}
 	return dir, err
 }

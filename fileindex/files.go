@@ -55,14 +55,22 @@ func (s *search) list(ctx context.Context, p *partition) (partitionSlices, error
 			return l, 0, err
 		}
 		l.slices, err = s.snapshot.Slices(ctx, p.path, files)
-		for _, slice := range l.slices {
-			size += sliceBytes
-			for _, file := range slice.Files() {
-				size += fileBytes + 2*int64(len(file.Path)) // Its ID and instant point into its name.
-			}
-		}
-		return l, size, cmp.Or(err, ctx.Err())
+		return l, sizeOf(l.slices), cmp.Or(err, ctx.Err())
 	})
+}
+
+// sizeOf estimates the bytes that some slices take in memory.
+func sizeOf(all []table.Slice) (size int64) {
+	for _, slice := range all {
+		size += sliceBytes
+		if slice.Base != nil {
+			size += fileBytes + 2*int64(len(slice.Base.Path)) // Its ID and instant point into its name.
+		}
+		for _, log := range slice.Logs {
+			size += fileBytes + 2*int64(len(log.Path))
+		}
+	}
+	return size
 }
 
 // files returns the files of a partition. indexErr says why the directory was listed in place of

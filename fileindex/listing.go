@@ -24,6 +24,7 @@ type Listing struct {
 	mu       sync.Mutex
 	found    []table.Slice
 	complete bool
+	steps    []Step // set if the slices came from the cache, without a search
 }
 
 // At returns the i'th slice, or false if there are no more. It lists at most about twice as many
@@ -46,6 +47,9 @@ func (l *Listing) All(ctx context.Context) ([]table.Slice, error) {
 func (l *Listing) Steps(ctx context.Context) ([]Step, error) {
 	if _, err := l.All(ctx); err != nil {
 		return nil, err
+	}
+	if l.search == nil {
+		return slices.Clone(l.steps), nil
 	}
 	return l.search.explain(), nil
 }
@@ -86,6 +90,12 @@ func (l *Listing) advance(ctx context.Context, count int) (err error) {
 	if enough {
 		return nil
 	} else if l.search == nil {
+		if whole, ok := l.cachedWhole(); ok {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			l.found, l.steps, l.complete = whole.slices, whole.steps, true
+			return nil
+		}
 		if l.search, err = l.plan(ctx); err != nil {
 			return err
 		}
@@ -97,6 +107,8 @@ func (l *Listing) advance(ctx context.Context, count int) (err error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.found, l.complete = append(l.found, more...), complete
+	if l.found, l.complete = append(l.found, more...), complete; complete {
+		l.search.cacheWhole(l.found)
+	}
 	return nil
 }

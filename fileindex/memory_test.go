@@ -85,7 +85,7 @@ func TestAPartitionIsListedOnceAndTakesLittleOfTheCache(t *testing.T) {
 	l := withPartitions(t, 1<<30)
 	assert.Equal(t, partitions+1, l.partitionsListed())
 	assert.Zero(t, l.partitionsListed())
-	assert.Less(t, l.table.Options().Cache.Stats().Bytes/partitions, int64(1300))
+	assert.Less(t, l.table.Options().Cache.Stats().Bytes/partitions, int64(1600), "a partition has an entry, and a place in the listing of the whole table")
 }
 
 func TestListingMoreThanTheCacheHoldsReusesAPart(t *testing.T) {

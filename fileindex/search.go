@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -45,6 +46,8 @@ type search struct {
 	dirs  []*partition  // the directories that are still to be walked
 	// leaves marks the known partitions that a walk need not enter. It is nil if there is no walk.
 	leaves []bool
+	// sawCopying is set once a directory was found that a copy may still be filling.
+	sawCopying atomic.Bool
 
 	stages  []stage  // the steps that pruned partitions
 	pruners []pruner // the steps that prune slices; the first stands for listing them

@@ -140,7 +140,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 		if pinned != nil && pinned[i].Groups != nil {
 			spec.Groups = pinned[i].Groups
 		}
-		spec.Shape = p.shortcuts.usable(spec.Shape, q, i, sources[i])
+		spec = p.shortcuts.limitShape(spec, q, i, sources[i])
 		if specs[i], err = narrow(ctx, p.engine, sources[i], spec); err != nil {
 			return nil, err
 		}

@@ -10,17 +10,22 @@ import (
 	"hudiflight/planner/internal/syntax"
 )
 
-// usable returns the shape of a reference's scan if its shortcut is on and can be taken, and else none.
-func (s shortcuts) usable(shape pushdown.Shape, q query, reference int, from source.Source) pushdown.Shape {
+// limitShape drops the shape of a reference's spec, unless its shortcut is on and can be taken.
+func (s shortcuts) limitShape(spec source.ScanSpec, q query, reference int, from source.Source) source.ScanSpec {
 	table, isTable := from.(*source.Table)
-	switch a := shape.Aggregate; {
+	switch top, a := spec.Shape.Top, spec.Shape.Aggregate; {
 	case !isTable || q.Explain != "":
-	case shape.Top != nil && s.topN && table.CanFindTop(shape.Top):
-		return shape
-	case a != nil && s.metadataAnswers && table.CanAnswer(a) && (!a.Counts || q.TakesWeights(reference, sqlNames(table))):
-		return shape
+	case top != nil && s.topN && table.CanFindTop(top):
+		return spec
+	case a != nil && s.metadataAnswers && table.CanAnswer(a):
+		spec.Weighted = a.Counts && q.TakesWeights(reference, sqlNames(table))
+		// Without weights a count needs every row, which costs nothing only if it has no columns.
+		if !a.Counts || spec.Weighted || spec.Filter == nil && len(a.Keys)+len(a.Bounded)+len(a.Counted) == 0 {
+			return spec
+		}
 	}
-	return pushdown.Shape{}
+	spec.Shape = pushdown.Shape{}
+	return spec
 }
 
 func sqlNames(of source.Source) (names []string) {

@@ -106,11 +106,12 @@ type cutOff struct {
 	full  bool
 }
 
-// admits reports whether a row of some rank may still be wanted.
-func (c *cutOff) admits(r rank) bool {
+// admits reports whether a row of some rank would change the cut-off, and whether it may be wanted.
+func (c *cutOff) admits(r rank) (improves, wanted bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.improves(r) || c.Ties && c.compare(r, c.last) == 0
+	improves = c.improves(r)
+	return improves, improves || c.Ties && c.compare(r, c.last) == 0
 }
 
 func (c *cutOff) improves(r rank) bool { return !c.full || c.compare(r, c.last) < 0 }
@@ -125,8 +126,8 @@ func (c *cutOff) show(values arrow.Array) (best rank, wanted bool) {
 		}
 		best = c.rankOf(filter.ValueAt(values, bestRow))
 	}
-	if !c.admits(best) {
-		return rank{}, false
+	if improves, wanted := c.admits(best); !improves {
+		return best.clone(), wanted
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -146,7 +146,7 @@ func (s *Scan) splitLargest() bool {
 func (s *Scan) advance(task *scanTask, n int) (span, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(task.remaining) == 0 || task.searcher.isDone() {
+	if len(task.remaining) == 0 || task.searcher.isDone(task) {
 		task.remaining = nil
 		return span{}, false
 	}

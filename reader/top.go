@@ -29,11 +29,11 @@ type TopRows struct {
 	// Searched is how many slices had to be opened to find them.
 	Searched int
 
-	// places has, for each of Slices, the batches that have some.
+	// places has, for each of Slices, the rows that may have some, or nil for all of its rows.
 	places [][]place
 }
 
-// A place is the rows of one batch, and the first rank among them.
+// A place is some rows of a row group, and a rank before which none of them comes.
 type place struct {
 	slice, group int
 	rows         span
@@ -51,7 +51,7 @@ func FindTop(ctx context.Context, snapshot *table.Snapshot, options Options, ord
 	if err != nil {
 		return nil, err
 	}
-	t := &topSearch{all: all, cutOff: cutOff{Order: order}, column: r.needed[r.output[0]], helpers: workers - 1}
+	t := &topSearch{all: all, searched: map[int]bool{}, cutOff: cutOff{Order: order}, column: r.needed[r.output[0]], helpers: workers - 1}
 	t.workers, ctx = errgroup.WithContext(ctx)
 	t.scan = r.Scan(ctx, t)
 	t.scan.arrange = t.arrange
@@ -74,11 +74,11 @@ type topSearch struct {
 	steps   atomic.Int64
 
 	mu       sync.Mutex
-	searched int
+	searched map[int]bool // the slices that were opened
 	places   []place
 }
 
-// At implements [Slices]. They end at the first whose bound is not wanted.
+// At implements [Slices]. They end at the first that cannot change the cut-off.
 func (t *topSearch) At(_ context.Context, i int) (table.Slice, bool, error) {
 	if i >= len(t.all) || !t.goesOn(t.cutOff.best(t.all[i].Values)) {
 		return table.Slice{}, false, nil
@@ -89,13 +89,13 @@ func (t *topSearch) At(_ context.Context, i int) (table.Slice, bool, error) {
 // goesOn reports whether to open a slice or read a batch, given a bound on its rows. The first
 // slice's first batch often settles the matter, so the helpers start only at the step after those two.
 func (t *topSearch) goesOn(bound rank) bool {
-	admitted := t.cutOff.admits(bound)
-	if admitted && t.steps.Add(1) == 3 {
+	improves, _ := t.cutOff.admits(bound)
+	if improves && t.steps.Add(1) == 3 {
 		for range t.helpers {
 			t.workers.Go(t.work)
 		}
 	}
-	return admitted
+	return improves
 }
 
 // work only drives the scan, whose tasks show their batches to the search.
@@ -131,7 +131,7 @@ func (t *topSearch) arrange(slice int, tasks []*scanTask) []*scanTask {
 	slices.SortStableFunc(tasks, func(a, b *scanTask) int { return t.cutOff.compare(a.searcher.bound, b.searcher.bound) })
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.searched++
+	t.searched[slice] = true
 	return tasks
 }
 
@@ -142,34 +142,50 @@ type taskSearcher struct {
 	bound  rank
 }
 
-// isDone reports whether the rest of the task has no wanted row.
-func (s *taskSearcher) isDone() bool { return s != nil && !s.search.goesOn(s.bound) }
+// isDone reports whether the remaining rows of a task cannot change the cut-off. They may still tie with it.
+func (s *taskSearcher) isDone(task *scanTask) bool {
+	if s == nil || s.search.goesOn(s.bound) {
+		return false
+	} else if _, wanted := s.search.cutOff.admits(s.bound); wanted {
+		s.search.record(place{s.slice, task.group, span{task.remaining[0].first, task.remaining[len(task.remaining)-1].end}, s.bound})
+	}
+	return true
+}
 
 // show takes the batch, or nil, that some rows of a task gave.
 func (s *taskSearcher) show(task *scanTask, rows span, batch arrow.RecordBatch) {
 	if s == nil || batch == nil {
 		return
 	}
-	t := s.search
-	if best, wanted := t.cutOff.show(batch.Column(0)); wanted {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.places = append(t.places, place{s.slice, task.group, rows, best})
+	if best, wanted := s.search.cutOff.show(batch.Column(0)); wanted {
+		s.search.record(place{s.slice, task.group, rows, best})
 	}
 }
 
+func (t *topSearch) record(p place) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.places = append(t.places, p)
+}
+
 func (t *topSearch) result() *TopRows {
-	top, c := &TopRows{Searched: t.searched}, &t.cutOff
+	top, c := &TopRows{Searched: len(t.searched)}, &t.cutOff
 	if c.full {
 		top.Filter = c.upTo(c.last)
-		t.places = slices.DeleteFunc(t.places, func(p place) bool { return c.compare(p.best, c.last) > 0 })
 	}
-	slices.SortFunc(t.places, func(a, b place) int { return cmp.Or(a.slice-b.slice, cmp.Compare(a.rows.first, b.rows.first)) })
-	for i, p := range t.places {
-		if i == 0 || p.slice != t.places[i-1].slice {
-			top.Slices, top.places = append(top.Slices, *t.all[p.slice].Slice), append(top.places, nil)
+	slices.SortFunc(t.places, func(a, b place) int { return cmp.Compare(a.rows.first, b.rows.first) })
+	placesIn := map[int][]place{}
+	for _, p := range t.places {
+		if !c.full || c.compare(p.best, c.last) <= 0 {
+			placesIn[p.slice] = append(placesIn[p.slice], p)
 		}
-		top.places[len(top.places)-1] = append(top.places[len(top.places)-1], p)
+	}
+	for i, slice := range t.all {
+		if c.full && c.compare(c.best(slice.Values), c.last) > 0 {
+			break
+		} else if placesIn[i] != nil || c.Ties && !t.searched[i] {
+			top.Slices, top.places = append(top.Slices, *slice.Slice), append(top.places, placesIn[i])
+		}
 	}
 	return top
 }
@@ -189,7 +205,9 @@ func (r *Reader) ScanTop(ctx context.Context, top *TopRows) *Scan {
 
 // rowsIn returns those of a task's rows that lie in some places, which are in the order of their rows.
 func rowsIn(places []place, task *scanTask) (kept spans) {
-	if task.group == patchGroup { // Merged rows may come in another order if the patch is built again.
+	if places == nil {
+		return task.remaining
+	} else if task.group == patchGroup { // Merged rows may come in another order if the patch is built again.
 		if slices.ContainsFunc(places, func(p place) bool { return p.group == patchGroup }) {
 			return task.remaining
 		}

@@ -61,7 +61,7 @@ func (s *TableScan) Answer(ctx context.Context) (*Answer, error) {
 		}
 	}
 	// To weigh the rows of the other slices costs about as much as it would to read these few.
-	if len(answer.summaries) == 0 || a.Counts && 2*len(answer.summaries) < len(answer.rest) {
+	if len(answer.summaries) == 0 || s.spec.Weighted && 2*len(answer.summaries) < len(answer.rest) {
 		return nil, nil
 	}
 	return answer, nil

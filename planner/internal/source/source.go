@@ -43,7 +43,9 @@ type ScanSpec struct {
 	Rows int64 `json:"-"`
 
 	// Shape lets a table's scan use summaries of slices in place of rows, or yield only the first rows.
-	Shape pushdown.Shape `json:"-"`
+	// Weighted reports that the statement can count weights in place of the scan's rows.
+	Shape    pushdown.Shape `json:"-"`
+	Weighted bool           `json:"-"`
 
 	// Columns and Limit are set for a query that needs no engine. DuckDB
 	// tells which columns it needs only when it runs. A negative Limit is none.

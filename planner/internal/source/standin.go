@@ -21,8 +21,8 @@ const standInSlices = 1024
 
 var weightField = arrow.Field{Name: syntax.WeightColumn, Type: arrow.PrimitiveTypes.Int64}
 
-// Weighted reports whether the aggregate counts, so that the answer's schema ends in a [syntax.WeightColumn].
-func (a *Answer) Weighted() bool { return a.scan.spec.Shape.Aggregate.Counts }
+// Weighted reports whether the answer's schema ends in a [syntax.WeightColumn].
+func (a *Answer) Weighted() bool { return a.scan.spec.Weighted }
 
 // Schema returns the table's, with the weight if there is one.
 func (a *Answer) Schema() *arrow.Schema {
@@ -45,8 +45,9 @@ func (a *Answer) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
 		columns = slices.Delete(slices.Clone(columns), pass.weight, pass.weight+1)
 	}
 	rest := a.scan.only(a.rest)
-	// DuckDB may compute a column that nothing uses, and so ask for more than the summaries have.
-	if slices.ContainsFunc(columnNames(schema, columns), func(name string) bool { return !slices.Contains(a.columns, name) }) {
+	// DuckDB may compute a column that nothing uses, and so ask for more than stand-ins can give.
+	if slices.ContainsFunc(columnNames(schema, columns), func(name string) bool { return !slices.Contains(a.columns, name) }) ||
+		len(columns) > 0 && a.scan.spec.Shape.Aggregate.Counts && !a.Weighted() {
 		rest = a.scan
 		pass.taken.Store(int64(len(a.summaries)))
 	}
@@ -100,6 +101,13 @@ func (c *answerCursor) Next() (arrow.RecordBatch, error) {
 // then its nulls. Each run of equal rows becomes one row, whose weight is the length of the run. For
 // 10 rows in which x lies from 3 to 8 and has 2 nulls, those are 3, 8 and null, with weights 1, 7 and 2.
 func (p *answerPass) standIns(all [][]*reader.Summary) arrow.RecordBatch {
+	if p.schema.NumFields() == 0 { // Without columns, any number of rows is free, and needs no weights.
+		var rows int64
+		for _, summaries := range all {
+			rows += summaries[0].Rows
+		}
+		return array.NewRecordBatch(p.schema, nil, rows)
+	}
 	builder := array.NewRecordBuilder(memory.DefaultAllocator, p.schema)
 	defer builder.Release()
 	builder.Reserve(2 * len(all))
@@ -107,7 +115,6 @@ func (p *answerPass) standIns(all [][]*reader.Summary) arrow.RecordBatch {
 	for i, field := range p.schema.Fields() {
 		summaryOf[i] = slices.Index(p.answer.columns, field.Name)
 	}
-	var rows int64
 	var ends []int64
 	for _, summaries := range all {
 		ends = appendRunEnds(ends[:0], summaries)
@@ -120,11 +127,8 @@ func (p *answerPass) standIns(all [][]*reader.Summary) arrow.RecordBatch {
 					columnar.Append(column, standInValue(summaries[summaryOf[i]], first).Any())
 				}
 			}
-			first, rows = end, rows+1
+			first = end
 		}
-	}
-	if p.schema.NumFields() == 0 {
-		return array.NewRecordBatch(p.schema, nil, rows)
 	}
 	return builder.NewRecordBatch()
 }

@@ -54,45 +54,75 @@ func (t *Table) summarizable(column string) bool {
 	return len(at) == 1 && column != reader.RowsOnly && reader.Summarizable(t.schema.Field(at[0]).Type)
 }
 
-// An allSummariesKey identifies the summaries of all slices of a snapshot. They are gathered from
-// those of single slices, which outlive the snapshot, and save a look-up for each.
+// allShare is the most of the cache that the summaries of a whole table may take, as a divisor.
+const allShare = 16
+
+// An allSummariesKey has the summaries of all the slices of a table, as of the snapshot that last
+// asked. They repeat those of single slices, and save a query a look-up for each.
 type allSummariesKey struct {
-	snapshot string
+	table    string
 	baseOnly bool
 	purpose  string
 }
 
 // allSummaries has, for each slice, a summary of each column.
 type allSummaries struct {
+	snapshot  string
 	slices    []table.Slice
+	revisions []table.Revision // of their partitions
 	summaries [][]*reader.Summary
 }
 
 // summarizeAll returns the summaries of the scan's slices. purpose must differ unless columns and lacking are the same.
-func (z *summarizer) summarizeAll(ctx context.Context, purpose any) (_ allSummaries, err error) {
-	var all allSummaries
-	if all.slices, err = z.scan.listing.All(ctx); err != nil {
-		return all, err
-	}
+func (z *summarizer) summarizeAll(ctx context.Context, purpose any) (allSummaries, error) {
 	snapshot, spec := z.scan.table.snapshot, z.scan.spec
-	entries, key := snapshot.Table().Options().Cache, allSummariesKey{snapshot.ID(), spec.Target.BaseOnly, fmt.Sprintf("%#v", purpose)}
-	whole := spec.Filter == nil && spec.Groups == nil && len(spec.Excluded) == 0
-	// While a table is being copied, the same snapshot can gain slices.
-	if cached, ok := cache.Get[allSummaries](entries, key); whole && ok && slices.EqualFunc(cached.slices, all.slices, sameGroup) {
-		return cached, nil
+	listed, err := z.scan.listing.All(ctx)
+	if err != nil {
+		return allSummaries{}, err
+	} else if spec.Filter != nil || spec.Groups != nil || len(spec.Excluded) > 0 {
+		return z.revise(ctx, allSummaries{}, listed)
 	}
-	workers := z.scan.readers()
-	reading := make(chan struct{}, workers)
-	all.summaries, err = parallel.Map(all.slices, func(slice table.Slice) ([]*reader.Summary, error) {
-		return z.summarize(ctx, slice, reading, max(workers/len(all.slices), 1))
-	})
-	if whole && err == nil {
-		entries.Put(key, all, all.size())
+	entries, key := snapshot.Table().Options().Cache, allSummariesKey{snapshot.Table().Store().Location(""), spec.Target.BaseOnly, fmt.Sprintf("%#v", purpose)}
+	last, _ := cache.Get[allSummaries](entries, key)
+	// While a table is being copied, the same snapshot can gain slices.
+	if last.snapshot == snapshot.ID() && slices.EqualFunc(last.slices, listed, func(a, b table.Slice) bool { return groupOf(a) == groupOf(b) }) {
+		return last, nil
+	}
+	all, err := z.revise(ctx, last, listed)
+	if size := all.size(); err == nil && size <= entries.Limit()/allShare {
+		entries.Replace(key, all, size)
 	}
 	return all, err
 }
 
-func sameGroup(a, b table.Slice) bool { return a.FileID == b.FileID && a.Partition == b.Partition }
+type fileGroup struct{ partition, id string }
+
+func groupOf(slice table.Slice) fileGroup { return fileGroup{slice.Partition, slice.FileID} }
+
+// revise summarizes some slices. For those in partitions that have not changed, it takes the summaries from last.
+func (z *summarizer) revise(ctx context.Context, last allSummaries, listed []table.Slice) (allSummaries, error) {
+	snapshot, lastAt := z.scan.table.snapshot, make(map[fileGroup]int, len(last.slices))
+	for i, slice := range last.slices {
+		lastAt[groupOf(slice)] = i
+	}
+	all := allSummaries{snapshot.ID(), listed, make([]table.Revision, len(listed)), make([][]*reader.Summary, len(listed))}
+	var changed []int
+	for i, slice := range listed {
+		all.revisions[i] = snapshot.Revision(slice.Partition)
+		if at, ok := lastAt[groupOf(slice)]; ok && last.revisions[at] == all.revisions[i] {
+			all.summaries[i] = last.summaries[at]
+		} else {
+			changed = append(changed, i)
+		}
+	}
+	workers := z.scan.readers()
+	reading := make(chan struct{}, workers)
+	_, err := parallel.Map(changed, func(i int) (_ struct{}, err error) {
+		all.summaries[i], err = z.summarize(ctx, listed[i], reading, max(workers/len(changed), 1))
+		return struct{}{}, err
+	})
+	return all, err
+}
 
 func (a allSummaries) size() (size int64) {
 	const sliceBytes, fileBytes = 128, 384
