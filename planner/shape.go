@@ -50,6 +50,9 @@ func (p *Plan) takeShortcuts(ctx context.Context, query *duckdb.Query, scans []s
 		if err != nil {
 			return err
 		} else if answer == nil {
+			if !p.binding.rowWise { // Statistics describe the table's rows, so an answer has none.
+				query.Inputs[i].Statistics = files.Statistics(ctx, query.Inputs[i].Rows)
+			}
 			continue
 		}
 		if query.Inputs[i].Schema, query.Inputs[i].Open = answer.Schema(), answer.Open; answer.Weighted() {

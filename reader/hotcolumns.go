@@ -2,7 +2,10 @@ package reader
 
 import (
 	"context"
+	"sync/atomic"
 	"unique"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/internal/packed"
 	"hudiflight/reader/internal/hot"
@@ -27,56 +30,90 @@ func (r *Reader) hotTable() unique.Handle[any] {
 	return unique.Make[any](hotTableKey{r.snapshot.Table().Store().Location(""), r.readSettings()})
 }
 
-// A hotFile is a slice's base file as [HotColumns] knew it when the slice was opened.
+func baseKey(tableKey unique.Handle[any], slice table.Slice) hot.FileKey {
+	return hot.FileKey{Table: tableKey, Path: slice.Base.Path, Size: slice.Base.Size}
+}
+
+var lastPatchID atomic.Uint64
+
+// hotKey stands for this patch alone. Another of the same logs may have its rows in another order.
+func (p *patch) hotKey(tableKey unique.Handle[any]) hot.FileKey {
+	if p.id.Load() == 0 {
+		p.id.CompareAndSwap(0, lastPatchID.Add(1))
+	}
+	return hot.FileKey{Table: tableKey, Patch: p.id.Load()}
+}
+
+// A hotFile is a slice's base file or its merged rows, as [HotColumns] knew them when the slice was
+// opened. The chunks of merged rows count as row groups.
 type hotFile struct {
-	slice  table.Slice
 	key    hot.FileKey
 	layout hot.Layout
 	kept   *hot.File // nil if nothing of it is
 }
 
-// openHot opens a slice for a scan that may use hot columns. It leaves the base file closed if
-// there are no logs to merge and the filter's columns are hot: their bounds stand in for the file's statistics.
-func (r *Reader) openHot(ctx context.Context, tableKey unique.Handle[any], slice table.Slice) (*openSlice, error) {
-	if slice.Base == nil {
-		return r.open(ctx, slice)
+func (r *Reader) findHot(key hot.FileKey) hotFile {
+	f := hotFile{key: key, layout: hot.Layout{Columns: len(r.fields)}, kept: r.options.HotColumns.Find(key)}
+	if f.kept != nil {
+		f.layout = f.kept.Layout
 	}
-	f := &hotFile{slice: slice, key: hot.FileKey{Table: tableKey, Path: slice.Base.Path, Size: slice.Base.Size}}
-	if f.kept = r.options.HotColumns.Find(f.key); f.kept != nil {
-		if f.layout = f.kept.Layout; len(slice.Logs) == 0 && f.coldColumns(r.needed[:r.filterColumns]) == nil {
-			s := &openSlice{hot: f}
-			s.users.Store(1)
-			return s, nil
-		}
-	}
-	s, err := r.open(ctx, slice)
-	if err != nil {
-		return nil, err
-	}
-	if s.hot = f; f.kept == nil {
-		f.layout.Columns = len(r.fields)
-		for _, group := range s.base.format.groups() {
-			f.layout.Groups = append(f.layout.Groups, group.rows())
-		}
-	}
-	return s, nil
+	return f
 }
 
 // coldColumns returns those of some columns that have a block which is not kept.
 func (f *hotFile) coldColumns(columns []int) (cold []int) {
-	blocks := f.layout.FirstBlock(len(f.layout.Groups))
 	for _, column := range columns {
-		if !f.kept.Has(0, blocks, column) {
+		if !f.kept.HasAll(column) {
 			cold = append(cold, column)
 		}
 	}
 	return cold
 }
 
+// A hotSlice is what an open slice has in a scan with hot columns.
+type hotSlice struct {
+	slice        table.Slice
+	base, merged hotFile
+}
+
+// openHot opens a slice for a scan with hot columns. It leaves the base file closed if there are no
+// logs to merge and the filter's columns are hot: their bounds stand in for the file's statistics.
+func (r *Reader) openHot(ctx context.Context, tableKey unique.Handle[any], slice table.Slice) (*openSlice, error) {
+	h := &hotSlice{slice: slice}
+	if slice.Base != nil {
+		h.base = r.findHot(baseKey(tableKey, slice))
+	}
+	if h.base.kept != nil && len(slice.Logs) == 0 && h.base.coldColumns(r.needed[:r.filterColumns]) == nil {
+		s := &openSlice{hot: h}
+		s.users.Store(1)
+		return s, nil
+	}
+	s, err := r.open(ctx, slice)
+	if err != nil {
+		return nil, err
+	}
+	if s.hot = h; s.base != nil && h.base.kept == nil {
+		for _, group := range s.base.format.groups() {
+			h.base.layout.Groups = append(h.base.layout.Groups, group.rows())
+		}
+	}
+	if s.patch != nil {
+		if h.merged = r.findHot(s.patch.hotKey(tableKey)); h.merged.kept == nil {
+			for _, chunk := range s.patch.chunks {
+				h.merged.layout.Groups = append(h.merged.layout.Groups, chunk.rows())
+			}
+		}
+	}
+	return s, nil
+}
+
+// isClosed reports whether hot columns stand in for the slice's base file.
+func (s *openSlice) isClosed() bool { return s.base == nil && s.hot != nil && s.hot.base.kept != nil }
+
 // hotTasks divides a slice whose base file is closed into tasks.
 func (r *Reader) hotTasks(ctx context.Context, s *openSlice) []*scanTask {
-	tasks := make([]*scanTask, 0, len(s.hot.layout.Groups))
-	for group, rows := range s.hot.layout.Groups {
+	tasks := make([]*scanTask, 0, len(s.hot.base.layout.Groups))
+	for group, rows := range s.hot.base.layout.Groups {
 		if rows > 0 {
 			newDecoder := func() decoder { return r.baseDecoder(ctx, s, group) }
 			tasks = append(tasks, &scanTask{slice: s, newDecoder: newDecoder, remaining: spans{{0, rows}}, group: group})
@@ -90,7 +127,18 @@ func (r *Reader) baseDecoder(ctx context.Context, s *openSlice, group int) decod
 	if s.hot == nil {
 		return s.base.decoder(group, r.options.Allocator)
 	}
-	return &hotDecoder{ctx: ctx, reader: r, slice: s, kept: s.hot.kept, group: group, firstBlock: s.hot.layout.FirstBlock(group)}
+	return newHotDecoder(ctx, r, s, &s.hot.base, group)
+}
+
+// mergedDecoder returns the decoder with which a scan reads a chunk of a slice's merged rows.
+func (r *Reader) mergedDecoder(ctx context.Context, s *openSlice, chunk int) decoder {
+	cold := &chunkDecoder{ctx, s.logs, s.patch, s.patch.chunks[chunk], map[int]arrow.Array{}}
+	if s.hot == nil {
+		return cold
+	}
+	d := newHotDecoder(ctx, r, s, &s.hot.merged, chunk)
+	d.cold = cold
+	return d
 }
 
 // withinBlock returns how many rows there are from a row of a row group to the end of its block.

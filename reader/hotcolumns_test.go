@@ -91,10 +91,10 @@ func TestHotColumns(t *testing.T) {
 		for range 5 {
 			require.Equal(t, []int64{1000}, scan(reader.Options{HotColumns: hot, Filter: filter.OneOf(n, filter.Int(1000))}))
 		}
-		require.Zero(t, hot.Stats().Loads)
+		require.EqualValues(t, 2, hot.Stats().Loads, "only the two blocks of merged rows, all of which a look-up tests")
 	})
 
-	t.Run("outlive a new log", func(t *testing.T) {
+	t.Run("of a base file outlive a new log", func(t *testing.T) {
 		hot := reader.NewHotColumns(1 << 30)
 		for range 3 {
 			scan(reader.Options{HotColumns: hot})
@@ -103,10 +103,10 @@ func TestHotColumns(t *testing.T) {
 		b.update(row{key: "1", "n": int64(-1)})
 		b.commit()
 		require.Equal(t, []int64{-1, 2}, scan(reader.Options{HotColumns: hot})[:2])
+		require.Equal(t, before, hot.Stats())
 		b.bytesRead.Store(0)
 		scan(reader.Options{HotColumns: hot})
 		require.Zero(t, b.bytesRead.Load())
-		require.Equal(t, before, hot.Stats())
 	})
 }
 
@@ -143,4 +143,37 @@ func TestAHotFileIsNotOpened(t *testing.T) {
 	options.Columns, options.Filter = []string{"added", "n"}, nil
 	rows, _, _ = read()
 	require.Equal(t, []string{`[null,"1"]`, `[null,"2"]`, `[null,"3"]`}, rows)
+}
+
+func TestASurveyBoundsOnlyWhatIsAllHot(t *testing.T) {
+	b := newBuilder(t, 9, []column{long("n"), long("cold")})
+	b.base(parquetFile(t, b.columns, []row{{key: "a", "n": 1, "cold": 1}, {key: "b", "n": 2}}))
+	b.commit()
+	tbl, options := table.New(b, table.Options{}), reader.Options{Columns: []string{"n"}, HotColumns: reader.NewHotColumns(1 << 30)}
+	survey := func() reader.Survey {
+		snapshot, err := tbl.Latest(t.Context())
+		require.NoError(t, err)
+		r, err := reader.New(snapshot, options)
+		require.NoError(t, err)
+		return r.Survey(t.Context(), locate(snapshot, fileindex.Query{}))
+	}
+	// Whatever a commit adds is unknown until it has been read twice.
+	warmsTo := func(want string) {
+		for range 2 {
+			require.Nil(t, survey().Extremes("n"))
+			_, _, err := scanRows(t, tbl, options)
+			require.NoError(t, err)
+		}
+		require.Equal(t, want, survey().Extremes("n").String())
+		require.Nil(t, survey().Extremes("cold"))
+		require.Zero(t, b.open.Load(), "open files")
+	}
+	warmsTo("[1 2]")
+	b.update(row{key: "a", "n": int64(-5)}, row{key: "c"})
+	b.commit()
+	warmsTo("[-5 2 (null)]")
+	b.fileID = "group-1"
+	b.base(parquetFile(t, b.columns, []row{{key: "d", "n": 70}}))
+	b.commit()
+	warmsTo("[-5 70 (null)]")
 }

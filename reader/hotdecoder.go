@@ -15,24 +15,29 @@ import (
 // since its whole page is decompressed.
 const loneRowCost = 2048
 
-// A hotDecoder reads a row group of a base file. It takes the blocks that are hot from memory and
-// the others from the file, and keeps those that have become hot. A span must lie within one block.
+// A hotDecoder reads a row group of a base file, or a chunk of merged rows. It takes the blocks that are
+// hot from memory, decodes the others, and keeps those that have become hot. A span must lie within one block.
 type hotDecoder struct {
 	ctx        context.Context
 	reader     *Reader
 	slice      *openSlice
+	file       *hotFile
 	kept       *hot.File // or nil
 	group      int
 	firstBlock int
 
-	cold decoder // nil until the file is needed
+	cold decoder // nil until the base file is needed
 	base *source // the file, if the decoder had to open it
+}
+
+func newHotDecoder(ctx context.Context, r *Reader, s *openSlice, file *hotFile, group int) *hotDecoder {
+	return &hotDecoder{ctx: ctx, reader: r, slice: s, file: file, kept: file.kept, group: group, firstBlock: file.layout.FirstBlock(group)}
 }
 
 // block returns the number and the rows of the block that a span lies in.
 func (d *hotDecoder) block(rows span) (int, span) {
 	first := rows.first - rows.first%packed.MaxRows
-	return d.firstBlock + int(first/packed.MaxRows), span{first, min(first+packed.MaxRows, d.slice.hot.layout.Groups[d.group])}
+	return d.firstBlock + int(first/packed.MaxRows), span{first, min(first+packed.MaxRows, d.file.layout.Groups[d.group])}
 }
 
 func (d *hotDecoder) read(columns []int, rows span, keep []int32, budget *columnar.Budget) ([]arrow.Array, error) {
@@ -94,7 +99,7 @@ func (d *hotDecoder) findOrLoad(column int, rows span, keep []int32) *packed.Col
 	if keep != nil {
 		cost = min(cost, loneRowCost*len(keep))
 	}
-	store, file := d.reader.options.HotColumns, d.slice.hot
+	store, file := d.reader.options.HotColumns, d.file
 	id := file.key.Block(number, column)
 	if !store.Admit(id, int(block.rows()), cost) {
 		return nil
@@ -127,7 +132,7 @@ func (d *hotDecoder) readCold(columns []int, rows span, keep []int32, budget *co
 			d.base = base
 		}
 		candidates := func() (spans, error) { return r.candidates(d.ctx, base, d.group) }
-		d.cold = base.decoderFor(d.group, r.options.Allocator, d.slice.hot.coldColumns(r.needed), candidates)
+		d.cold = base.decoderFor(d.group, r.options.Allocator, d.file.coldColumns(r.needed), candidates)
 	}
 	return d.cold.read(columns, rows, keep, budget)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -41,6 +42,7 @@ type patch struct {
 	// file is set if the merge did not fit in memory. It holds the chunks' columns and chains,
 	// and of the other fields only superseded and chunks are then set.
 	file *spill.File
+	id   atomic.Uint64 // for hot columns, which set it
 }
 
 // A chunk is consecutive merged rows whose columns are gathered and cached together.

@@ -47,7 +47,7 @@ func (c *Cursor) pageBytes() int64 {
 	}
 	slice, columns := c.task.slice, c.scan.reader.needed
 	if slice.hot != nil && slice.patch == nil {
-		return min(int64(len(slice.hot.coldColumns(columns)))*openColumnBytes, slice.hot.key.Size*inflation)
+		return min(int64(len(slice.hot.base.coldColumns(columns)))*openColumnBytes, slice.hot.base.key.Size*inflation)
 	}
 	bytes := int64(len(columns)) * openColumnBytes
 	if slice.patch == nil {

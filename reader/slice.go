@@ -4,8 +4,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"hudiflight/table"
 )
 
@@ -14,7 +12,7 @@ import (
 type openSlice struct {
 	base       *source // nil if the group has only logs, or if hot columns stand in for the file
 	hiddenBase rowSet
-	hot        *hotFile // nil if there is no base file, or the scan has no hot columns
+	hot        *hotSlice // nil if the scan has no hot columns
 
 	logs         *sliceLogs // logs and patch are nil if no log block is visible
 	patch        *patch
@@ -74,7 +72,7 @@ const patchGroup = -1
 
 // tasks divides a slice into tasks, leaving out the base rows that statistics rule out.
 func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
-	if s.base == nil && s.hot != nil {
+	if s.isClosed() {
 		return r.hotTasks(ctx, s), nil
 	}
 	var tasks []*scanTask
@@ -92,8 +90,8 @@ func (r *Reader) tasks(ctx context.Context, s *openSlice) ([]*scanTask, error) {
 	if s.patch == nil || s.patch.rows() == 0 {
 		return tasks, nil
 	}
-	for _, chunk := range s.patch.chunks {
-		newDecoder := func() decoder { return &chunkDecoder{ctx, s.logs, s.patch, chunk, map[int]arrow.Array{}} }
+	for i, chunk := range s.patch.chunks {
+		newDecoder := func() decoder { return r.mergedDecoder(ctx, s, i) }
 		tasks = append(tasks, &scanTask{s, newDecoder, spans{{0, chunk.rows()}}, s.hiddenMerged, chunk.first, patchGroup, nil})
 	}
 	return tasks, nil

@@ -33,6 +33,7 @@ const (
 // A Column is immutable, and belongs to the garbage collector.
 type Column struct {
 	dataType arrow.DataType
+	rows     int
 	encoding Encoding
 	codes    codes
 	base     int64       // the value of the code 0
@@ -49,7 +50,7 @@ var heap = memory.NewGoAllocator()
 
 // Pack copies an array of 1 to [MaxRows] values.
 func Pack(values arrow.Array) (*Column, error) {
-	c := &Column{dataType: values.DataType(), nulls: nullsOf(values)}
+	c := &Column{dataType: values.DataType(), rows: values.Len(), nulls: nullsOf(values)}
 	c.bounds.NoNulls, c.bounds.NoValues = c.nulls == nil, values.NullN() == values.Len()
 	if c.packIntegers(values) {
 		return c, nil

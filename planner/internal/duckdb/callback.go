@@ -37,6 +37,12 @@ func inputBind(info unsafe.Pointer) {
 	}
 }
 
+//export inputStatistics
+func inputStatistics(info unsafe.Pointer, column C.uint64_t) unsafe.Pointer {
+	made, _ := fromHandle[*boundInput](capi.FunctionGetBindData(capi.FunctionInfo{Ptr: info})).statistics(uint64(column))
+	return made // A query can do without.
+}
+
 //export inputOpen
 func inputOpen(pointer unsafe.Pointer) {
 	info := capi.InitInfo{Ptr: pointer}

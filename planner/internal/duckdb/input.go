@@ -22,6 +22,8 @@ type Input struct {
 	Schema *arrow.Schema
 	// Rows estimates the input's size, for the order of joins. Zero is unknown.
 	Rows int64
+	// Statistics, if set, describes a column. It may be called many times.
+	Statistics func(column int) Statistics
 	// Serial inputs are read by one cursor, which keeps their order.
 	Serial bool
 	// Open starts a pass over some columns, or over none to count rows. A query
@@ -67,6 +69,9 @@ func (db *database) registerInputs(c *conn) error {
 	capi.TableFunctionSetLocalInit(function, cInputOpenCursor)
 	capi.TableFunctionSetFunction(function, cInputFill)
 	capi.TableFunctionSupportsProjectionPushdown(function, true)
+	if err := askForStatistics(function); err != nil {
+		return err
+	}
 	err := withType(arrow.PrimitiveTypes.Int64, func(t capi.LogicalType) { capi.TableFunctionAddParameter(function, t) })
 	if err != nil || capi.RegisterTableFunction(c.handle, function) != capi.StateSuccess {
 		return errors.New("cannot register " + inputFunction)

@@ -8,12 +8,14 @@ import (
 	"hudiflight/internal/packed"
 )
 
-// A FileKey identifies a base file and the way in which it is decoded.
+// A FileKey identifies a base file, or the merged rows of a patch, and the way in which it is decoded.
 type FileKey struct {
 	// Table stands for the table's location, and for all else that decides the values of its columns.
 	Table unique.Handle[any]
 	Path  string
 	Size  int64
+	// Patch takes the place of Path and Size for merged rows.
+	Patch uint64
 }
 
 // A Layout is the shape of a file.
@@ -37,19 +39,31 @@ func Blocks(rows int64) int { return int((rows + packed.MaxRows - 1) / packed.Ma
 // A File has the blocks that are kept of one file. Finding one takes no lock.
 type File struct {
 	Layout
-	store *Store
-	key   FileKey
-	slots []atomic.Pointer[entry] // by block and then by column
-	kept  int                     // guarded by Store.mu
+	store  *Store
+	key    FileKey
+	table  *table
+	blocks int32
+	slots  []atomic.Pointer[entry] // by block and then by column
+	keptOf []atomic.Int32          // how many blocks each column has here
+	kept   int                     // how many all have; guarded by Store.mu
 }
 
-func newFile(store *Store, key FileKey, layout Layout) *File {
-	return &File{Layout: layout, store: store, key: key, slots: make([]atomic.Pointer[entry], layout.FirstBlock(len(layout.Groups))*layout.Columns)}
+// newFile returns a file that is not in the store yet.
+func (s *Store) newFile(key FileKey, layout Layout) *File {
+	blocks := layout.FirstBlock(len(layout.Groups))
+	f := &File{
+		Layout: layout, store: s, key: key, table: s.tables[key.Table], blocks: int32(blocks),
+		slots: make([]atomic.Pointer[entry], blocks*layout.Columns), keptOf: make([]atomic.Int32, layout.Columns),
+	}
+	if f.table == nil {
+		f.table = &table{summaries: make([]*packed.Summary, layout.Columns)}
+	}
+	return f
 }
 
 func (f *File) size() int64 {
-	const fileBytes = 256
-	return int64(fileBytes + len(f.key.Path) + 8*(len(f.Groups)+len(f.slots)))
+	const fileBytes = 320
+	return int64(fileBytes + len(f.key.Path) + 8*(len(f.Groups)+len(f.slots)) + 4*len(f.keptOf))
 }
 
 // Use returns a block of a column, or nil if it is not kept. A nil File has none.
@@ -63,18 +77,11 @@ func (f *File) Use(block, column int) *packed.Column {
 	} else if now := f.store.now.Load(); e.lastUse.Load() != now {
 		e.lastUse.Store(now)
 	}
-	return e.column
+	return &e.column
 }
 
-// Has reports whether the blocks [first, end) of a column are all kept.
-func (f *File) Has(first, end, column int) bool {
-	for block := first; block < end; block++ {
-		if f == nil || f.slots[block*f.Columns+column].Load() == nil {
-			return false
-		}
-	}
-	return true
-}
+// HasAll reports whether every block of a column is kept.
+func (f *File) HasAll(column int) bool { return f != nil && f.keptOf[column].Load() == f.blocks }
 
 // A BlockID stands for a block of a column in the counts of reads. Two blocks that share one, which
 // is most unlikely, are only kept sooner.

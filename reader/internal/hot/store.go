@@ -12,6 +12,7 @@ package hot
 import (
 	"sync"
 	"sync/atomic"
+	"unique"
 
 	"hudiflight/internal/packed"
 )
@@ -40,6 +41,7 @@ type Store struct {
 	mu     sync.RWMutex
 	stats  Stats
 	files  map[FileKey]*File
+	tables map[unique.Handle[any]]*table
 	queue  []*entry // in the order in which to try them for eviction
 	demand demandTable
 }
@@ -48,7 +50,7 @@ type Store struct {
 type Stats struct{ Bytes, Loads, Evictions int64 }
 
 type entry struct {
-	column  *packed.Column
+	column  packed.Column // not a pointer, which would cost each use another miss in the processor's cache
 	lastUse atomic.Uint64
 	file    *File
 	slot    int
@@ -59,7 +61,7 @@ func (e *entry) size() int64 { return entryBytes + e.column.Size() }
 // New returns a store that takes at most limit bytes.
 func New(limit int64) *Store {
 	demand := newDemandTable(limit)
-	return &Store{limit: limit - demand.maxBytes(), files: map[FileKey]*File{}, demand: demand}
+	return &Store{limit: limit - demand.maxBytes(), files: map[FileKey]*File{}, tables: map[unique.Handle[any]]*table{}, demand: demand}
 }
 
 // Stats returns the figures of this moment.
@@ -113,25 +115,35 @@ func (s *Store) Refuse(id BlockID, blockRows int) {
 // Keep stores a block that was admitted, unless others have taken its room meanwhile. It returns
 // what [Store.Find] now would.
 func (s *Store) Keep(key FileKey, layout Layout, block, column int, values *packed.Column) *File {
+	summary := packed.Summarize(values)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	found := s.files[key]
-	added := &entry{column: values, file: found, slot: block*layout.Columns + column}
+	added := &entry{column: *values, file: found, slot: block*layout.Columns + column}
 	size := added.size()
 	if found == nil {
-		added.file = newFile(s, key, layout)
+		added.file = s.newFile(key, layout)
 		size += added.file.size()
 	}
-	if s.stats.Bytes+size > s.limit || added.file.slots[added.slot].Load() != nil {
-		return found
+	f := added.file
+	if f.table.summaries[column] == nil {
+		size += packed.SummaryBytes
 	}
+	if s.stats.Bytes+size > s.limit || f.slots[added.slot].Load() != nil {
+		return found
+	} else if found == nil {
+		s.files[key], s.tables[key.Table] = f, f.table
+		f.table.files++
+	}
+	f.table.summaries[column] = f.table.summaries[column].Merge(summary)
 	added.lastUse.Store(s.now.Load())
-	added.file.slots[added.slot].Store(added)
-	added.file.kept++
-	s.files[key], s.queue = added.file, append(s.queue, added)
+	f.slots[added.slot].Store(added)
+	f.keptOf[column].Add(1)
+	f.kept++
+	s.queue = append(s.queue, added)
 	s.stats.Bytes += size
 	s.stats.Loads++
-	return added.file
+	return f
 }
 
 // hasRoom reports whether any block would fit, since its size is not known until it is decoded.
@@ -148,13 +160,25 @@ func (s *Store) evictUnused(since uint64) bool {
 			probes--
 			continue
 		}
-		e.file.slots[e.slot].Store(nil)
-		s.stats.Bytes -= e.size()
-		s.stats.Evictions++
-		if e.file.kept--; e.file.kept == 0 {
-			delete(s.files, e.file.key)
-			s.stats.Bytes -= e.file.size()
-		}
+		s.evict(e)
 	}
 	return s.hasRoom()
+}
+
+// evict drops a block, and with it a file or a table that has no other.
+func (s *Store) evict(e *entry) {
+	f := e.file
+	f.slots[e.slot].Store(nil)
+	f.keptOf[e.slot%f.Columns].Add(-1)
+	s.stats.Bytes -= e.size()
+	s.stats.Evictions++
+	if f.kept--; f.kept > 0 {
+		return
+	}
+	delete(s.files, f.key)
+	s.stats.Bytes -= f.size()
+	if f.table.files--; f.table.files == 0 {
+		delete(s.tables, f.key.Table)
+		s.stats.Bytes -= f.table.size()
+	}
 }

@@ -84,6 +84,11 @@ func TestBlocksThatGoUnusedMakeWay(t *testing.T) {
 	l.scan("new", 50, blockRows)
 	require.Equal(t, 50, l.scan("new", 50, blockRows))
 	require.Len(t, l.files, len(l.queue), "a file leaves with its last block")
+	for _, e := range l.queue {
+		l.evict(e)
+	}
+	require.Zero(t, l.Stats().Bytes)
+	require.Empty(t, l.tables)
 }
 
 func TestARefusedBlockIsSeldomTriedAgain(t *testing.T) {
