@@ -167,8 +167,9 @@ type chunkFiller struct {
 	copied int
 	ended  bool
 
-	pieces []piece // of the chunk that is being filled from packed batches
-	text   textWriter
+	pieces       []piece // of the chunk that is being filled from packed batches
+	text         textWriter
+	dictionaries []dictionary // by column of the batches
 }
 
 // fill leaves the chunk empty at the end.
@@ -176,6 +177,7 @@ func (f *chunkFiller) fill(opened *openPass, chunk capi.DataChunk) (err error) {
 	defer fault.Recover(&err)
 	if f.opened == nil {
 		f.cursor, f.opened = opened.pass.Cursor(), opened
+		f.dictionaries = make([]dictionary, len(opened.sources))
 		opened.users.Add(1)
 	}
 	for f.batch == nil || f.copied == int(f.batch.NumRows()) {
@@ -217,6 +219,9 @@ func (f *chunkFiller) dropBatch() {
 }
 
 func (f *chunkFiller) release() {
+	for i := range f.dictionaries {
+		f.dictionaries[i].release()
+	}
 	if f.dropBatch(); f.opened != nil {
 		f.cursor.Close()
 		f.opened.release()

@@ -105,3 +105,19 @@ func TestShortPackedBatchesShareAChunk(t *testing.T) {
 	_, err := run(t, e, "FROM "+InputSQL(0), list.input())
 	require.ErrorIs(t, err, list.err)
 }
+
+func TestRepeatedTextComesAsADictionary(t *testing.T) {
+	list := batchList{batches: packedBatches(t, columnOf(t, arrow.BinaryTypes.String, `"1", "a text that is no number"`))[:1]}
+	e := start(t)
+	got, err := run(t, e, "SELECT vector_type(v), upper(v) FROM "+InputSQL(0)+" WHERE v IS NOT NULL LIMIT 2", list.input())
+	require.NoError(t, err)
+	require.Equal(t, []string{`["DICTIONARY_VECTOR","1"]`, `["DICTIONARY_VECTOR","A TEXT THAT IS NO NUMBER"]`}, got)
+
+	// An entry that no row uses, as of a deleted row, must not fail a query.
+	columns, all := list.batches[0].(*packed.Batch).Packed()
+	numbers := slices.DeleteFunc(slices.Clone(all), func(row int32) bool { return row%3 == 1 })
+	list.batches[0] = packed.NewBatch(memory.DefaultAllocator, list.batches[0].Schema(), columns, numbers)
+	got, err = run(t, e, "SELECT sum(v::INTEGER)::INTEGER FROM "+InputSQL(0), list.input())
+	require.NoError(t, err)
+	require.Equal(t, []string{"[1499]"}, got)
+}

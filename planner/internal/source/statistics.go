@@ -10,7 +10,7 @@ import (
 
 // Statistics returns a [duckdb.Input.Statistics] for a scan of about so many rows, or nil if there are no hot columns to take them from.
 func (s *TableScan) Statistics(ctx context.Context, rows int64) func(column int) duckdb.Statistics {
-	if s.table.shared.HotColumns == nil {
+	if s.table.shared.HotColumns == nil || s.spec.Shape.Top != nil { // A top-N reads too few rows to gain by them.
 		return nil
 	}
 	r, err := reader.New(s.table.snapshot, reader.Options{Columns: []string{}, Allocator: s.table.shared.Allocator, HotColumns: s.table.shared.HotColumns})
