@@ -70,12 +70,19 @@ func (op Op) Mirror() Op { return op&Equal | op&Less<<2 | op&Greater>>2 }
 type In struct {
 	Term
 	values  []Value // sorted, distinct, not null
+	sieve   *sieve  // or nil
 	negated bool
 }
 
 // OneOf holds when the term equals one of the values, none of which is null.
 func OneOf(term Term, values ...Value) In {
-	return In{Term: term, values: slices.Compact(slices.SortedFunc(slices.Values(values), Compare))}
+	values = sortedSet(slices.Clone(values))
+	return In{Term: term, values: values, sieve: newSieve(values)}
+}
+
+func sortedSet(values []Value) []Value {
+	slices.SortFunc(values, Compare)
+	return slices.Compact(values)
 }
 
 // An IsNull holds when the term is null or, if Negated, when it is not.
@@ -109,7 +116,7 @@ func (e Or) negate() Expr  { return And(negateEach(e)) }
 func (e Comparison) negate() Expr {
 	return Comparison{e.Term, e.Op ^ (Less | Equal | Greater), e.Value}
 }
-func (e In) negate() Expr     { return In{e.Term, e.values, !e.negated} }
+func (e In) negate() Expr     { return In{e.Term, e.values, e.sieve, !e.negated} }
 func (e IsNull) negate() Expr { return IsNull{e.Term, !e.Negated} }
 
 func negateEach(parts []Expr) []Expr {

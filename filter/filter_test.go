@@ -181,6 +181,29 @@ func drawRange(t *rapid.T, column arrow.Array) (whole Range) {
 	return whole
 }
 
+func TestALongListSelectsItsValuesHoweverFarApart(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		first, step := rapid.Int64().Draw(t, "first"), int64(1)<<rapid.IntRange(0, 62).Draw(t, "shift")
+		numbers := rapid.Map(rapid.Int64Range(-200, 200), func(n int64) int64 { return first + n*step })
+		set, column := rapid.SliceOfN(numbers, 20, 100).Draw(t, "set"), array.NewInt64Builder(memory.DefaultAllocator)
+		var values []Value
+		for _, n := range set {
+			values = append(values, Int(n))
+			column.AppendValues([]int64{n, n + 1, n - 1, n + 64, n + minSieveBits, n - minSieveBits}, nil)
+		}
+		integers, in := column.NewInt64Array(), OneOf(Term{Column: "a"}, values...)
+		for wanted, e := range map[bool]Expr{true: in, false: Not(in)} {
+			all, want := []int32{}, []int32{}
+			for row, n := range integers.Values() {
+				if all = append(all, int32(row)); slices.Contains(set, n) == wanted {
+					want = append(want, int32(row))
+				}
+			}
+			require.Equal(t, want, Select(e, func(string) arrow.Array { return integers }, all))
+		}
+	})
+}
+
 func TestRangesRuleOutWhatLiesOutside(t *testing.T) {
 	a := Term{Column: "a"}
 	even := func(v Value) bool { return v.low%2 == 0 }

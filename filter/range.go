@@ -133,7 +133,7 @@ func Keys(e Expr, term Term) ([]Value, bool) {
 			}
 			all = append(all, keys...)
 		}
-		return OneOf(term, all...).values, true
+		return sortedSet(all), true
 	case Comparison:
 		if e.Term == term && e.Op == Equal {
 			return []Value{e.Value}, true

@@ -97,8 +97,17 @@ func (e In) selectFrom(column arrow.Array, rows []int32) []int32 {
 		return searchIntegers(c.Values(), e, rows)
 	case *array.Int64:
 		return searchIntegers(c.Values(), e, rows)
+	case *array.Date32:
+		return searchIntegers(c.Values(), e, rows)
+	case *array.Timestamp:
+		return searchIntegers(c.Values(), e, rows)
 	case *array.String:
-		if len(e.values) <= fewValues {
+		if e.sieve != nil {
+			return keep(rows, func(row int32) bool {
+				text := c.Value(int(row))
+				return (e.sieve.passes(hashText(text)) && e.contains(Text(text))) != e.negated
+			})
+		} else if len(e.values) <= fewValues {
 			return keep(rows, func(row int32) bool {
 				text := c.Value(int(row))
 				for i := range e.values {
@@ -113,9 +122,19 @@ func (e In) selectFrom(column arrow.Array, rows []int32) []int32 {
 	return keep(rows, func(row int32) bool { return e.contains(ValueAt(column, int(row))) != e.negated })
 }
 
-func searchIntegers[T int32 | int64](values []T, e In, rows []int32) []int32 {
+func searchIntegers[T ~int32 | ~int64](values []T, e In, rows []int32) []int32 {
+	if s := e.sieve; s != nil && s.exact {
+		width, negated := uint64(e.values[len(e.values)-1].low-s.first), count(e.negated)
+		return keep(rows, func(row int32) bool {
+			value := int64(values[row])
+			return count(uint64(value-s.first) <= width)&count(s.passes(value)) != negated
+		})
+	}
 	return keep(rows, func(row int32) bool {
 		value := int64(values[row])
+		if e.sieve != nil && !e.sieve.passes(value) {
+			return e.negated
+		}
 		at := sort.Search(len(e.values), func(i int) bool { return e.values[i].low >= value })
 		return (at < len(e.values) && e.values[at].low == value) != e.negated
 	})
