@@ -62,7 +62,10 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 		return binding{}, source.ErrEndless
 	}
 	bound.inEngine, bound.spelled = withValues.inEngine(), withValues
-	bound.inEngine.Session, bound.inEngine.KeepsRows = session, !bound.rowWise
+	bound.inEngine.Session, bound.inEngine.Memory = session, duckdb.KeepsRows
+	if bound.rowWise {
+		bound.inEngine.Memory = duckdb.Streams
+	}
 	// The rows of a table have no order of their own, unlike those of changes, reports and range().
 	bound.inEngine.AnyOrder = !q.Sorts && slices.ContainsFunc(sources, is[*source.Table])
 	return bound, nil

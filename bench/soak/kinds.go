@@ -38,7 +38,7 @@ var queryKinds = []queryKind{
 	{name: "large values", weight: 6, table: "documents", rows: 100, sql: values + "{rows}"},
 	{name: "large values in SQL", weight: 4, table: "documents", rows: 100, sql: "SELECT id, version, lower(payload) FROM {rows}"},
 	{name: "large logs", weight: 4, table: "backlog", rows: groupRows, sql: values + "{rows}"},
-	{name: "large logs in the past", weight: 2, table: "backlog", rows: allRows, sql: sums + "{rows}", timeTravels: true},
+	{name: "large logs in the past", weight: 1, table: "backlog", rows: allRows, sql: sums + "{rows}", timeTravels: true},
 
 	{name: "careless repeat", weight: 1, rows: groupRows, careless: true, sql: "SELECT max(repeat(payload, 100000)) FROM {rows}"},
 	{name: "careless join", weight: 1, rows: groupRows, careless: true, sql: "SELECT max(payload || (SELECT string_agg(payload) FROM {rows})) FROM {rows}"},

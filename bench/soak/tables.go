@@ -19,9 +19,9 @@ type table struct {
 }
 
 const (
-	// The backlog gets so many of the model's commits at a time, and so many times in all, which rewrites each row twice.
-	backlogStep  = 80
-	backlogSteps = 2 * groups * stripes / backlogStep
+	// The backlog gets so many of the model's commits at a time, each of which rewrites half of its rows.
+	backlogStep  = groups * stripes / 2
+	backlogSteps = 3
 
 	documentRows = 2000
 )

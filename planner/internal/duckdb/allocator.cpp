@@ -37,10 +37,14 @@ using duckdb::PrivateAllocatorData;
 // Whatever grows without bound soon asks for this much at once.
 constexpr int64_t smallestRefused = 512 << 10;
 
+// A batch of large values comes in pieces of less than this. Those may pass the limit by an eighth, so that
+// a query that only streams them goes on too.
+constexpr int64_t largestPiece = 8 << 20;
+
 std::atomic<int64_t> limit{0}, used{0};
 
 bool reserve(int64_t bytes) {
-	if (used.fetch_add(bytes) + bytes <= limit || bytes < smallestRefused) {
+	if (used.fetch_add(bytes) + bytes <= limit + (bytes < largestPiece ? limit / 8 : 0) || bytes < smallestRefused) {
 		return true;
 	}
 	used -= bytes;

@@ -2,17 +2,18 @@
 //
 // DuckDB has no tables here and may touch no file but its own spill. A query
 // reads [Input]s, which Go fills from within DuckDB's threads, and its result
-// streams out as Arrow. A second instance, with most optimizers off, only parses
-// and plans: see [Engine.Plan].
+// streams out as Arrow. A second instance runs the queries that keep no rows, and a third,
+// with most optimizers off, only parses and plans: see [Engine.Plan].
 package duckdb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"hudiflight/internal/spill"
 	"hudiflight/internal/sqltext"
@@ -38,7 +39,9 @@ type Options struct {
 
 // An Engine is safe for concurrent use.
 type Engine struct {
-	running, planning *database
+	// When a sort or a join fills running's memory, any query there may fail. One that streams its rows could not be
+	// run again, so it goes to streaming, which has only the allocator's limit. That refuses large allocations alone.
+	running, streaming, planning *database
 	emptyTables       emptyTables
 	tempDir           spill.Dir
 	memory            int64 // zero if it is not bounded
@@ -52,27 +55,25 @@ func Open(options Options) (*Engine, error) {
 	}
 	e := &Engine{tempDir: tempDir, memory: options.Memory}
 	addToAllocationLimit(allocationLimit(e.memory))
-	planningErr := make(chan error)
-	go func() {
-		var err error
-		e.planning, err = openDatabase(map[string]string{"threads": "1", "temp_directory": ""}, maxStreamBytes, disableOtherOptimizers)
-		planningErr <- err
-	}()
-	threads := runtime.GOMAXPROCS(0)
+	threads, streamBytes := runtime.GOMAXPROCS(0), int64(maxStreamBytes)
+	running := map[string]string{"temp_directory": tempDir.Path}
 	if options.Memory > 0 {
-		threads = min(threads, max(int(options.Memory/threadMemory), 2))
+		threads, streamBytes = min(threads, max(int(options.Memory/threadMemory), 2)), min(options.Memory/streamsInMemory, streamBytes)
+		running["memory_limit"] = fmt.Sprint(options.Memory, "B")
 	}
-	settings := map[string]string{
-		"threads":        strconv.Itoa(threads),
-		"temp_directory": tempDir.Path,
+	running["threads"] = strconv.Itoa(threads)
+	var opening errgroup.Group
+	open := func(db **database, settings map[string]string, adjust func(*conn) error) {
+		opening.Go(func() (err error) {
+			*db, err = openDatabase(settings, streamBytes, adjust)
+			return err
+		})
 	}
-	streamBytes := int64(maxStreamBytes)
-	if options.Memory > 0 {
-		settings["memory_limit"] = fmt.Sprint(options.Memory, "B")
-		streamBytes = min(options.Memory/streamsInMemory, streamBytes)
-	}
-	e.running, err = openDatabase(settings, streamBytes, func(*conn) error { return nil })
-	if err = cmp.Or(<-planningErr, err); err != nil {
+	asItIs := func(*conn) error { return nil }
+	open(&e.planning, map[string]string{"threads": "1", "temp_directory": ""}, disableOtherOptimizers)
+	open(&e.streaming, map[string]string{"threads": running["threads"], "temp_directory": ""}, asItIs)
+	open(&e.running, running, asItIs)
+	if err := opening.Wait(); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), e.Close())
 	}
 	return e, nil
@@ -81,6 +82,7 @@ func Open(options Options) (*Engine, error) {
 // Close frees the engine, after all of its queries have ended.
 func (e *Engine) Close() error {
 	e.running.close()
+	e.streaming.close()
 	e.planning.close()
 	addToAllocationLimit(-allocationLimit(e.memory))
 	return e.tempDir.Remove()

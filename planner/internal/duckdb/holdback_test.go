@@ -16,7 +16,7 @@ func TestALargeSortEndsBeforeItsFirstRowIsDelivered(t *testing.T) {
 	// sort returns how many queries DuckDB was running when the first batch came.
 	sort := func(sql string, rows int64) (running int) {
 		var next int64
-		for batch, err := range e.Run(t.Context(), Query{SQL: sql, KeepsRows: true}) {
+		for batch, err := range e.Run(t.Context(), Query{SQL: sql, Memory: KeepsRows}) {
 			require.NoError(t, err)
 			if next == 0 {
 				e.running.inUse.Range(func(_, _ any) bool { running++; return true })

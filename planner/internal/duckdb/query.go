@@ -19,9 +19,19 @@ type Query struct {
 	Session Session
 	// AnyOrder gives up the order of the rows for speed. It must not be set for a query that sorts.
 	AnyOrder bool
-	// KeepsRows is set for a query that may hold many rows, as a sort or a join does. See holdBack.
-	KeepsRows bool
+	// Memory tells how the query uses it.
+	Memory MemoryUse
 }
+
+// A MemoryUse decides how a query is shielded from others that fill the engine's memory.
+type MemoryUse int
+
+const (
+	// Streams is for a query that handles each row alone.
+	Streams MemoryUse = iota + 1
+	// KeepsRows is for one that may hold many, as a sort or a join does. Its result may be held back: see holdBack.
+	KeepsRows
+)
 
 // A Description is what binding a query tells.
 type Description struct {
@@ -56,12 +66,16 @@ var errAbandoned = errors.New("the consumer stopped")
 func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		more := true
-		held := holdBack{engine: e, gaveUp: !query.KeepsRows, emit: func(batch arrow.RecordBatch) bool {
+		held := holdBack{engine: e, gaveUp: query.Memory != KeepsRows, emit: func(batch arrow.RecordBatch) bool {
 			more = yield(batch, nil)
 			return more
 		}}
 		defer held.drop()
-		err := e.running.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) error {
+		db := e.running
+		if query.Memory == Streams {
+			db = e.streaming
+		}
+		err := db.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) error {
 			return stream(ctx, statement, out, held.add)
 		})
 		if err == nil {
