@@ -31,19 +31,24 @@ func (t *Table) Hudi() (*table.Table, error) { return t.hudi, t.ambiguity }
 
 // Timeline reads the table's current timeline. Errors name the table.
 func (t *Table) Timeline(ctx context.Context) (*table.Timeline, error) {
-	if t.ambiguity != nil {
-		return nil, t.Error(t.ambiguity)
-	}
-	timeline, err := t.hudi.Timeline(ctx)
-	return timeline, t.Error(err)
+	return t.timeline(ctx, t.hudi.Timeline)
 }
 
 // RecentTimeline is [table.Table.RecentTimeline]. Errors name the table.
 func (t *Table) RecentTimeline(ctx context.Context) (*table.Timeline, error) {
+	return t.timeline(ctx, t.hudi.RecentTimeline)
+}
+
+// LikelyTimeline is [table.Table.LikelyTimeline]. Errors name the table.
+func (t *Table) LikelyTimeline(ctx context.Context) (*table.Timeline, error) {
+	return t.timeline(ctx, t.hudi.LikelyTimeline)
+}
+
+func (t *Table) timeline(ctx context.Context, read func(context.Context) (*table.Timeline, error)) (*table.Timeline, error) {
 	if t.ambiguity != nil {
 		return nil, t.Error(t.ambiguity)
 	}
-	timeline, err := t.hudi.RecentTimeline(ctx)
+	timeline, err := read(ctx)
 	return timeline, t.Error(err)
 }
 

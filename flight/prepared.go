@@ -37,7 +37,7 @@ func (s *service) prepare(ctx context.Context, command proto.Message) (proto.Mes
 	if err != nil {
 		return nil, err
 	}
-	result, parameters, err := s.session(ctx).Describe(ctx, asked.Statement)
+	result, parameters, err := s.session(ctx).Estimate(ctx, asked.Statement)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@
 package mdt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -54,16 +55,17 @@ func Open(ctx context.Context, data *table.Timeline) (*Table, error) {
 		if storage.IsRemote(store) {
 			store = &remoteStore{Store: store, cache: shared}
 		}
-		metadata, err := table.New(store, table.Options{Cache: shared}).Timeline(ctx)
+		// The data timeline is listed again after the metadata timeline, so that it shows every
+		// writer that has written to the metadata table.
+		var fresh *table.Timeline
+		var freshErr error
+		metadata, err := table.New(store, table.Options{Cache: shared}).TimelineAnd(ctx, func() error {
+			fresh, freshErr = data.Table().Timeline(ctx)
+			return nil
+		})
 		if errors.Is(err, fault.ErrNotFound) {
 			return nil, 0, fault.Corrupt("%s is missing", directory)
-		} else if err != nil {
-			return nil, 0, err
-		}
-		// The data timeline is read again after the metadata timeline, so that it shows every
-		// writer that has written to the metadata table.
-		fresh, err := data.Table().Timeline(ctx)
-		if err != nil {
+		} else if err := cmp.Or(err, freshErr); err != nil {
 			return nil, 0, err
 		}
 		ahead, err := commitsAhead(metadata, data, fresh)

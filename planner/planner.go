@@ -13,6 +13,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -101,6 +102,9 @@ type Request struct {
 	Schema string
 	// Allowed limits the tables that exist for this request. Nil allows all.
 	Allowed func(catalog.Name) bool
+	// Estimate lets [Planner.Describe] miss a change that the last minute made to the columns of a
+	// table on an object store, which saves a round trip. It never makes Describe fail.
+	Estimate bool
 }
 
 // Plan checks a query and pins its tables to the commits that are complete now.
@@ -165,6 +169,18 @@ func (p *Planner) Describe(ctx context.Context, request Request) (result, parame
 		return nil, nil, err
 	}
 	r := p.newResolver(request.Schema, request.Allowed, time.Now())
+	if request.Estimate {
+		estimator := r
+		estimator.pinner = source.NewEstimatingPinner(p.shared)
+		// A column, or the table's first commit, may be what an older timeline lacks.
+		if result, parameters, err = p.describe(ctx, estimator, q); !errors.Is(err, fault.ErrInvalid) && !errors.Is(err, fault.ErrNotFound) {
+			return result, parameters, err
+		}
+	}
+	return p.describe(ctx, r, q)
+}
+
+func (p *Planner) describe(ctx context.Context, r resolver, q query) (result, parameters *arrow.Schema, err error) {
 	sources, err := r.resolve(ctx, q, nil)
 	if err != nil {
 		return nil, nil, err

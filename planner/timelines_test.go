@@ -4,11 +4,13 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/catalog"
@@ -86,4 +88,40 @@ func serveCatalog(t *testing.T, options catalog.Options) *lake {
 	require.NoError(t, err)
 	t.Cleanup(func() { l.Close() })
 	return l
+}
+
+type remoteStore struct{ storage.Store }
+
+func (remoteStore) IsRemote() bool { return true }
+
+func TestAnEstimateListsOnlyIfItWouldFail(t *testing.T) {
+	dir := testlake.Unpack(t, "evolve_on_write_h12", filepath.Join(t.TempDir(), "trips"))
+	commits, err := filepath.Glob(filepath.Join(dir, ".hoodie/timeline/[0-9]*_*commit"))
+	require.NoError(t, err)
+	root, err := storage.Local(dir)
+	require.NoError(t, err)
+	store := &testlake.CountingStore{Store: remoteStore{root}}
+	l := serveCatalog(t, catalog.Options{Roots: []storage.Store{store}})
+	estimate := func(sql string) *arrow.Schema {
+		schema, _, err := l.Describe(t.Context(), planner.Request{SQL: sql, Estimate: true})
+		require.NoError(t, err)
+		return schema
+	}
+	for _, commit := range commits[1:] {
+		require.NoError(t, os.Rename(commit, commit+".held"))
+	}
+	before := estimate("FROM trips")
+	for _, commit := range commits[1:] {
+		require.NoError(t, os.Rename(commit+".held", commit))
+	}
+	store.Take()
+	require.Equal(t, before, estimate("FROM trips"))
+	listed, _ := store.Take()
+	require.Empty(t, listed)
+
+	now, err := table.New(root, table.Options{}).Latest(t.Context())
+	require.NoError(t, err)
+	added := slices.DeleteFunc(now.Schema().Fields(), func(f arrow.Field) bool { return before.HasField(f.Name) })
+	require.NotEmpty(t, added)
+	estimate("SELECT " + added[0].Name + " FROM trips")
 }

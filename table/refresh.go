@@ -12,6 +12,7 @@ import (
 	"weak"
 
 	"hudiflight/internal/cache"
+	"hudiflight/internal/parallel"
 	"hudiflight/storage"
 )
 
@@ -73,6 +74,18 @@ var lastTimelineID atomic.Uint64
 // still in use is then returned again.
 func (t *Table) Timeline(ctx context.Context) (*Timeline, error) {
 	return withListing(ctx, t, func(listed timelineListing) (*Timeline, error) { return t.readTimeline(ctx, listed) })
+}
+
+// TimelineAnd is [Table.Timeline], and also calls next once the timeline has been listed, while its
+// commits are being read. It calls next again if it has to list again.
+func (t *Table) TimelineAnd(ctx context.Context, next func() error) (*Timeline, error) {
+	return withListing(ctx, t, func(listed timelineListing) (timeline *Timeline, err error) {
+		err = parallel.Do(next, func() (err error) {
+			timeline, err = t.readTimeline(ctx, listed)
+			return err
+		})
+		return timeline, err
+	})
 }
 
 // withListing lists a table's timeline and calls read. It starts again if read misses a file, since

@@ -62,7 +62,7 @@ type Table struct {
 
 	propertiesRead atomic.Pointer[propertiesRead]
 	version        atomic.Pointer[timelineVersion]
-	recent         atomic.Pointer[recentListing] // nil without MaxStaleness
+	recent         atomic.Pointer[recentListing]
 	// intact holds the sorted hashes of the active commits' files that have been read whole.
 	intact atomic.Pointer[[]uint64]
 }

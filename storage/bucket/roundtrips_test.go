@@ -110,7 +110,7 @@ func TestRoundTripsOfAKeyLookUp(t *testing.T) {
 		dir := testlake.Unpack(t, name, t.TempDir())
 		synctest.Test(t, func(t *testing.T) {
 			lake := openDistant(t, dir, table.Options{})
-			lake.assertLookUp(5, 10, name+": cold")
+			lake.assertLookUp(5, 8, name+": cold")
 			lake.assertLookUp(5, 1, name+": warm")
 			for key := range int64(12) {
 				_, trips := lake.lookUp("id", filter.Int(key))
@@ -124,7 +124,7 @@ func TestMaxStalenessSavesTheLastRoundTrip(t *testing.T) {
 	dir := testlake.Unpack(t, "record_index_h12", t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
 		lake := openDistant(t, dir, table.Options{MaxStaleness: time.Minute})
-		lake.assertLookUp(5, 10, "cold")
+		lake.assertLookUp(5, 8, "cold")
 		lake.assertLookUp(5, 0, "warm")
 		time.Sleep(time.Minute)
 		_, trips := lake.lookUp("id", filter.Int(5))

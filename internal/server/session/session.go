@@ -69,9 +69,21 @@ func (s Session) request(statement Statement, parameters arrow.RecordBatch) plan
 
 // Describe returns the schemas of a statement's result and parameters.
 func (s Session) Describe(ctx context.Context, statement Statement) (result, parameters *arrow.Schema, err error) {
+	return s.describe(ctx, s.request(statement, nil))
+}
+
+// Estimate is Describe for a statement that is being prepared, whose executions each have a schema of
+// their own: see [planner.Request.Estimate].
+func (s Session) Estimate(ctx context.Context, statement Statement) (result, parameters *arrow.Schema, err error) {
+	request := s.request(statement, nil)
+	request.Estimate = true
+	return s.describe(ctx, request)
+}
+
+func (s Session) describe(ctx context.Context, request planner.Request) (result, parameters *arrow.Schema, err error) {
 	type schemas struct{ result, parameters *arrow.Schema }
-	both, err := admission.Prepare(ctx, s.Queries, s.User, statement.SQL, func(ctx context.Context) (schemas, error) {
-		result, parameters, err := s.Planner.Describe(ctx, s.request(statement, nil))
+	both, err := admission.Prepare(ctx, s.Queries, s.User, request.SQL, func(ctx context.Context) (schemas, error) {
+		result, parameters, err := s.Planner.Describe(ctx, request)
 		return schemas{result, parameters}, err
 	})
 	return both.result, both.parameters, err

@@ -59,10 +59,15 @@ type Pinner struct {
 	timelines sync.Map // by catalog.Name
 	tables    sync.Map // of *Table, by Target
 	current   atomic.Bool
+	estimates bool
 }
 
 // NewPinner returns the pinner of a new query.
 func NewPinner(shared *Shared) *Pinner { return &Pinner{shared: shared} }
+
+// NewEstimatingPinner returns a pinner whose sources are good only for an estimate of their
+// schemas: see [table.Table.LikelyTimeline].
+func NewEstimatingPinner(shared *Shared) *Pinner { return &Pinner{shared: shared, estimates: true} }
 
 // RequireCurrent has the query list its tables' timelines, whatever their
 // [table.Options.MaxStaleness]. Call it before anything is pinned.
@@ -75,6 +80,8 @@ func (p *Pinner) Timeline(ctx context.Context, served *catalog.Table) (*table.Ti
 		read := served.RecentTimeline
 		if p.current.Load() {
 			read = served.Timeline
+		} else if p.estimates {
+			read = served.LikelyTimeline
 		}
 		timeline, err := read(ctx)
 		if err != nil {
