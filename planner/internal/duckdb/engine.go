@@ -42,9 +42,9 @@ type Engine struct {
 	// When a sort or a join fills running's memory, any query there may fail. One that streams its rows could not be
 	// run again, so it goes to streaming, which has only the allocator's limit. That refuses large allocations alone.
 	running, streaming, planning *database
-	emptyTables       emptyTables
-	tempDir           spill.Dir
-	memory            int64 // zero if it is not bounded
+	emptyTables                  emptyTables
+	tempDir                      spill.Dir
+	memory                       int64 // zero if it is not bounded
 }
 
 // Open starts DuckDB.
