@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	capi "github.com/duckdb/duckdb-go-bindings"
@@ -90,9 +91,8 @@ func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBat
 func stream(ctx context.Context, statement capi.PreparedStatement, out exporter, emit func(arrow.RecordBatch) error) error {
 	var result capi.Result
 	defer capi.DestroyResult(&result)
-	// The call is deprecated, but the C API has no other that does not hold the whole result.
-	if capi.ExecutePreparedStreaming(statement, &result) != capi.StateSuccess {
-		return resultError(&result)
+	if err := execute(statement, &result); err != nil {
+		return err
 	}
 	schema, err := out.columns(capi.ColumnCount(&result), func(i capi.IdxT) (string, capi.LogicalType) {
 		return capi.ColumnName(&result, i), capi.ColumnLogicalType(&result, i)
@@ -110,6 +110,38 @@ func stream(ctx context.Context, statement capi.PreparedStatement, out exporter,
 		}
 	}
 	return err
+}
+
+// While other threads run all of a query's tasks, its own thread looks for more: constantly at first, and then at intervals.
+const (
+	eagerFor     = 5 * time.Millisecond
+	taskInterval = 200 * time.Microsecond
+)
+
+// execute works on a query until its first rows are ready. DuckDB's own loop for that
+// would keep a core busy while another thread runs a long task, or waits for a store.
+func execute(statement capi.PreparedStatement, result *capi.Result) error {
+	var pending capi.PendingResult
+	defer capi.DestroyPending(&pending)
+	// The call is deprecated, but the C API has no other that does not hold the whole result.
+	if capi.PendingPreparedStreaming(statement, &pending) != capi.StateSuccess {
+		return classify(capi.PendingError(pending))
+	}
+	for worked := time.Now(); ; {
+		switch capi.PendingExecuteTask(pending) {
+		case capi.PendingStateError:
+			return classify(capi.PendingError(pending))
+		case capi.PendingStateResultReady:
+			capi.ExecutePending(pending, result)
+			return resultError(result)
+		case capi.PendingStateResultNotReady:
+			worked = time.Now()
+		case capi.PendingStateNoTasksAvailable:
+			if time.Since(worked) > eagerFor {
+				time.Sleep(taskInterval)
+			}
+		}
+	}
 }
 
 func (db *database) prepare(ctx context.Context, query Query, work func(capi.PreparedStatement, exporter) error) error {
