@@ -16,10 +16,10 @@ const maxPackedRowBytes = maxOvershoot * batchBytes / firstBatchRows
 // decodeHot is decode for a span whose filter columns may be hot. If they are, it filters them as they are packed.
 func (b *batcher) decodeHot(p *scanTask, from *hotDecoder, rows span) (arrow.RecordBatch, error) {
 	r := b.reader
-	number, block := from.block(rows)
+	_, block := from.block(rows)
 	b.tested = b.tested[:0]
 	for _, column := range r.needed[:r.filterColumns] {
-		values := from.kept.Use(number, column)
+		values := from.findOrLoad(column, rows, 0)
 		if values == nil {
 			return b.decode(p, from, rows)
 		}
@@ -29,7 +29,7 @@ func (b *batcher) decodeHot(p *scanTask, from *hotDecoder, rows span) (arrow.Rec
 	if len(selected) == 0 {
 		b.rows = min(2*b.rows, maxBatchRows)
 		return nil, nil
-	} else if columns := b.packedOutput(from, number); columns != nil {
+	} else if columns := b.packedOutput(from, rows); columns != nil {
 		b.rows = maxBatchRows
 		return packed.NewBatch(r.options.Allocator, r.schema, columns, selected), nil
 	}
@@ -87,15 +87,15 @@ func (b *batcher) selectHot(p *scanTask, block, rows span) packed.Rows {
 	return passed
 }
 
-// packedOutput returns a block of each output column, or nil unless the batch can stay packed.
-func (b *batcher) packedOutput(from *hotDecoder, block int) []*packed.Column {
+// packedOutput returns the block of each output column that a span lies in, or nil unless the batch can stay packed.
+func (b *batcher) packedOutput(from *hotDecoder, rows span) []*packed.Column {
 	r := b.reader
 	if !r.options.Packed {
 		return nil
 	}
 	columns, rowBytes := make([]*packed.Column, len(r.output)), 0
 	for i, at := range r.output {
-		if columns[i] = from.kept.Use(block, r.needed[at]); columns[i] == nil {
+		if columns[i] = from.findOrLoad(r.needed[at], rows, 0); columns[i] == nil {
 			return nil
 		}
 		widest, flat := columns[i].Widest()

@@ -44,8 +44,12 @@ func (d *hotDecoder) read(columns []int, rows span, keep []int32, budget *column
 	_, block := d.block(rows)
 	var cold []int
 	var selected packed.Rows
+	cost := int(rows.rows())
+	if keep != nil {
+		cost = min(cost, loneRowCost*len(keep))
+	}
 	arrays, err := eachColumn(columns, func(column int) (arrow.Array, error) {
-		values := d.findOrLoad(column, rows, keep)
+		values := d.findOrLoad(column, rows, cost)
 		if values == nil {
 			cold = append(cold, column)
 			return nil, nil
@@ -89,15 +93,12 @@ func (d *hotDecoder) unpack(values *packed.Column, rows packed.Rows, budget *col
 	return unpacked, err
 }
 
-// findOrLoad returns the block of a column that a span lies in, or nil if the rows are to be read from the file.
-func (d *hotDecoder) findOrLoad(column int, rows span, keep []int32) *packed.Column {
+// findOrLoad returns the block of a column that a span lies in, or nil if it is not hot. In that case the
+// caller is about to decode what amounts to so many rows of it, which may be none.
+func (d *hotDecoder) findOrLoad(column int, rows span, cost int) *packed.Column {
 	number, block := d.block(rows)
 	if values := d.kept.Use(number, column); values != nil {
 		return values
-	}
-	cost := int(rows.rows())
-	if keep != nil {
-		cost = min(cost, loneRowCost*len(keep))
 	}
 	store, file := d.reader.options.HotColumns, d.file
 	id := file.key.Block(number, column)

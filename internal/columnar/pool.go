@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
 const (
@@ -27,7 +28,9 @@ type Pool struct {
 }
 
 // Allocate returns size zeroed bytes.
-func (p *Pool) Allocate(size int) []byte {
+func (p *Pool) Allocate(size int) []byte { return p.allocate(size, true) }
+
+func (p *Pool) allocate(size int, zeroed bool) []byte {
 	class := max(bits.Len(uint(max(size, 1)-1)), smallestClass)
 	if class > largestClass {
 		return make([]byte, size)
@@ -37,9 +40,23 @@ func (p *Pool) Allocate(size int) []byte {
 		return make([]byte, size, 1<<class)
 	}
 	buffer := unsafe.Slice(first, 1<<class)[:size]
-	clear(buffer)
+	if zeroed {
+		clear(buffer)
+	}
 	return buffer
 }
+
+// WithoutZeroing returns an allocator for buffers of which the caller writes every byte. They may hold old values.
+func WithoutZeroing(mem memory.Allocator) memory.Allocator {
+	if pool, ok := mem.(*Pool); ok {
+		return dirtyPool{pool}
+	}
+	return mem
+}
+
+type dirtyPool struct{ *Pool }
+
+func (p dirtyPool) Allocate(size int) []byte { return p.allocate(size, false) }
 
 // Reallocate resizes a buffer, zeroing what it adds.
 func (p *Pool) Reallocate(size int, buffer []byte) []byte {

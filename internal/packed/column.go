@@ -143,7 +143,11 @@ func extremes(values arrow.Array) (least, greatest filter.Value) {
 	if text, ok := values.(*array.String); ok && text.NullN() == 0 {
 		low, high := text.Value(0), text.Value(0)
 		for row := range text.Len() {
-			low, high = min(low, text.Value(row)), max(high, text.Value(row))
+			if value := text.Value(row); value > high {
+				high = value
+			} else if value < low {
+				low = value
+			}
 		}
 		return filter.Text(low), filter.Text(high)
 	}

@@ -101,13 +101,14 @@ func spell(values arrow.Array) []string {
 func TestUnpackingGivesTheRowsBack(t *testing.T) {
 	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
 	defer mem.AssertSize(t, 0)
+	var pool columnar.Pool // Its buffers hold what earlier rounds left.
 	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		count := pick(r, 1, 9, 200, 1500)
 		s, rows := drawSample(t, r, count), drawRows(r, count)
 		want, err := columnar.Take(memory.DefaultAllocator, s.values, rows)
 		require.NoError(t, err)
-		batch := packed.NewBatch(mem, arrow.NewSchema([]arrow.Field{{Type: s.values.DataType()}}, nil), []*packed.Column{s.packed}, rows)
+		batch := packed.NewBatch(pick[memory.Allocator](r, mem, &pool), arrow.NewSchema([]arrow.Field{{Type: s.values.DataType()}}, nil), []*packed.Column{s.packed}, rows)
 		require.Equal(t, spell(want), testlake.Rows(batch), "seed %d", seed)
 		require.Equal(t, want.NullN(), batch.Column(0).NullN(), "seed %d", seed)
 		batch.Release()

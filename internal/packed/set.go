@@ -44,10 +44,12 @@ func newIntegerSet(values []int64) *integerSet {
 
 func (s *integerSet) mark(bit uint64) { s.bitmap[bit/64] |= 1 << (bit % 64) }
 
-// hash is Fibonacci hashing.
 func (s *integerSet) hash(value int64) uint64 {
-	return uint64(value) * 0x9e3779b97f4a7c15 >> (s.hashShift & 63)
+	return fibonacciHash(uint64(value)) >> (s.hashShift & 63)
 }
+
+// fibonacciHash is good in its high bits.
+func fibonacciHash(n uint64) uint64 { return n * 0x9e3779b97f4a7c15 }
 
 func (s *integerSet) hasSparse(value int64) bool {
 	bit := s.hash(value)

@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -63,6 +62,7 @@ func Summarize(c *Column) *Summary {
 func (s *Summary) addText(c *Column, text *array.String) {
 	least, _ := c.bounds.Min.Any().(string)
 	shortest, longest, nonASCII := least, least, ""
+	allASCII := columnar.IsASCII(text.ValueBytes())
 	for row := range text.Len() {
 		if text.IsNull(row) {
 			continue
@@ -74,7 +74,7 @@ func (s *Summary) addText(c *Column, text *array.String) {
 		} else if len(value) > len(longest) {
 			longest = value
 		}
-		if nonASCII == "" && utf8.RuneCountInString(value) < len(value) {
+		if !allASCII && nonASCII == "" && !columnar.IsASCII([]byte(value)) {
 			nonASCII = value
 		}
 	}

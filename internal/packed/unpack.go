@@ -17,7 +17,7 @@ func (c *Column) Unpack(mem memory.Allocator, rows Rows) (arrow.Array, error) {
 	} else if c.encoding == Plain && !arrow.IsBaseBinary(c.dataType.ID()) {
 		return columnar.Take(mem, c.values, rows)
 	}
-	u := unpacker{mem: mem}
+	u := unpacker{mem: columnar.WithoutZeroing(mem)}
 	defer func() { memory.ReleaseBuffers(u.buffers) }()
 	nulls := u.validity(c, rows)
 	switch {
@@ -37,7 +37,7 @@ func (c *Column) Unpack(mem memory.Allocator, rows Rows) (arrow.Array, error) {
 	return array.MakeFromData(data), nil
 }
 
-// An unpacker collects the buffers of an array.
+// An unpacker collects the buffers of an array. They are not zeroed.
 type unpacker struct {
 	mem     memory.Allocator
 	buffers []*memory.Buffer
@@ -56,6 +56,7 @@ func (u *unpacker) validity(c *Column, rows Rows) (nulls int) {
 		return 0
 	}
 	valid := newBuffer[uint64](u, (len(rows)+63)/64)
+	valid[len(valid)-1] = 0
 	bitutil.SetBitsTo(arrow.GetBytes(valid), 0, int64(len(rows)), true)
 	c.ClearNulls(rows, valid, 0)
 	return len(rows) - bitutil.CountSetBits(arrow.GetBytes(valid), 0, len(rows))
@@ -65,9 +66,7 @@ func (u *unpacker) validity(c *Column, rows Rows) (nulls int) {
 func (u *unpacker) plainText(c *Column, rows Rows) {
 	from, data := columnar.TextBuffers(c.values)
 	offsets := newBuffer[int32](u, len(rows)+1)
-	for i, row := range rows {
-		offsets[i+1] = offsets[i] + from[row+1] - from[row]
-	}
+	setOffsets(offsets, from, rows)
 	text := newBuffer[byte](u, int(offsets[len(rows)]))
 	for first, end := 0, 1; first < len(rows); first, end = end, end+1 {
 		for end < len(rows) && rows[end] == rows[end-1]+1 {
@@ -94,20 +93,45 @@ func (u *unpacker) dictionaryText(c *Column, rows Rows) {
 	defer u.mem.Free(scratch)
 	codes := arrow.GetData[int32](scratch)[:len(rows)]
 	Integers(c, rows, codes)
-	var size int32
-	for i, code := range codes {
-		size += from[code+1] - from[code]
-		offsets[i+1] = size
+	setOffsets(offsets, from, codes)
+	text := newBuffer[byte](u, int(offsets[len(rows)]))
+	if 0 <= c.widest && c.widest <= shortBytes && c.values.Len() <= min(len(rows), maxShortEntries) {
+		done := copyShort(text, offsets, codes, from, data)
+		offsets, codes = offsets[done:], codes[done:]
 	}
-	text := newBuffer[byte](u, int(size))
-	// A move of a fixed size needs no call. The next value overwrites what it copies too much.
-	const moved = 32
-	data = data[:cap(data)]
 	for i, code := range codes {
-		if to, value := text[offsets[i]:], data[from[code]:]; c.widest <= moved && c.widest >= 0 && len(to) >= moved && len(value) >= moved {
-			*(*[moved]byte)(to) = [moved]byte(value)
-		} else {
-			copy(to, value[:from[code+1]-from[code]])
+		copy(text[offsets[i]:], data[from[code]:from[code+1]])
+	}
+}
+
+// setOffsets sets those of the values that have some indexes in from.
+func setOffsets(offsets, from, indexes []int32) {
+	var end int32
+	offsets[0], offsets = 0, offsets[1:][:len(indexes)]
+	for i, at := range indexes {
+		end += from[at+1] - from[at]
+		offsets[i] = end
+	}
+}
+
+const (
+	shortBytes      = 32
+	maxShortEntries = 256
+)
+
+// copyShort copies short entries of a small dictionary with moves of a fixed size, which need no call. The next
+// value overwrites what one copies too much. It stops near the end of text, and returns how many values it has copied.
+func copyShort(text []byte, offsets, codes, from []int32, data []byte) int {
+	var entries [maxShortEntries][shortBytes]byte
+	for code, end := range from[1:] {
+		copy(entries[code][:], data[from[code]:end])
+	}
+	for i, code := range codes {
+		to := text[offsets[i]:]
+		if len(to) < shortBytes {
+			return i
 		}
+		*(*[shortBytes]byte)(to) = entries[uint8(code)]
 	}
+	return len(codes)
 }
