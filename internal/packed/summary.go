@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/zeebo/xxh3"
 
 	"hudiflight/filter"
@@ -45,7 +46,7 @@ func Summarize(c *Column) *Summary {
 	if s.values == 0 {
 		return s
 	} else if c.encoding == Integer {
-		s.least, s.greatest = c.bounds.Min, c.bounds.Max
+		s.least, s.greatest, s.bounded = c.bounds.Min, c.bounds.Max, fitsType(c)
 		var integers [256]int64
 		for some := range slices.Chunk(Consecutive(0, c.rows), len(integers)) {
 			Integers(c, some, integers[:])
@@ -57,6 +58,13 @@ func Summarize(c *Column) *Summary {
 		s.addText(c, text)
 	}
 	return s
+}
+
+// fitsType is false if a damaged file has a decimal with more digits than its type. An engine that
+// holds it in fewer bits gets another number, which may lie outside the bounds.
+func fitsType(c *Column) bool {
+	t, isDecimal := c.dataType.(*arrow.Decimal128Type)
+	return !isDecimal || decimal128.FromI64(c.base).FitsInPrecision(t.Precision) && decimal128.FromI64(c.greatest).FitsInPrecision(t.Precision)
 }
 
 func (s *Summary) addText(c *Column, text *array.String) {

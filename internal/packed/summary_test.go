@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/stretchr/testify/require"
 
@@ -37,6 +38,14 @@ func TestExtremes(t *testing.T) {
 	require.Nil(t, summarize(t, arrow.PrimitiveTypes.Float64, `[1]`).Extremes())
 	require.Nil(t, summarize(t, &arrow.Decimal128Type{Precision: 38}, `["1"]`, `["1e30"]`).Extremes())
 	require.Nil(t, summarize(t, text, `["a"]`, `["`+strings.Repeat("b", 1000)+`"]`, `["c"]`).Extremes())
+}
+
+func TestADecimalWithTooManyDigitsHasNoExtremes(t *testing.T) {
+	builder := array.NewDecimal128Builder(memory.DefaultAllocator, &arrow.Decimal128Type{Precision: 4})
+	builder.Append(decimal128.FromI64(70_000))
+	column, err := packed.Pack(builder.NewArray())
+	require.NoError(t, err)
+	require.Nil(t, packed.Summarize(column).Extremes())
 }
 
 func TestDistinct(t *testing.T) {
