@@ -26,7 +26,7 @@ from results import Digest
 ROOT = Path(__file__).resolve().parent.parent
 ARCHIVED_COMMITS, COMMITS_A_FILE = 10_000, 1_000
 CLIENTS = 32
-QUIET_SECONDS = 5
+WARM_UP_ROUNDS, QUIET_SECONDS = 5, 5
 
 
 def lengthen_history(table: Path) -> None:
@@ -114,7 +114,8 @@ def dashboards_under_commits(folder: Path, binary: Path) -> dict[str, float]:
     times: dict[str, dict[str, list[float]]] = collections.defaultdict(lambda: collections.defaultdict(list))
     given = []
     with engines.flightd(live, binary) as engine:
-        refresh_dashboards(engine, dashboards, time.perf_counter() + QUIET_SECONDS, collections.defaultdict(list))  # To warm up.
+        for _ in range(WARM_UP_ROUNDS):
+            refresh_dashboards(engine, dashboards, 0, collections.defaultdict(list))
         refresh_dashboards(engine, dashboards, time.perf_counter() + QUIET_SECONDS, times["quiet"])
         for n, commit in enumerate(recorded):
             until, second = time.perf_counter() + 1, collections.defaultdict[str, list[float]](list)
