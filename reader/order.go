@@ -2,9 +2,7 @@ package reader
 
 import (
 	"cmp"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -75,83 +73,44 @@ func (o Order) Bounds(values filter.Range) bool {
 	return values.NoValues || o.Descending && !values.Max.IsNull() || !o.Descending && !values.Min.IsNull()
 }
 
-// upTo returns the filter of the rows that come no later than a row's rank.
-func (o Order) upTo(last rank) filter.Expr {
-	term := filter.Term{Column: o.Column}
-	values := filter.Comparison{Term: term, Op: filter.LessOrEqual, Value: last.value}
+// upTo returns the filter of the rows that come before a row's rank and, if inclusive, of those that have it.
+func (o Order) upTo(last rank, inclusive bool) filter.Expr {
+	term, op := filter.Term{Column: o.Column}, filter.Less
 	if o.Descending {
-		values.Op = filter.GreaterOrEqual
+		op = filter.Greater
 	}
-	switch {
-	case last.class == leadingNull:
+	if inclusive {
+		op |= filter.Equal
+	}
+	switch values := (filter.Comparison{Term: term, Op: op, Value: last.value}); {
+	case last.class == leadingNull && inclusive:
 		return filter.IsNull{Term: term}
-	case last.class == trailingNull:
+	case last.class == leadingNull:
+		return filter.Or{}
+	case last.class == trailingNull && inclusive:
 		return nil
+	case last.class == trailingNull:
+		return filter.IsNull{Term: term, Negated: true}
 	case o.NullsFirst:
 		return filter.Or{values, filter.IsNull{Term: term}}
+	default:
+		return values
 	}
-	return values
 }
 
-// A cutOff finds the rank of the last wanted row, among the rows that it is shown. It is safe for
-// concurrent use.
-type cutOff struct {
-	Order
-
-	mu sync.Mutex
-	// ranks has the first ranks that were seen, and some later ones. It is trimmed to the wanted
-	// number now and then, which sets last.
-	ranks []rank
-	last  rank
-	full  bool
-}
-
-// admits reports whether a row of some rank would change the cut-off, and whether it may be wanted.
-func (c *cutOff) admits(r rank) (improves, wanted bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	improves = c.improves(r)
-	return improves, improves || c.Ties && c.compare(r, c.last) == 0
-}
-
-func (c *cutOff) improves(r rank) bool { return !c.full || c.compare(r, c.last) < 0 }
-
-// show takes the values of some rows. It returns the first of their ranks, and whether that is wanted so far.
-func (c *cutOff) show(values arrow.Array) (best rank, wanted bool) {
-	best, bestRow := c.rankOf(filter.Value{}), 0
-	if nulls := values.NullN(); nulls < values.Len() && (nulls == 0 || !c.NullsFirst) {
-		least, greatest := extremes(values)
-		if bestRow = least; c.Descending {
-			bestRow = greatest
+// first returns the row of some values that comes first.
+func (o Order) first(values arrow.Array) (row int) {
+	if nulls := values.NullN(); nulls == values.Len() || nulls > 0 && o.NullsFirst {
+		for values.IsValid(row) {
+			row++
 		}
-		best = c.rankOf(filter.ValueAt(values, bestRow))
+		return row
 	}
-	if improves, wanted := c.admits(best); !improves {
-		return best.clone(), wanted
+	least, greatest := extremes(values)
+	if o.Descending {
+		return greatest
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	// Rows are often sorted. From the better end, most then fail at once.
-	row, step := 0, 1
-	if bestRow > values.Len()/2 {
-		row, step = values.Len()-1, -1
-	}
-	for ; 0 <= row && row < values.Len() && c.improves(best); row += step {
-		if r := c.rankOf(filter.ValueAt(values, row)); c.improves(r) {
-			if c.ranks = append(c.ranks, r.clone()); len(c.ranks) == 2*c.Rows {
-				c.trim()
-			}
-		}
-	}
-	c.trim()
-	return best.clone(), true
-}
-
-func (c *cutOff) trim() {
-	if len(c.ranks) >= c.Rows {
-		slices.SortFunc(c.ranks, c.compare)
-		c.ranks, c.last, c.full = c.ranks[:c.Rows], c.ranks[c.Rows-1], true
-	}
+	return least
 }
 
 // clone copies text, which lies in a batch.

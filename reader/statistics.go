@@ -1,14 +1,12 @@
 package reader
 
 import (
-	"cmp"
 	"math"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"hudiflight/filter"
 	"hudiflight/internal/columnar"
@@ -116,69 +114,4 @@ func summarize(values arrow.Array) Summary {
 // hasLostSign reports a zero or a NaN that is negative.
 func hasLostSign[F float32 | float64](f F) bool {
 	return (f == 0 || math.IsNaN(float64(f))) && math.Signbit(float64(f))
-}
-
-// extremes returns rows that have the least and the greatest of some values, which are not all null.
-func extremes(values arrow.Array) (least, greatest int) {
-	switch v := values.(type) {
-	case *array.Int32:
-		return extremeNumbers(v, v.Values())
-	case *array.Int64:
-		return extremeNumbers(v, v.Values())
-	case *array.Date32:
-		return extremeNumbers(v, v.Values())
-	case *array.Timestamp:
-		return extremeNumbers(v, v.Values())
-	case *array.Float32:
-		return extremeNumbers(v, v.Values())
-	case *array.Float64:
-		return extremeNumbers(v, v.Values())
-	case *array.Decimal128:
-		return extremesBy(v, v.Value, decimal128.Num.Less)
-	case *array.String:
-		return extremesBy(v, v.Value, cmp.Less[string])
-	}
-	return extremesBy(values, func(row int) filter.Value { return filter.ValueAt(values, row) }, func(a, b filter.Value) bool { return filter.Compare(a, b) < 0 })
-}
-
-// extremeNumbers orders NaN above all other numbers.
-func extremeNumbers[T ~int32 | ~int64 | float32 | float64](of arrow.Array, values []T) (least, greatest int) {
-	least = firstValid(of)
-	greatest = least
-	low, high, hasNulls := values[least], values[least], of.NullN() > 0
-	for row, value := range values {
-		if value >= low && value <= high || hasNulls && of.IsNull(row) {
-			continue
-		}
-		if value < low || math.IsNaN(float64(low)) {
-			low, least = value, row
-		}
-		if value > high || math.IsNaN(float64(value)) {
-			high, greatest = value, row
-		}
-	}
-	return least, greatest
-}
-
-func extremesBy[T any](of arrow.Array, value func(row int) T, less func(a, b T) bool) (least, greatest int) {
-	least = firstValid(of)
-	greatest = least
-	low, high, hasNulls := value(least), value(least), of.NullN() > 0
-	for row := least + 1; row < of.Len(); row++ {
-		if hasNulls && of.IsNull(row) {
-			continue
-		} else if v := value(row); less(v, low) {
-			low, least = v, row
-		} else if less(high, v) {
-			high, greatest = v, row
-		}
-	}
-	return least, greatest
-}
-
-func firstValid(values arrow.Array) (row int) {
-	for values.IsNull(row) {
-		row++
-	}
-	return row
 }

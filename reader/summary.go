@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -221,6 +222,9 @@ func (z *Summarizer) readRows(ctx context.Context, slice table.Slice, columns []
 			}
 			batch.Release()
 		}
+	}
+	if workers == 1 { // A new goroutine would cost a small file as much as its rows.
+		return summaries, cmp.Or(work(), group.Wait())
 	}
 	for range workers {
 		group.Go(work)

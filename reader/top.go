@@ -171,7 +171,7 @@ func (t *topSearch) record(p place) {
 func (t *topSearch) result() *TopRows {
 	top, c := &TopRows{Searched: len(t.searched)}, &t.cutOff
 	if c.full {
-		top.Filter = c.upTo(c.last)
+		top.Filter = c.upTo(c.last, true)
 	}
 	slices.SortFunc(t.places, func(a, b place) int { return cmp.Compare(a.rows.first, b.rows.first) })
 	placesIn := map[int][]place{}

@@ -9,6 +9,10 @@ import (
 	"hudiflight/reader"
 )
 
+// slicesPerRow is from how many slices for each wanted row it pays to read the bounds that footers
+// lack. Even exact bounds may leave a slice to search for each row, which is then read twice.
+const slicesPerRow = 8
+
 // CanFindTop reports whether it pays to find the first rows of an order by its first column alone.
 func (t *Table) CanFindTop(top *pushdown.Top) bool {
 	return 0 < top.Rows && top.Rows <= smallLimit && t.summarizable(top.Column)
@@ -22,19 +26,20 @@ func (s *TableScan) findTop(ctx context.Context) (*reader.TopRows, error) {
 		return nil, nil
 	}
 	order := reader.Order{Column: top.Column, Descending: top.Descending, NullsFirst: top.NullsFirst, Rows: int(top.Rows), Ties: top.Ties}
+	all, err := s.listing.All(ctx)
+	mayRead := len(all) >= slicesPerRow*order.Rows
 	z := s.newSummarizer([]string{top.Column}, func(columns []string, known []*reader.Summary) []string {
-		if order.Bounds(known[0].Values) {
+		if !mayRead || order.Bounds(known[0].Values) {
 			return nil
 		}
 		return columns[:1]
 	})
-	all, err := s.listing.All(ctx)
 	if err != nil || len(all) == 0 || len(all) == 1 && !z.filtersByPath { // That may be a look-up, which has few rows to sort.
 		return nil, s.table.served.Error(err)
 	}
 	bounded := []reader.BoundedSlice{{Slice: &all[0], Values: &filter.Range{}}}
 	if len(all) > 1 {
-		if bounded, err = z.bestFirst(ctx, order); err != nil {
+		if bounded, err = z.bestFirst(ctx, order, mayRead); err != nil {
 			return nil, s.table.served.Error(err)
 		}
 	}
@@ -43,8 +48,8 @@ func (s *TableScan) findTop(ctx context.Context) (*reader.TopRows, error) {
 }
 
 // bestFirst sorts the slices that may pass the filter by their summaries of the first column.
-func (z *summarizer) bestFirst(ctx context.Context, order reader.Order) ([]reader.BoundedSlice, error) {
-	all, err := z.summarizeAll(ctx, reader.Order{Column: order.Column, Descending: order.Descending})
+func (z *summarizer) bestFirst(ctx context.Context, order reader.Order, mayRead bool) ([]reader.BoundedSlice, error) {
+	all, err := z.summarizeAll(ctx, []any{order.Column, order.Descending, mayRead})
 	if err != nil {
 		return nil, err
 	}
