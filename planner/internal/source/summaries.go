@@ -85,7 +85,7 @@ func (z *summarizer) summarizeAll(ctx context.Context, purpose any) (allSummarie
 	entries, key := snapshot.Table().Options().Cache, allSummariesKey{snapshot.Table().Store().Location(""), spec.Target.BaseOnly, fmt.Sprintf("%#v", purpose)}
 	last, _ := cache.Get[allSummaries](entries, key)
 	// While a table is being copied, the same snapshot can gain slices.
-	if last.snapshot == snapshot.ID() && slices.EqualFunc(last.slices, listed, func(a, b table.Slice) bool { return groupOf(a) == groupOf(b) }) {
+	if last.snapshot == snapshot.ID() && slices.EqualFunc(last.slices, listed, func(a, b table.Slice) bool { return idOf(a) == idOf(b) }) {
 		return last, nil
 	}
 	all, err := z.revise(ctx, last, listed)
@@ -95,21 +95,31 @@ func (z *summarizer) summarizeAll(ctx context.Context, purpose any) (allSummarie
 	return all, err
 }
 
-type fileGroup struct{ partition, id string }
+// A sliceID tells apart the slices of one revision of a partition, which differ only while it is being copied.
+type sliceID struct {
+	partition, group, base string
+	logs                   int
+}
 
-func groupOf(slice table.Slice) fileGroup { return fileGroup{slice.Partition, slice.FileID} }
+func idOf(slice table.Slice) sliceID {
+	id := sliceID{partition: slice.Partition, group: slice.FileID, logs: len(slice.Logs)}
+	if slice.Base != nil {
+		id.base = slice.Base.Path
+	}
+	return id
+}
 
 // revise summarizes some slices. For those in partitions that have not changed, it takes the summaries from last.
 func (z *summarizer) revise(ctx context.Context, last allSummaries, listed []table.Slice) (allSummaries, error) {
-	snapshot, lastAt := z.scan.table.snapshot, make(map[fileGroup]int, len(last.slices))
+	snapshot, lastAt := z.scan.table.snapshot, make(map[sliceID]int, len(last.slices))
 	for i, slice := range last.slices {
-		lastAt[groupOf(slice)] = i
+		lastAt[idOf(slice)] = i
 	}
 	all := allSummaries{snapshot.ID(), listed, make([]table.Revision, len(listed)), make([][]*reader.Summary, len(listed))}
 	var changed []int
 	for i, slice := range listed {
 		all.revisions[i] = snapshot.Revision(slice.Partition)
-		if at, ok := lastAt[groupOf(slice)]; ok && last.revisions[at] == all.revisions[i] {
+		if at, ok := lastAt[idOf(slice)]; ok && last.revisions[at] == all.revisions[i] {
 			all.summaries[i] = last.summaries[at]
 		} else {
 			changed = append(changed, i)
