@@ -117,13 +117,13 @@ func writeLake(t *testing.T, plain *sql.DB) string {
 }
 
 // writeEvolved writes the table evolved. Its base files are from before the columns s and day were added
-// and l and d were widened, and its logs from after.
+// and l and d were widened, and its logs from after. Hudi widens a float by way of its text.
 func writeEvolved(t *testing.T, plain *sql.DB, lake string) {
 	const old, updated, deleted = "(id < 40000)", "(id % 5 = 0 AND id < 40000)", "(id % 37 = 0)"
 	exec(t, plain, fmt.Sprintf(`
 		CREATE TABLE narrow AS SELECT * EXCLUDE (s, day) REPLACE (try_cast(l AS INTEGER) AS l, d::FLOAT AS d) FROM inserted WHERE %[1]s;
 		CREATE TABLE widened AS FROM rows_of(40000, 1) WHERE %[2]s;
-		CREATE TABLE evolved AS FROM (FROM widened UNION ALL BY NAME FROM narrow WHERE NOT %[2]s) WHERE NOT %[3]s`, old, updated, deleted))
+		CREATE TABLE evolved AS FROM (FROM widened UNION ALL BY NAME SELECT * REPLACE (d::VARCHAR::DOUBLE AS d) FROM narrow WHERE NOT %[2]s) WHERE NOT %[3]s`, old, updated, deleted))
 	w := newTable(t, plain, filepath.Join(lake, "evolved"), "MERGE_ON_READ")
 	w.commit("deltacommit", func(g fileGroup) { w.writeBase(g, "FROM narrow WHERE "+g.rows) })
 	w.commit("deltacommit", func(g fileGroup) { w.writeLog(g, logtest.Parquet, w.parquet("FROM widened WHERE "+g.rows)) })
