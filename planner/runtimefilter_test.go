@@ -93,6 +93,7 @@ func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 		{"FROM (SELECT t.city FROM (VALUES (1), (99)) i(id) LEFT JOIN trips t USING (id)) t JOIN @ ON t.city IS NOT DISTINCT FROM v.city", "id IN [1 99]"},
 		{"WITH c AS MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c WHERE city = ANY(['rome'])", "city IN ['oslo' 'rome']"},
 		{"WITH c AS MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c", ""},
+		{"WITH c AS (SELECT id FROM trips JOIN range(9) r(id) USING (id) WHERE city IN (FROM @)) FROM c", oslo},
 		{"WITH c AS NOT MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c WHERE id = ANY([1])", ""},
 	} {
 		sql := strings.ReplaceAll(c[0], "@", v)

@@ -16,9 +16,12 @@ const maxEmptyTables = 4096
 // disableOtherOptimizers leaves only the optimizers that move filters toward scans. Of
 // the others, some make plans that cannot be serialised, and some would draw
 // conclusions from the tables being empty.
+//
+// aggregate_reuse finds nothing to do, as no two references share a table. It is on because it recomputes
+// each operator's types. Without that, a CTE with a join and an IN (SELECT ...) cannot be serialised.
 func disableOtherOptimizers(c *conn) error {
 	others, err := c.text(`SELECT string_agg(name, ',') FROM duckdb_optimizers()
-		WHERE name NOT IN ('expression_rewriter', 'filter_pullup', 'filter_pushdown', 'cte_inlining', 'cte_filter_pusher')`)
+		WHERE name NOT IN ('expression_rewriter', 'filter_pullup', 'filter_pushdown', 'cte_inlining', 'cte_filter_pusher', 'aggregate_reuse')`)
 	if err != nil {
 		return err
 	}
