@@ -61,7 +61,7 @@ func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output
 		files, isTable := scan.(*source.TableScan)
 		query.Inputs[i].Open, query.Inputs[i].Serial = scan.Open, !isTable
 		if isTable && p.binding.joins {
-			estimating.Go(func() { query.Inputs[i].Rows = files.EstimateRows(ctx) })
+			estimating.Go(func() { query.Inputs[i].Rows = files.EstimateForJoins(ctx) })
 		}
 	}
 	estimating.Wait()

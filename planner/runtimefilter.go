@@ -157,7 +157,11 @@ func (n *joinNarrower) valuesOf(sides []pushdown.Side) (all pushdown.Values, kno
 
 func (t *joinedTable) addFilter(link pushdown.Link, values pushdown.Values) {
 	if f := link.Filter(values); f != nil {
-		t.spec.AddRuntimeFilter(source.RuntimeFilter{Column: link.Column(), Filter: f, Values: values.Each})
+		made := source.RuntimeFilter{Column: link.Column(), Filter: f}
+		if link.Equates() {
+			made.Values, made.Share = values.Each, values.Share
+		}
+		t.spec.AddRuntimeFilter(made)
 		t.spec.Exact, t.scan, t.notWorthIt = t.spec.Exact || link.Exact, nil, false
 	}
 }
@@ -207,11 +211,13 @@ func (n *joinNarrower) read(ctx context.Context, t *joinedTable, bytes int64) bo
 	if t.wasRead = len(wanted) > 0; t.wasRead {
 		found := n.sides.read(ctx, t.Table, t.spec, wanted)
 		for i, values := range found.values {
-			if values != nil {
-				n.values[wanted[i].Side] = *values
+			if values == nil {
+				continue
+			} else if isKey := int64(len(values.Each)) == found.rows; isKey {
+				values.Share = float64(found.rows) / float64(max(t.currentScan().EstimateRows(ctx), found.rows, 1))
 			}
+			n.values[wanted[i].Side] = *values
 		}
-		t.spec.Rows = found.rows
 	}
 	return t.wasRead
 }

@@ -170,3 +170,11 @@ func TestKeysFromAJoinAreLookedUpOnlyInAnIndexThatIsProvenComplete(t *testing.T)
 	require.Len(t, l.rows("FROM t WHERE id = ANY([1])"), 2)
 	require.Contains(t, l.rows(explain)[0], "do not prove")
 }
+
+func TestJoinsAreOrderedByCountsFromCommits(t *testing.T) {
+	l := open(t, "trips", "sql_h12").withoutRuntimeFilters()
+	plan := l.rows("EXPLAIN (FORMAT json) FROM trips a JOIN trips b USING (id)")[0]
+	require.Zero(t, l.dataFilesOpened())
+	count := strings.Trim(l.rows("SELECT count(*) FROM trips")[0], "[]")
+	require.Contains(t, plan, `\"Estimated Cardinality\": \"`+count+`\"`)
+}

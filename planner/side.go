@@ -36,7 +36,7 @@ type sideRead struct {
 	spec   source.ScanSpec
 	wanted []wantedSide
 
-	// values has nil for a side that was given up. rows is 0 if all were.
+	// values has nil for a side that was given up. rows counts those that passed the filter.
 	values []*pushdown.Values
 	rows   int64
 }
@@ -117,7 +117,7 @@ func (r *sideReader) collect(ctx context.Context, read sideRead) (found []*pushd
 			found[i] = &values
 		}
 	}
-	return found, max(rows, 1)
+	return found, rows
 }
 
 // scan calls use with a column for each wanted side. They come from the reader alone if it can compute them.

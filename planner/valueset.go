@@ -28,30 +28,35 @@ type valueSet struct {
 	rangeOnly, givenUp bool
 }
 
+// add takes a few rows at a time, so that little is sorted before the set gives up.
 func (s *valueSet) add(column arrow.Array) {
-	switch c := column.(type) {
-	case *array.Int32:
-		s.integers = appendIntegers(s.integers, c, c.Values())
-	case *array.Int64:
-		s.integers = appendIntegers(s.integers, c, c.Values())
-	default:
-		for row := 0; row < column.Len() && !s.givenUp; row++ {
-			if column.IsValid(row) {
-				s.addValue(filter.ValueAt(column, row))
+	for first := 0; first < column.Len() && !s.givenUp; first += s.limit + 1 {
+		end := min(first+s.limit+1, column.Len())
+		switch c := column.(type) {
+		case *array.Int32:
+			s.integers = appendIntegers(s.integers, c, c.Values()[:end], first)
+		case *array.Int64:
+			s.integers = appendIntegers(s.integers, c, c.Values()[:end], first)
+		default:
+			for row := first; row < end; row++ {
+				if column.IsValid(row) {
+					s.addValue(filter.ValueAt(column, row))
+				}
 			}
 		}
-	}
-	if len(s.integers)+len(s.others) > 2*s.limit || s.bytes() > *s.bytesLeft {
-		s.compact()
+		if s.rangeOnly || len(s.integers)+len(s.others) > 2*s.limit || s.bytes() > *s.bytesLeft {
+			s.compact()
+		}
 	}
 }
 
-func appendIntegers[T int32 | int64](to []int64, column arrow.Array, values []T) []int64 {
-	to = slices.Grow(to, len(values))
+// appendIntegers leaves out nulls, and values that repeat the one before.
+func appendIntegers[T int32 | int64](to []int64, column arrow.Array, values []T, first int) []int64 {
+	to = slices.Grow(to, len(values)-first)
 	noNulls := column.NullN() == 0
-	for row, value := range values {
-		if noNulls || column.IsValid(row) {
-			to = append(to, int64(value))
+	for row := first; row < len(values); row++ {
+		if value := int64(values[row]); (noNulls || column.IsValid(row)) && (len(to) == 0 || to[len(to)-1] != value) {
+			to = append(to, value)
 		}
 	}
 	return to
@@ -80,6 +85,9 @@ func (s *valueSet) bytes() int {
 
 // compact sorts the values, and drops the repeated ones. Of too many it keeps the first and the last.
 func (s *valueSet) compact() {
+	if s.rangeOnly && len(s.integers) > 2 {
+		s.integers = append(s.integers[:0], slices.Min(s.integers), slices.Max(s.integers))
+	}
 	slices.Sort(s.integers)
 	slices.SortFunc(s.others, filter.Compare)
 	s.integers, s.others = slices.Compact(s.integers), slices.Compact(s.others)

@@ -53,6 +53,8 @@ type Values struct {
 	Each []filter.Value
 	// Min and Max are null if there are none.
 	Min, Max filter.Value
+	// Share is the part of a table's keys that Each has, or 0 if that is not known.
+	Share float64
 }
 
 // Union returns the values of both.
@@ -69,6 +71,9 @@ func (v Values) Union(other Values) Values {
 	}
 	return both
 }
+
+// Equates reports whether the column must equal one of the values.
+func (l Link) Equates() bool { return l.op == filter.Equal }
 
 // Column returns the name of the column that the link tests.
 func (l Link) Column() string { return l.operand.Column }

@@ -12,8 +12,10 @@ import (
 type RuntimeFilter struct {
 	Column string
 	Filter filter.Expr
-	// Values has them in order, or is nil if only their range is known.
+	// Values has them in order, or is nil unless the column must equal one of a list.
 	Values []filter.Value
+	// Share is the part of the rows that is expected to pass, or 0 if that is not known.
+	Share float64
 }
 
 // ValueBytes is the memory that a [filter.Value] takes, apart from its text.
@@ -23,16 +25,10 @@ const ValueBytes = 40
 const longestShown = 10
 
 func (f RuntimeFilter) String() string {
-	if n := len(f.Values); n > longestShown && !f.isRange() {
+	if n := len(f.Values); n > longestShown {
 		return fmt.Sprintf("%s IN %d values from %v to %v", f.Column, n, f.Values[0], f.Values[n-1])
 	}
 	return f.Filter.String()
-}
-
-func (f RuntimeFilter) isRange() bool {
-	_, listed := filter.Keys(f.Filter, filter.Term{Column: f.Column})
-	_, isEither := f.Filter.(filter.Or)
-	return !listed && !isEither
 }
 
 // AddRuntimeFilter makes a run-time filter part of the spec's filter.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"math"
 
 	"hudiflight/reader"
 	"hudiflight/table"
@@ -81,4 +82,18 @@ func (s *TableScan) EstimateRows(ctx context.Context) int64 {
 		return 1 + otherBytes/guessedRowBytes
 	}
 	return rows + int64(float64(rows)*float64(otherBytes)/float64(countedBytes))
+}
+
+// EstimateForJoins returns the rows to tell DuckDB of, or 0 if it cannot tell. DuckDB takes a join with
+// a filtered table to keep assumedShare of the rows, so a run-time filter counts only for what it drops beyond that.
+func (s *TableScan) EstimateForJoins(ctx context.Context) int64 {
+	const assumedShare = 0.2
+	rows := float64(s.EstimateRows(ctx))
+	for _, f := range s.spec.RuntimeFilters {
+		// A filter on a column that paths give has already had its effect on the slices.
+		if f.Share > 0 && !s.table.snapshot.PathDecides(f.Column) {
+			rows *= min(f.Share/assumedShare, 1)
+		}
+	}
+	return int64(math.Ceil(rows))
 }

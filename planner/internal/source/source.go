@@ -39,8 +39,6 @@ type ScanSpec struct {
 	Links          []pushdown.Link `json:"-"`
 	RuntimeFilters []RuntimeFilter `json:"-"`
 	ownFilter      filter.Expr     // Filter without them
-	// Rows is how many rows pass, if they have been counted, and else 0.
-	Rows int64 `json:"-"`
 
 	// Shape lets a table's scan use summaries of slices in place of rows, or yield only the first rows.
 	// Weighted reports that the statement can count weights in place of the scan's rows.
