@@ -42,6 +42,8 @@ func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 	for _, c := range [][2]string{
 		{"FROM trips JOIN @ USING (city)", oslo},
 		{"FROM trips SEMI JOIN @ USING (city)", oslo},
+		{"SELECT id, place FROM range(9) WITH ORDINALITY r(id, place) JOIN trips USING (id) JOIN @ USING (city)", oslo},
+		{"SELECT id FROM range(2), trips JOIN @ USING (city)", oslo},
 		{"FROM trips RIGHT JOIN @ USING (city)", oslo},
 		{"FROM @ LEFT JOIN trips USING (city)", oslo},
 		{"FROM @ ANTI JOIN trips USING (city)", oslo},
@@ -175,6 +177,5 @@ func TestJoinsAreOrderedByCountsFromCommits(t *testing.T) {
 	l := open(t, "trips", "sql_h12").withoutRuntimeFilters()
 	plan := l.rows("EXPLAIN (FORMAT json) FROM trips a JOIN trips b USING (id)")[0]
 	require.Zero(t, l.dataFilesOpened())
-	count := strings.Trim(l.rows("SELECT count(*) FROM trips")[0], "[]")
-	require.Contains(t, plan, `\"Estimated Cardinality\": \"`+count+`\"`)
+	require.Contains(t, plan, `\"Estimated Cardinality\": \"13\"`, "the rows of the base files")
 }

@@ -40,6 +40,10 @@ type joinFields struct {
 	CTEIndex   uint64    `json:"cte_index"`
 	CTETypes   []sqlType `json:"chunk_types"`
 
+	// Of a table function, such as range:
+	ColumnIndexes []struct{} `json:"column_indexes"`
+	ProjectionIDs []int      `json:"projection_ids"`
+
 	// Of VALUES:
 	RowTypes []sqlType `json:"expr_types"`
 }

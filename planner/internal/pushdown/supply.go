@@ -56,6 +56,10 @@ func (l *Logical) relationOf(op *operator, ctes map[uint64]*relation) *relation 
 	switch {
 	case op.Type == "LOGICAL_DUMMY_SCAN":
 		r.outputs = make([]output, 1)
+	case op.Type == "LOGICAL_GET":
+		if len(op.ColumnIndexes) > 0 && len(op.ProjectionIDs)+len(op.Children) == 0 {
+			r.outputs = make([]output, len(op.ColumnIndexes))
+		}
 	case op.Type == "LOGICAL_CTE_REF":
 		if r.cte, r.outputs = ctes[op.CTEIndex], make([]output, len(op.CTETypes)); r.cte != nil {
 			copy(r.outputs, r.cte.outputs)
