@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/prometheus/procfs"
@@ -65,7 +68,32 @@ func (b budget) enforce() {
 	if ballast == nil {
 		ballast = make([]byte, min(b.heap/4, 192<<20))
 	}
-	debug.SetMemoryLimit(b.heap + b.hot + int64(len(ballast)))
+	debug.SetMemoryLimit(b.heapLimit(0))
+}
+
+// heapLimit returns Go's memory limit, given the bytes that were live at the last collection. When those leave the collector
+// no room, as the listing of a huge table does, the heap borrows up to three quarters of DuckDB's share. The guard settles any clash.
+func (b budget) heapLimit(live int64) int64 {
+	untouched := int64(len(ballast))
+	needed := live - untouched + b.heap/3
+	return untouched + min(max(needed, b.heap+b.hot), b.heap+b.hot+b.engine*3/4)
+}
+
+// lendToHeap keeps Go's memory limit in step with the heap until ctx ends.
+func (b budget) lendToHeap(ctx context.Context) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for ticks, limit := time.Tick(100*time.Millisecond), b.heapLimit(0); ballast != nil; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		metrics.Read(live)
+		if needed := b.heapLimit(int64(live[0].Value.Uint64())); needed != limit {
+			limit = needed
+			debug.SetMemoryLimit(limit)
+		}
+	}
 }
 
 // programBytes is about what the server takes at rest.

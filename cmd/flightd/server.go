@@ -126,6 +126,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	if guard, err := l.guard(); err == nil {
 		guarding, stop := context.WithCancel(context.WithoutCancel(ctx)) // Queries go on during the drain.
 		defer stop()
+		go l.budget.lendToHeap(guarding)
 		go runner.Guard(guarding, guard)
 	}
 	stopConsole := func(context.Context) error { return nil }
