@@ -26,7 +26,7 @@ func init() {
 var (
 	i32, i64 = arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
 	f32, f64 = arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64
-	utf8     = arrow.BinaryTypes.String
+	text     = arrow.BinaryTypes.String
 	date     = arrow.FixedWidthTypes.Date32
 	micros   = arrow.FixedWidthTypes.Timestamp_us
 )
@@ -59,10 +59,10 @@ var samples = []struct {
 	{i32, []string{`1`, `-2`}},
 	{f64, []string{`0.5`, `-1e300`}},
 	{decimal(30, 2), []string{`"-0.01"`, `"1234567890123456789012.34"`}},
-	{utf8, []string{`""`, `"a"`, `"東京"`}},
-	{arrow.ListOf(utf8), []string{`[]`, `["a",null]`, `["b"]`}},
-	{arrow.MapOf(utf8, arrow.ListOf(i32)), []string{`[]`, `[{"key":"k","value":[1,2]},{"key":"n","value":null}]`}},
-	{arrow.StructOf(field("x", i32), field("y", arrow.StructOf(field("z", utf8)))), []string{`{"x":1,"y":{"z":"a"}}`, `{"x":null,"y":null}`}},
+	{text, []string{`""`, `"a"`, `"東京"`}},
+	{arrow.ListOf(text), []string{`[]`, `["a",null]`, `["b"]`}},
+	{arrow.MapOf(text, arrow.ListOf(i32)), []string{`[]`, `[{"key":"k","value":[1,2]},{"key":"n","value":null}]`}},
+	{arrow.StructOf(field("x", i32), field("y", arrow.StructOf(field("z", text)))), []string{`{"x":1,"y":{"z":"a"}}`, `{"x":null,"y":null}`}},
 }
 
 func TestGatherAndJoinAgreeWithLists(t *testing.T) {
@@ -135,21 +135,21 @@ func TestPromotions(t *testing.T) {
 		{from: i32, value: `-7`, to: i64, want: `-7`},
 		{from: i64, value: `16777217`, to: f32, want: `16777216`},
 		{from: f32, value: `0.1`, to: f64, want: `0.1`},
-		{from: f64, value: `1e7`, to: utf8, want: `"1.0E7"`},
+		{from: f64, value: `1e7`, to: text, want: `"1.0E7"`},
 		{from: f64, value: `-0.125`, to: decimal(5, 2), want: `"-0.13"`},
 		{from: decimal(3, 2), value: `"-0.05"`, to: decimal(10, 4), want: `"-0.0500"`},
-		{from: decimal(3, 2), value: `"-0.05"`, to: utf8, want: `"-0.05"`},
-		{from: utf8, value: `"2024-02-29"`, to: date, want: `"2024-02-29"`},
-		{from: date, value: `"1969-12-31"`, to: utf8, want: `"1969-12-31"`},
-		{from: utf8, value: `"abc"`, to: arrow.BinaryTypes.Binary, want: `"YWJj"`},
-		{from: arrow.Null, value: `null`, to: utf8, want: `null`},
+		{from: decimal(3, 2), value: `"-0.05"`, to: text, want: `"-0.05"`},
+		{from: text, value: `"2024-02-29"`, to: date, want: `"2024-02-29"`},
+		{from: date, value: `"1969-12-31"`, to: text, want: `"1969-12-31"`},
+		{from: text, value: `"abc"`, to: arrow.BinaryTypes.Binary, want: `"YWJj"`},
+		{from: arrow.Null, value: `null`, to: text, want: `null`},
 		{from: arrow.FixedWidthTypes.Timestamp_ns, value: `-1`, to: micros, want: `-1`},
 		{from: &arrow.TimestampType{Unit: arrow.Microsecond}, value: `5`, to: micros, want: `5`},
 		{from: arrow.FixedWidthTypes.Timestamp_ms, value: `5`, to: micros, want: `5000`, tableMillis: true},
 		{from: micros, value: `5`, to: micros, want: `5000`, tableMillis: true},
 		{from: i64, value: `5`, to: micros, want: `5000`, tableMillis: true},
 		{from: TrueMicros, value: `5000`, to: micros, want: `5000`, tableMillis: true},
-		{from: utf8, value: `"soon"`, to: date, want: `null`, err: fault.ErrCorrupt},
+		{from: text, value: `"soon"`, to: date, want: `null`, err: fault.ErrCorrupt},
 		{from: i32, value: `1000`, to: decimal(3, 0), want: `null`, err: fault.ErrCorrupt},
 		{from: i64, value: `1`, to: i32, want: `null`, err: fault.ErrUnsupported},
 	} {
@@ -163,9 +163,9 @@ func TestPromotions(t *testing.T) {
 }
 
 func TestConformRenamesAddsAndWidensNestedFields(t *testing.T) {
-	inFile := arrow.ListOf(arrow.StructOf(field("dropped", utf8), field("OLD", i32)))
-	stored := arrow.ListOf(arrow.StructOf(field("old", i64), field("added", utf8)))
-	inTable := arrow.ListOf(arrow.StructOf(field("new", i64), field("added", utf8)))
+	inFile := arrow.ListOf(arrow.StructOf(field("dropped", text), field("OLD", i32)))
+	stored := arrow.ListOf(arrow.StructOf(field("old", i64), field("added", text)))
+	inTable := arrow.ListOf(arrow.StructOf(field("new", i64), field("added", text)))
 	from := fromJSON(t, inFile, `[{"OLD":0}]`, `[{"dropped":"x","OLD":1},null]`, `null`)
 	require.NoError(t, conform(t, array.NewSlice(from, 1, 3), field("c", stored), fromJSON(t, inTable, `[{"new":1},null]`, `null`)))
 }
