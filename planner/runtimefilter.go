@@ -57,9 +57,9 @@ func addRuntimeFilters(ctx context.Context, r resolver, sources []source.Source,
 		return nil
 	}
 	n := newJoinNarrower(r, sources, specs)
-	for _, target := range n.tables {
-		if target != nil {
-			n.computeSides(ctx, target)
+	for i, t := range n.tables {
+		if t != nil {
+			n.computeSides(ctx, i)
 		}
 	}
 	for n.applyLinks(); n.readNextSide(ctx); {
@@ -99,15 +99,17 @@ func newJoinNarrower(r resolver, sources []source.Source, specs []source.ScanSpe
 	return n
 }
 
-// computeSides finds those sides of a table's links that no other filter can narrow: constants, minima and maxima.
-func (n *joinNarrower) computeSides(ctx context.Context, target *joinedTable) {
+// computeSides finds those sides of a table's links that no other filter can narrow: constants, and
+// the minima and maxima of other references.
+func (n *joinNarrower) computeSides(ctx context.Context, reference int) {
+	target := n.tables[reference]
 	for _, link := range target.waiting {
 		for _, side := range link.Sides {
 			var from source.Source
 			if _, known := n.values[side]; known {
 				continue
 			} else if side.Table >= 0 {
-				if !side.Aggregates || !n.tables[side.Table].isWorthAggregating(ctx, target) {
+				if !side.Aggregates || side.Table == reference || !n.tables[side.Table].isWorthAggregating(ctx, target) {
 					continue
 				}
 				from = n.tables[side.Table].Table

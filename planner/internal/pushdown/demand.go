@@ -40,7 +40,7 @@ func (l *Logical) links() [][]Link {
 			if d.cast.ID != "" {
 				o, ok = castOperand(column, d.cast)
 			}
-			if ok && !slices.ContainsFunc(d.sides, func(s Side) bool { return s.Table == table }) {
+			if ok && !slices.ContainsFunc(d.sides, func(s Side) bool { return s.Table == table && !s.Aggregates }) {
 				links[table] = append(links[table], Link{Sides: d.sides, Exact: d.exact, operand: o, op: d.op, orNull: d.orNull})
 			}
 		}
@@ -63,6 +63,9 @@ func (k *linker) push(r *relation, demands []demand) {
 		k.pushIntoJoin(r, r.joinKind(), demands)
 	case r.keepsMarked():
 		k.pushIntoJoin(r.inputs[0], "SEMI", demands)
+	case r.Type == aggregateType && len(r.Expressions) == 1 && len(r.outputs) == 1 && r.boundsTable(r.Expressions[0]):
+		// Once a join has had the maximum computed, the query need find it again only among the rows that have it.
+		k.push(r.inputs[0], joinCondition{}.addDemands(nil, r.Expressions[0].Children[0], filter.Equal, r.outputs[0]))
 	default:
 		demands = r.demandsOnInputs(demands)
 		for _, input := range r.inputs {

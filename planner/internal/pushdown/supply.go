@@ -140,7 +140,7 @@ func (r *relation) aggregateOutputs(input *relation) []output {
 		if len(call.Children) == 1 && slices.Contains([]string{"min", "max", "first", "last", "any_value"}, name) {
 			out.supplies = input.evaluate(call.Children[0]).supplies
 		}
-		if (name == "min" || name == "max") && len(r.Groups) == 0 && input.rows != nil && call.Filter == nil {
+		if r.boundsTable(call) {
 			out.supplies = mapSides(out.supplies, func(s Side) (Side, bool) {
 				return Side{Table: s.Table, SQL: name + "(" + s.SQL + ")", Aggregates: true, Where: strings.Join(input.rows.where, " AND ")}, s.Table >= 0
 			})
@@ -148,6 +148,11 @@ func (r *relation) aggregateOutputs(input *relation) []output {
 		outputs = append(outputs, out)
 	}
 	return append(outputs, make([]output, len(r.GroupingFunctions))...)
+}
+
+// boundsTable reports whether a call of an aggregate is the minimum or maximum of all the rows that one table's filter passes.
+func (r *relation) boundsTable(call expression) bool {
+	return (call.name() == "min" || call.name() == "max") && len(call.Children) == 1 && call.Filter == nil && len(r.Groups) == 0 && r.inputs[0].rows != nil
 }
 
 // groupsOneWay reports that an aggregate has no ROLLUP or the like.
