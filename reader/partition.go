@@ -14,6 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"hudiflight/internal/columnar"
+	"hudiflight/internal/fault"
 	"hudiflight/internal/format/kryo"
 	"hudiflight/internal/format/logfile"
 	"hudiflight/internal/recordkey"
@@ -225,7 +226,12 @@ type partition struct {
 
 // each calls use with each partition, after all versions have been added.
 func (p *partitionedLogs) each(ctx context.Context, use func(*partition) error) error {
-	p.partitioner.Thin = func(versions arrow.RecordBatch) ([]int32, error) { return p.open(versions).winner(ctx) }
+	p.partitioner.Thin = func(versions arrow.RecordBatch) ([]int32, error) {
+		if p.needsEveryVersion {
+			return nil, fault.Unsupported("a row has more versions than fit in memory")
+		}
+		return p.open(versions).winner(ctx)
+	}
 	return p.partitioner.Each(ctx, func(versions arrow.RecordBatch) error {
 		if err := ctx.Err(); err != nil {
 			return err

@@ -83,6 +83,8 @@ type sliceLogs struct {
 	visible []*logfile.Block
 	keys    []blockKey // of each visible block
 	key     patchKey
+	// needsEveryVersion is set if the states between commits matter, and not only the last.
+	needsEveryVersion bool
 }
 
 // visibleLogs returns the slice's log blocks that are part of the snapshot, or nil if there

@@ -40,6 +40,7 @@ type Revisions struct {
 //
 // It fails with [table.ErrUnsupported] where the result might differ from merging each state: under a
 // custom merger, without record keys, or if the states may match a repeated key to different base rows.
+// It does too if one row's versions do not fit in memory. use may have been called by then.
 func (r *Reader) Revisions(ctx context.Context, slice table.Slice, commitOf func(requested string) int, use func(Revisions) error) error {
 	if _, err := recordkey.New(r.snapshot.Config(), r.fields); err != nil {
 		return err
@@ -58,6 +59,7 @@ func (r *Reader) Revisions(ctx context.Context, slice table.Slice, commitOf func
 	} else if logs.rules.Custom != "" {
 		return fault.Unsupported("a custom merger needs all versions of a row for each commit")
 	}
+	logs.needsEveryVersion = true
 	commits := make([]int, len(logs.visible))
 	for i, block := range logs.visible {
 		commits[i] = max(commitOf(block.Instant), none)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -94,4 +95,19 @@ func TestRevisionsOfLateWritersAgreeWithTheModel(t *testing.T) {
 			}
 		}))
 	}
+}
+
+// A merge keeps only the winner of such a row's first versions, which would lose the others' revisions.
+func TestRevisionsRefuseARowWithMoreVersionsThanFit(t *testing.T) {
+	b := newBuilder(t, 9, modelColumns, "hoodie.table.precombine.field=ts")
+	for n := range int64(20) {
+		b.update(row{key: "k", "ts": n, "a": strings.Repeat("x", 8000), "b": n})
+		b.commit()
+	}
+	last, err := table.New(b, table.Options{MergeSpace: table.NewMergeSpace(1, t.TempDir())}).Latest(t.Context())
+	require.NoError(t, err)
+	r, err := reader.New(last, reader.Options{Columns: modelNames})
+	require.NoError(t, err)
+	err = r.Revisions(t.Context(), slicesOf(t, last)[0], clockOf, func(reader.Revisions) error { return nil })
+	require.ErrorIs(t, err, table.ErrUnsupported)
 }
