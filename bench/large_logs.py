@@ -24,7 +24,8 @@ def main(folder: Path) -> None:
     table.define(lab.MOR, lab.NO_MDT, ONE_BUCKET, partition="")
     for n in range(4):  # Each commit inserts a tenth of its rows and updates the rest. A third of the updates are late.
         table.write("upsert", spark.sql(f"""
-            SELECT id, bigint(pmod(hash(id, {n}), 3) + {n}) AS ts, pmod(hash(id, {n}, 0), 10000) AS amount, repeat(md5(concat(id, '/', {n})), 14) AS note
+            SELECT id, bigint(pmod(hash(id, {n}), 3) + {n}) AS ts, pmod(hash(id, {n}, 0), 10000) AS amount,
+                repeat(md5(concat(id, '/', {n})), 14) AS note
             FROM range({n * ROWS // 10}, {ROWS + n * ROWS // 10})"""))
     table.write("delete", spark.sql(f"SELECT id, bigint(id % 7) AS ts, 0 AS amount, '' AS note FROM range(0, {ROWS}, 3)"))
     lab.load(spark, table.path, {}).createOrReplaceTempView("large_logs")

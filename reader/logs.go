@@ -152,9 +152,10 @@ func (l *sliceLogs) openBlock(ctx context.Context, b *logBlock) (_ *source, err 
 }
 
 func (l *sliceLogs) blockFormat(ctx context.Context, b *logBlock, content *io.SectionReader) (format, error) {
-	if b.Kind == logfile.Delete {
+	switch b.Kind {
+	case logfile.Delete:
 		return nil, nil
-	} else if b.Kind == logfile.Avro {
+	case logfile.Avro:
 		schema, err := avro.ParseCached(ctx, l.cache(), b.Schema)
 		if err != nil {
 			return nil, err

@@ -41,7 +41,8 @@ func (s *Snapshot) Revision(partition string) Revision {
 
 func (s *Snapshot) loadRevisions() *revisions {
 	s.revisionsOnce.Do(func() {
-		shared, cached := s.Table().options.Cache, false
+		shared := s.Table().options.Cache
+		var cached bool
 		if !s.IsLatest() {
 			s.revisions = &revisions{lineage: Lineage{s.timeline.id, maphash.String(entrySeed, s.id)}}
 		} else if s.revisions, cached = cache.Get[*revisions](shared, revisionsKey{s.id}); !cached {

@@ -81,7 +81,7 @@ func writeGroups(lake string, commits int) error {
 // writeSmallLogs writes a file group that is never compacted. Each commit inserts a row, and updates the first.
 func writeSmallLogs(lake string, commits int) error {
 	w := newWriter(lake, "t")
-	w.base(0, 0, w.parquet(rowsFrom(0, 1, 0)))
+	w.base(w.parquet(rowsFrom(0, 1, 0)))
 	for w.complete(); w.commit < commits; w.complete() {
 		w.log([]row{{0, w.commit}, {w.commit, w.commit}})
 	}
@@ -107,7 +107,7 @@ func writeTables(lake string, tables int) error {
 		if content == nil {
 			content = w.parquet(rowsFrom(0, tinyRows, 0))
 		}
-		w.base(0, 0, content)
+		w.base(content)
 		if w.complete(); w.err != nil {
 			return w.err
 		}
@@ -118,7 +118,7 @@ func writeTables(lake string, tables int) error {
 // writeLargeLogs writes a file group whose logs hold two versions of each row.
 func writeLargeLogs(lake string, records int) error {
 	w := newWriter(lake, "t")
-	w.base(0, 0, w.parquet(rowsFrom(0, 1, 0)))
+	w.base(w.parquet(rowsFrom(0, 1, 0)))
 	w.complete()
 	rows, shares := records/2, largeCommits/2
 	for i := range largeCommits {
@@ -132,19 +132,19 @@ func writeLargeLogs(lake string, records int) error {
 // writeRewrite writes a base file, and then another with every second row updated.
 func writeRewrite(lake string, count int) error {
 	w, rows := newWriter(lake, "t"), rowsFrom(0, count, 0)
-	w.base(0, 0, w.parquet(rows))
+	w.base(w.parquet(rows))
 	w.complete()
 	for i := 0; i < count; i += 2 {
 		rows[i].version = w.commit
 	}
-	w.base(0, 0, w.parquet(rows))
+	w.base(w.parquet(rows))
 	w.complete()
 	return w.err
 }
 
 func writeListed(lake string, _ int) error {
 	w := newWriter(lake, "t")
-	w.base(0, 0, w.parquet(rowsFrom(0, listedRows, 0)))
+	w.base(w.parquet(rowsFrom(0, listedRows, 0)))
 	w.complete()
 	return w.err
 }

@@ -104,9 +104,9 @@ func newWriter(lake, table string) *writer {
 	return w
 }
 
-// base writes a file group's base file.
-func (w *writer) base(partition, group int, content []byte) {
-	w.put(w.add(partition, group, w.baseName(group), content), content)
+// base writes a base file of the first file group.
+func (w *writer) base(content []byte) {
+	w.put(w.add(0, 0, w.baseName(0), content), content)
 }
 
 // linkedBase is base for many files of the same content, which it stores once.

@@ -33,7 +33,8 @@ func NewBatch(mem memory.Allocator, schema *arrow.Schema, columns []*Column, row
 		b.rows = Consecutive(first, end)
 	} else {
 		b.buffer = mem.Allocate(arrow.Int32SizeBytes * len(rows))
-		b.rows = append(arrow.GetData[int32](b.buffer)[:0], rows...)
+		b.rows = arrow.GetData[int32](b.buffer)[:len(rows)]
+		copy(b.rows, rows)
 	}
 	b.users.Store(1)
 	return b

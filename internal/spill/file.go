@@ -46,8 +46,9 @@ func (s *Space) writeError(err error) error {
 	if named, ok := errors.AsType[*fs.PathError](err); ok {
 		err = named.Err // The file is no longer there under that name.
 	}
+	// The error is not wrapped, so that a missing temp_dir does not pass for a missing file of the table.
 	return fault.Limit("the merge does not fit in memory, and cannot be written to temp_dir (%s): %v; "+
-		"make room there, set temp_dir to a larger disk, raise memory, or compact the table", s.path(), err) //nolint:errorlint // A missing temp_dir must not pass for a missing file of the table.
+		"make room there, set temp_dir to a larger disk, raise memory, or compact the table", s.path(), err)
 }
 
 // writeBuffers gather the many small writes of one batch.

@@ -79,9 +79,9 @@ func openDistant(t *testing.T, dir string, options table.Options) distantTable {
 	return distantTable{t, table.New(s, options), fileindex.New(fileindex.Options{})}
 }
 
-// lookUp returns how many rows have a value, and how many round trips it took to read them.
-func (d distantTable) lookUp(column string, value filter.Value) (rows, trips int) {
-	began, where := time.Now(), filter.Comparison{Term: filter.Term{Column: column}, Op: filter.Equal, Value: value}
+// lookUp returns how many rows have an ID, and how many round trips it took to read them.
+func (d distantTable) lookUp(id int64) (rows, trips int) {
+	began, where := time.Now(), filter.Comparison{Term: filter.Term{Column: "id"}, Op: filter.Equal, Value: filter.Int(id)}
 	timeline, err := d.table.RecentTimeline(d.Context())
 	require.NoError(d, err)
 	snapshot, err := timeline.Latest(d.Context())
@@ -99,8 +99,8 @@ func (d distantTable) lookUp(column string, value filter.Value) (rows, trips int
 	return rows, int(time.Since(began) / roundTrip)
 }
 
-func (d distantTable) assertLookUp(key int64, mostTrips int, which string) {
-	rows, trips := d.lookUp("id", filter.Int(key))
+func (d distantTable) assertLookUp(mostTrips int, which string) {
+	rows, trips := d.lookUp(5)
 	assert.Equal(d, 1, rows, which)
 	assert.LessOrEqual(d, trips, mostTrips, which)
 }
@@ -110,10 +110,10 @@ func TestRoundTripsOfAKeyLookUp(t *testing.T) {
 		dir := testlake.Unpack(t, name, t.TempDir())
 		synctest.Test(t, func(t *testing.T) {
 			lake := openDistant(t, dir, table.Options{})
-			lake.assertLookUp(5, 8, name+": cold")
-			lake.assertLookUp(5, 1, name+": warm")
+			lake.assertLookUp(8, name+": cold")
+			lake.assertLookUp(1, name+": warm")
 			for key := range int64(12) {
-				_, trips := lake.lookUp("id", filter.Int(key))
+				_, trips := lake.lookUp(key)
 				assert.LessOrEqual(t, trips, 3, "%s: the new key %d", name, key)
 			}
 		})
@@ -124,12 +124,12 @@ func TestMaxStalenessSavesTheLastRoundTrip(t *testing.T) {
 	dir := testlake.Unpack(t, "record_index_h12", t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
 		lake := openDistant(t, dir, table.Options{MaxStaleness: time.Minute})
-		lake.assertLookUp(5, 8, "cold")
-		lake.assertLookUp(5, 0, "warm")
+		lake.assertLookUp(8, "cold")
+		lake.assertLookUp(0, "warm")
 		time.Sleep(time.Minute)
-		_, trips := lake.lookUp("id", filter.Int(5))
+		_, trips := lake.lookUp(5)
 		assert.Positive(t, trips)
-		lake.assertLookUp(5, 0, "warm again")
+		lake.assertLookUp(0, "warm again")
 	})
 }
 
@@ -146,7 +146,7 @@ func TestATruncatedIndexChangesNoAnswer(t *testing.T) {
 		return os.Truncate(filepath.Join(dir, name), info.Size()/2)
 	}))
 	synctest.Test(t, func(t *testing.T) {
-		rows, _ := openDistant(t, dir, table.Options{}).lookUp("id", filter.Int(5))
+		rows, _ := openDistant(t, dir, table.Options{}).lookUp(5)
 		assert.Equal(t, 1, rows)
 	})
 }
