@@ -6,11 +6,12 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"golang.org/x/sync/errgroup"
 
+	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/source"
 )
 
@@ -56,16 +57,21 @@ func (p *Plan) runOn(ctx context.Context, scans []source.Scan, out *output) erro
 func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output) error {
 	query := p.binding.inEngine
 	query.Inputs = slices.Clone(query.Inputs)
-	var estimating sync.WaitGroup
+	var estimating errgroup.Group
 	for i, scan := range scans {
 		files, isTable := scan.(*source.TableScan)
 		query.Inputs[i].Open, query.Inputs[i].Serial = scan.Open, !isTable
 		if isTable && p.binding.joins {
-			estimating.Go(func() { query.Inputs[i].Rows = files.EstimateForJoins(ctx) })
+			estimating.Go(func() (err error) {
+				defer fault.Recover(&err)
+				query.Inputs[i].Rows = files.EstimateForJoins(ctx)
+				return nil
+			})
 		}
 	}
-	estimating.Wait()
-	if err := p.takeShortcuts(ctx, &query, scans); err != nil {
+	if err := estimating.Wait(); err != nil {
+		return err
+	} else if err := p.takeShortcuts(ctx, &query, scans); err != nil {
 		return err
 	}
 	for batch, err := range p.engine.Run(ctx, query) {
