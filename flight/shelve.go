@@ -16,7 +16,7 @@ const (
 
 func (s *service) shelve(user, id string) {
 	r, ok := s.results.get(user, id)
-	if !ok || !r.CanSplit() || r.Size() < minShelvedBytes {
+	if !ok || r.Size() < minShelvedBytes || !r.IsPinned() {
 		return
 	}
 	pins, err := r.Pins()

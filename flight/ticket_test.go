@@ -91,3 +91,21 @@ func TestAShelvedTicketKeepsItsCommits(t *testing.T) {
 		assert.ElementsMatch(t, append([]string{"3"}, tripIDs...), s.reader(ctx, t)(info, nil).column(0))
 	}
 }
+
+func TestATicketThatReadsAReportKeepsItsCommitsToo(t *testing.T) {
+	lake, ctx := sampleLake(t), t.Context()
+	commit := holdLastCommit(t, lake)
+	s := startServer(t, lake, Options{})
+	sql := "SELECT count(*) FROM hudi_timeline('trips') WHERE lower(state) = 'completed'" + strings.Repeat(" UNION ALL SELECT count(*) FROM trips", 10)
+	want := s.reader(ctx, t)(s.Execute(ctx, sql)).column(0)
+	info, err := s.Execute(ctx, sql)
+	require.NoError(t, err)
+	service := s.server.service
+	for user, held := range service.results.byUser {
+		for id := range held.byID {
+			service.shelve(user, id)
+		}
+	}
+	commit()
+	assert.ElementsMatch(t, want, s.reader(ctx, t)(info, nil).column(0))
+}

@@ -33,6 +33,12 @@ func (p *Plan) SQL() string { return p.query.sql }
 // Follows reports whether the plan is a live feed, which runs until it is cancelled.
 func (p *Plan) Follows() bool { return slices.ContainsFunc(p.sources, is[*source.LiveFeed]) }
 
+// IsPinned reports whether a part from [Plan.Split] pins all that the plan reads. A report, such as
+// hudi_timeline, is made anew when the part is resumed.
+func (p *Plan) IsPinned() bool {
+	return !slices.ContainsFunc(p.sources, func(s source.Source) bool { return s.Spec().Target == source.Target{} })
+}
+
 // UsesEngine reports whether the plan runs in DuckDB, rather than in the reader alone.
 func (p *Plan) UsesEngine() bool { return !p.binding.direct }
 

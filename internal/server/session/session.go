@@ -54,7 +54,10 @@ func (r Result) Size() (size int64) {
 // CanSplit reports whether [Session.Split] accepts the result: it must have exactly one plan, and not be a live feed.
 func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() }
 
-// Pins returns all of a result that can be split as one part, for [Session.Resume]. It does no I/O.
+// IsPinned reports whether the result can be split, and gives the same rows when it is resumed.
+func (r Result) IsPinned() bool { return r.CanSplit() && r.plans[0].IsPinned() }
+
+// Pins returns all of a pinned result as one part, for [Session.Resume]. It does no I/O.
 func (r Result) Pins() ([]byte, error) {
 	parts, err := r.plans[0].Split(context.Background(), 1)
 	if err != nil {
