@@ -63,9 +63,11 @@ func (s *Statement) TakesWeights(reference int, columns []string) bool {
 func (s *Statement) replaceCounts(query node, namesMatter bool) {
 	if query.text("type") == "SELECT_NODE" {
 		s.replaceOwnCounts(query, namesMatter)
+	} else if sortsByCount(query) {
+		return // In a UNION, ORDER BY count(*) means the column that is written just so.
 	}
 	_ = query.walkChildren(nil, func(n node, _ *scope) error { // The visitor never fails.
-		if n.text("type") == "SELECT_NODE" {
+		if n.text("type") == "SELECT_NODE" || n.text("type") == "SET_OPERATION_NODE" {
 			s.replaceCounts(n, true)
 		} else if n.text("class") == "SUBQUERY" {
 			s.replaceCounts(n.child("subquery").child("node"), false)
@@ -74,6 +76,10 @@ func (s *Statement) replaceCounts(query node, namesMatter bool) {
 		}
 		return errSkipChildren
 	})
+}
+
+func sortsByCount(query node) bool {
+	return slices.ContainsFunc(query.children("modifiers"), func(modifier node) bool { return len(ownCounts(modifier)) > 0 })
 }
 
 // replaceOwnCounts replaces either all the counts of a SELECT, or none.
