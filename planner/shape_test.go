@@ -14,6 +14,7 @@ import (
 	"hudiflight/internal/fault"
 	"hudiflight/internal/testlake"
 	"hudiflight/planner"
+	"hudiflight/reader"
 )
 
 var allCases = flag.Bool("all-cases", false, "compare the shortcuts with plain scans on every case, not just on a sample")
@@ -157,6 +158,26 @@ func TestASummaryDoesNotHideDamageToItsFile(t *testing.T) {
 			l.fails(sql, fault.ErrCorrupt, "oslo")
 		})
 	}
+}
+
+func TestSummariesAndHotColumnsFollowAChangeOfProperties(t *testing.T) {
+	dir := open(t, "t", "unmoved_rows_cow_h12").dir
+	l := serve(t, dir, planner.Options{HotColumns: reader.NewHotColumns(1 << 30)})
+	const scanned, summarized = "SELECT city FROM t ORDER BY id", "SELECT max(city) FROM t"
+	for range 3 {
+		require.Equal(t, []string{`["oslo"]`, `["lima"]`}, l.rows(scanned))
+		require.Equal(t, []string{`["oslo"]`}, l.rows(summarized))
+	}
+
+	// With an unknown key generator, the path no longer overrides the value in the file.
+	name := filepath.Join(dir, "t", ".hoodie", "hoodie.properties")
+	properties, err := os.ReadFile(name)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(name, append(properties, "\nhoodie.table.keygenerator.class=com.example.Keys\n"...), 0o644))
+	// A new instant has the properties read again at once.
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "t", ".hoodie", "timeline", "29990101000000000.commit.requested"), nil, 0o644))
+	assert.Equal(t, []string{`["lima"]`, `["lima"]`}, l.rows(scanned))
+	assert.Equal(t, []string{`["lima"]`}, l.rows(summarized))
 }
 
 func TestTheFirstOfVeryWideRowsFitInLittleMemory(t *testing.T) {

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -41,7 +42,7 @@ type schema struct {
 // Schema returns the columns of the snapshot, all nullable and of plain types.
 func (s *Snapshot) Schema() *arrow.Schema { return s.schema.arrow }
 
-// SchemaID identifies the snapshot's schema. Two snapshots of one [Table] with the
+// SchemaID identifies the snapshot's schema and properties. Two snapshots of one [Table] with the
 // same ID read every file alike; those of tables with different [Options] may not.
 func (s *Snapshot) SchemaID() string { return s.schema.id }
 
@@ -158,7 +159,7 @@ func newSchema(config *Config, recorded []arrow.Field, identity string) *schema 
 			}
 		}
 	}
-	identity += strconv.FormatBool(config.MetaFields) + strconv.FormatBool(config.pathOnlyPartitions())
+	identity += fmt.Sprint(config.values) // They decide, for example, whether a path overrides a file's values.
 	return &schema{arrow: arrow.NewSchema(fields, nil), id: strconv.FormatUint(xxhash.Sum64String(identity), 36), recorded: recorded}
 }
 
