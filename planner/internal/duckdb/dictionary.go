@@ -11,6 +11,7 @@ uint32_t *tryUseDictionary(void *vector, void *dictionary, uint64_t rows);
 import "C"
 
 import (
+	"strings"
 	"unsafe"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
@@ -23,6 +24,10 @@ type dictionary struct {
 	of     *packed.Column
 	handle unsafe.Pointer
 }
+
+// takesDictionaries is false for a query with LIKE ... ESCAPE. DuckDB takes that for a function that cannot
+// fail, and so would compute it for all entries, even for an invalid pattern in a row that the query drops.
+func takesDictionaries(sql string) bool { return !strings.Contains(sql, "like_escape") }
 
 // paysAsDictionary reports whether a piece's batch has enough rows to make up for copying a column's dictionary.
 func paysAsDictionary(p piece, column *packed.Column) bool {

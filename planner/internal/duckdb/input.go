@@ -83,6 +83,8 @@ func (db *database) registerInputs(c *conn) error {
 type execution struct {
 	ctx    context.Context
 	inputs []Input
+	// dictionaries is whether inputs may come as those: see takesDictionaries.
+	dictionaries bool
 	// failure is the first error of an input. DuckDB passes on only the text, which would lose its class.
 	failure atomic.Pointer[error]
 }

@@ -61,7 +61,7 @@ func (f *chunkFiller) dropPieces() {
 
 // writePieces fills a fresh vector with one column of the pieces.
 func (f *chunkFiller) writePieces(vector capi.Vector, source, rows int) error {
-	if p := f.pieces[0]; len(f.pieces) == 1 && paysAsDictionary(p, p.columns[source]) {
+	if p := f.pieces[0]; len(f.pieces) == 1 && f.opened.run.dictionaries && paysAsDictionary(p, p.columns[source]) {
 		return f.dictionaries[source].write(vector, p.columns[source], p.rows)
 	}
 	var valid []uint64

@@ -120,4 +120,8 @@ func TestRepeatedTextComesAsADictionary(t *testing.T) {
 	got, err = run(t, e, "SELECT sum(v::INTEGER)::INTEGER FROM "+InputSQL(0), list.input())
 	require.NoError(t, err)
 	require.Equal(t, []string{"[1499]"}, got)
+	for _, call := range []string{"date_format(DATE '2020-01-01', v)", "to_date('1', v)", "like_escape('a', 'a', v)"} {
+		_, err = run(t, e, "SELECT count("+call+") FROM "+InputSQL(0), list.input())
+		require.NoError(t, err, call)
+	}
 }
