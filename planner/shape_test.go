@@ -127,15 +127,15 @@ func TestWhichQueriesTakeAShortcut(t *testing.T) {
 
 func TestSummariesSaveOpeningFiles(t *testing.T) {
 	l := open(t, "trips", "sql_h12")
-	for sql, files := range map[string]int{
-		"SELECT city, count(*), max(fare) FROM trips GROUP BY 1": 0,
-		"FROM trips ORDER BY city DESC LIMIT 1":                  1,
-	} {
+	openedAgain := func(sql string) int {
 		l.rows(sql)
 		l.dataFilesOpened()
 		l.rows(sql)
-		require.Equal(t, files, l.dataFilesOpened(), sql)
+		return l.dataFilesOpened()
 	}
+	require.Zero(t, openedAgain("SELECT city, count(*), max(fare) FROM trips GROUP BY 1"))
+	// The table has too few slices for a top-N to make summaries, so it uses those of the aggregate.
+	require.Equal(t, 1, openedAgain("FROM trips ORDER BY city DESC LIMIT 1"))
 }
 
 func TestASummaryDoesNotHideDamageToItsFile(t *testing.T) {
