@@ -61,7 +61,7 @@ func (d *chunkDecoder) load(columns []int) error {
 	}
 	read := func(column int) (arrow.Array, error) { return readArray(d.patch.file, d.chunk.columns[column]) }
 	if d.patch.file == nil {
-		release, err := d.logs.space().Reserve(d.ctx, d.patch.memory/int64(len(d.patch.chunks)))
+		release, err := d.logs.space().Reserve(d.ctx, (d.patch.memory+d.logs.baseValueBytes(d.patch.rows()))/int64(len(d.patch.chunks)))
 		if err != nil {
 			return err
 		}

@@ -15,11 +15,13 @@ const (
 	valueOverhead   = 4   // what a value takes in Arrow beyond what it takes in Avro
 	// compression is the ratio to assume where a footer does not give one.
 	compression = 8
+	// maxEstimate leaves room to add a few.
+	maxEstimate = 1 << 60
 )
 
 // estimateMemory returns about how many bytes it takes to merge the logs in memory and gather
-// all of their columns. It reads only footers.
-func (l *sliceLogs) estimateMemory(ctx context.Context) (int64, error) {
+// all of their columns, apart from [sliceLogs.baseValueBytes]. It reads only footers.
+func (l *sliceLogs) estimateMemory(ctx context.Context) (memory, logRecords int64, _ error) {
 	type size struct{ records, bytes float64 } // Floats cannot overflow, whatever a damaged file declares.
 	sizes, err := parallel.Map(l.newMerge().blocks, func(b *logBlock) (size, error) {
 		records := float64(b.EstimateRecords())
@@ -36,27 +38,45 @@ func (l *sliceLogs) estimateMemory(ctx context.Context) (int64, error) {
 			return size{}, err
 		}
 		defer s.file.Close()
-		return size{float64(s.rows()), 2 * s.decodedBytes(b.Size)}, nil
+		return size{float64(s.rows()), 2 * s.decodedBytes(b.Size, l.allColumns())}, nil
 	})
 	var records, bytes float64
 	for _, each := range sizes {
 		records, bytes = records+each.records, bytes+each.bytes
 	}
 	if bytes += records * recordOverhead; l.base != nil {
-		rows := float64(l.base.rows())
-		if bytes += rows * baseRowOverhead; l.needsBaseValues() {
-			bytes += min(records/max(rows, 1), 1) * l.base.decodedBytes(l.base.file.Size())
-		}
+		bytes += float64(l.base.rows()) * baseRowOverhead
 	}
-	return int64(min(bytes, 1<<60)), err
+	return int64(min(bytes, maxEstimate)), int64(min(records, maxEstimate)), err
 }
 
-// decodedBytes estimates what all of a source's values take, given its size in storage.
-func (s *source) decodedBytes(stored int64) float64 {
-	if f, isParquet := s.format.(*parquetFormat); isParquet {
-		return f.footer.DecodedBytes()
+// baseValueBytes estimates what so many merged rows take from the base file. It counts only the reader's columns, since
+// a table that is updated in part tends to be wide, and its logs narrow.
+func (l *sliceLogs) baseValueBytes(mergedRows int64) int64 {
+	if l.base == nil || !l.needsBaseValues() {
+		return 0
 	}
-	return compression * float64(stored)
+	columns := l.needed
+	if l.rules.Custom != "" {
+		columns = l.allColumns()
+	}
+	share := min(float64(mergedRows)/float64(max(l.base.rows(), 1)), 1)
+	return int64(min(share*l.base.decodedBytes(l.base.file.Size(), columns), maxEstimate))
+}
+
+// decodedBytes estimates what the values of some of the table's columns take in a source, given its size in storage.
+func (s *source) decodedBytes(stored int64, columns []int) float64 {
+	f, isParquet := s.format.(*parquetFormat)
+	if !isParquet {
+		return compression * float64(stored)
+	}
+	var present []int
+	for _, column := range columns {
+		if at := s.find(column); at >= 0 {
+			present = append(present, at)
+		}
+	}
+	return f.footer.DecodedBytes(present)
 }
 
 // needsBaseValues reports whether a merged row can take values from its base row.

@@ -37,7 +37,7 @@ type patch struct {
 	// custom holds the values of every column if a [Merger] made the rows. There are then no
 	// chains.
 	custom []arrow.Array
-	// memory is what gathering a chunk's columns reserves.
+	// memory is what gathering all columns from the logs takes.
 	memory int64
 	// file is set if the merge did not fit in memory. It holds the chunks' columns and chains,
 	// and of the other fields only superseded and chunks are then set.
@@ -126,11 +126,12 @@ func (r *Reader) openLogs(ctx context.Context, slice table.Slice, base *source) 
 func (l *sliceLogs) patch(ctx context.Context) (*patch, error) {
 	cached, err := cache.Load(ctx, l.cache(), l.key, func() (any, int64, error) {
 		keyBytes := int64(len(l.key.blocks))
-		memory, err := l.estimateMemory(ctx)
-		if err != nil || !l.space().Fits(memory) {
+		memory, records, err := l.estimateMemory(ctx)
+		total := memory + l.baseValueBytes(records)
+		if err != nil || !l.space().Fits(total) {
 			return &tooLarge{}, keyBytes, err
 		}
-		release, err := l.space().Reserve(ctx, memory)
+		release, err := l.space().Reserve(ctx, total)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -147,7 +148,11 @@ func (l *sliceLogs) patch(ctx context.Context) (*patch, error) {
 	} else if known, spills := cached.(*tooLarge); spills {
 		return l.spilledPatch(ctx, known)
 	}
-	return cached.(*patch), nil
+	p := cached.(*patch)
+	if p.custom == nil && !l.space().Fits(p.memory+l.baseValueBytes(p.rows())) { // It was made for a query of fewer columns.
+		return l.spilledPatch(ctx, &tooLarge{})
+	}
+	return p, nil
 }
 
 // baseSource is the Source of a version that is in the base file: the number after the last

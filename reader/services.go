@@ -45,7 +45,7 @@ func (r *Reader) LogsRepeatedKey(ctx context.Context, slice table.Slice) (bool, 
 }
 
 func (l *sliceLogs) repeatKey(ctx context.Context) (repeated bool, _ error) {
-	memory, err := l.estimateMemory(ctx)
+	memory, _, err := l.estimateMemory(ctx)
 	if err != nil {
 		return false, err
 	} else if !l.space().Fits(memory) {

@@ -26,7 +26,7 @@ type budget struct {
 	hot int64
 	// engine is DuckDB's share, and heap is Go's.
 	engine, heap int64
-	// These are parts of the heap: the cache, merges in progress and open pages. The rest of it holds batches being sent.
+	// These are parts of the heap: the cache, merges in progress and open pages. They are seldom full at once, and see heapLimit for when they are.
 	cache, merges, scans int64
 }
 
@@ -38,7 +38,7 @@ func newBudget(total config.Size) budget {
 	b.hot = max(b.total-withoutHotColumns, 0) / 100 * 30
 	percent := (b.total - b.hot) / 100
 	b.engine, b.heap, b.cache = 45*percent, 45*percent, 20*percent
-	b.merges, b.scans = 12*percent, 8*percent
+	b.merges, b.scans = 24*percent, 8*percent
 	return b
 }
 
@@ -102,9 +102,10 @@ const programBytes = 110 << 20
 // guard returns the last defence of a lake's budget. It works on Linux alone, where the resident size is cheap to read.
 func (l *lake) guard() (admission.Guard, error) {
 	self, err := procfs.Self()
+	atStart, _ := self.Statm()
 	return admission.Guard{
 		// A small budget leaves less than the program itself needs.
-		Limit: l.budget.total/100*90 + max(l.budget.total/100*5, programBytes),
+		Limit: l.budget.total/100*90 + max(l.budget.total/100*5, programBytes, int64(atStart.ResidentBytes())),
 		Measure: func() (resident, cached int64) {
 			pages, _ := self.Statm() // A failure measures nothing, and stops no query.
 			if cached = l.cache.Stats().Bytes; l.hot != nil {

@@ -64,7 +64,7 @@ func Load[V any](ctx context.Context, s *Space, key, group any, write func(*File
 		return value, nil, err
 	}
 	file.Retain()
-	s.kept.add(&keptFile{key, group, file, value, valueBytes}, s.path(), s.memory/4)
+	s.kept.add(&keptFile{key, group, file, value, valueBytes}, s.path(), s.spillingLimit/2)
 	return value, file, nil
 }
 

@@ -24,11 +24,10 @@ const maxSpillingBytes = 64 << 20
 // A job must not wait for a second reservation while it holds one, whether itself or through a
 // call that merges logs: two such jobs could wait for each other forever.
 type Space struct {
-	dir    string
-	memory int64
-	// Every job takes its bytes from all. Those that spill run for long, so they also take them
-	// from spilling, which leaves half of the memory to the quick ones.
-	all, spilling *semaphore.Weighted
+	dir string
+	// Jobs that spill run for long, so they have a quarter of the memory to themselves, and hold up no quick one.
+	quickLimit, spillingLimit int64
+	quick, spilling           *semaphore.Weighted
 
 	diskBytes atomic.Int64
 	kept      keptFiles
@@ -40,39 +39,35 @@ var Default = New("", 512<<20)
 // New returns a space of so many bytes of memory. An empty dir means the system's temporary
 // directory.
 func New(dir string, memory int64) *Space {
-	half := max(memory/2, 1)
+	spilling := max(memory/4, 1)
 	return &Space{
-		dir: dir, memory: 2 * half, all: semaphore.NewWeighted(2 * half), spilling: semaphore.NewWeighted(half),
+		dir: dir, quickLimit: 3 * spilling, spillingLimit: spilling, quick: semaphore.NewWeighted(3 * spilling), spilling: semaphore.NewWeighted(spilling),
 		kept: keptFiles{writing: map[any]chan struct{}{}, diskLimit: halfOfFreeSpace},
 	}
 }
 
 // Fits reports whether a job that needs so many bytes may run in memory.
-func (s *Space) Fits(bytes int64) bool { return bytes <= s.memory/2 }
+func (s *Space) Fits(bytes int64) bool { return bytes <= s.quickLimit }
 
 // Reserve waits until so many bytes are free, for a quick job. One that does not fit gets as
 // much as any can.
 func (s *Space) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
-	bytes = min(bytes, s.memory/2)
-	if err := s.all.Acquire(ctx, bytes); err != nil {
+	return reserve(ctx, s.quick, min(bytes, s.quickLimit))
+}
+
+func reserve(ctx context.Context, from *semaphore.Weighted, bytes int64) (release func(), err error) {
+	if err := from.Acquire(ctx, bytes); err != nil {
 		return nil, err
 	}
-	return func() { s.all.Release(bytes) }, nil
+	return func() { from.Release(bytes) }, nil
 }
 
 // SpillingBytes returns the memory that a job has while it spills.
-func (s *Space) SpillingBytes() int64 { return min(s.memory/2, maxSpillingBytes) }
+func (s *Space) SpillingBytes() int64 { return min(s.spillingLimit, maxSpillingBytes) }
 
 // ReserveSpilling waits until [Space.SpillingBytes] are free, for a long job.
 func (s *Space) ReserveSpilling(ctx context.Context) (release func(), err error) {
-	bytes := s.SpillingBytes()
-	if err := s.spilling.Acquire(ctx, bytes); err != nil {
-		return nil, err
-	} else if err := s.all.Acquire(ctx, bytes); err != nil {
-		s.spilling.Release(bytes)
-		return nil, err
-	}
-	return func() { s.all.Release(bytes); s.spilling.Release(bytes) }, nil
+	return reserve(ctx, s.spilling, s.SpillingBytes())
 }
 
 // DiskBytes returns the size of all files that are open.

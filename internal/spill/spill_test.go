@@ -125,8 +125,9 @@ func TestSpillingJobsLeaveRoomForQuickOnes(t *testing.T) {
 
 	releaseQuick, err := space.Reserve(t.Context(), 1000)
 	require.NoError(t, err)
-	require.False(t, space.all.TryAcquire(1))
+	require.False(t, space.quick.TryAcquire(1))
 	release()
 	releaseQuick()
-	require.True(t, space.all.TryAcquire(100))
+	require.True(t, space.quick.TryAcquire(75))
+	require.True(t, space.spilling.TryAcquire(25))
 }

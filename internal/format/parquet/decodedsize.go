@@ -7,11 +7,17 @@ const (
 	dictionaryBytes = 2 << 20
 )
 
-// DecodedBytes estimates what all of the file's values take as Arrow arrays.
-func (f *Footer) DecodedBytes() (total float64) {
+// DecodedBytes estimates what the values of some of the file's columns take as Arrow arrays.
+func (f *Footer) DecodedBytes(columns []int) (total float64) {
+	var leaves []*node
+	for _, column := range columns {
+		if root := f.schema.columns[column]; root != nil {
+			leaves = root.appendLeaves(leaves)
+		}
+	}
 	for _, g := range f.meta.groups {
-		for i := range g.chunks {
-			c := &g.chunks[i]
+		for _, n := range leaves {
+			c := &g.chunks[n.leaf]
 			total += max(float64(c.uncompressed), float64(c.entries)*float64(c.valueBytes()), 0)
 		}
 	}
