@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/internal/columnar"
+	"hudiflight/internal/spill"
 	"hudiflight/table"
 )
 
@@ -68,7 +69,9 @@ func (d *differ) load(ctx context.Context, s, other *side) error {
 	return nil
 }
 
-func (c *Changes) mergeSpace() *table.MergeSpace { return c.source.end.Table().Options().MergeSpace }
+func (c *Changes) mergeSpace() *spill.Space {
+	return spill.SpaceOf(c.source.end.Table().Options().MergeSpace)
+}
 
 // read yields the rows of a side that may differ from those of the other.
 func (d *differ) read(ctx context.Context, s, other *side) iter.Seq2[arrow.RecordBatch, error] {

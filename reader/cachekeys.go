@@ -14,7 +14,7 @@ import (
 
 func (r *Reader) cache() *cache.Cache { return r.snapshot.Table().Options().Cache }
 
-func (r *Reader) space() *spill.Space { return r.snapshot.Table().Options().MergeSpace }
+func (r *Reader) space() *spill.Space { return spill.SpaceOf(r.snapshot.Table().Options().MergeSpace) }
 
 // readSettings are what decides a column's values, apart from the bytes that store it.
 type readSettings struct {

@@ -23,7 +23,7 @@ type Cursor struct {
 func (s *Scan) Cursor() *Cursor {
 	c := &Cursor{scan: s, batcher: newBatcher(s.reader)}
 	if memory := s.reader.options.Memory; memory != nil {
-		c.pages = memory.Open(c.closeDecoder)
+		c.pages = memory.pool.Open(c.closeDecoder)
 	}
 	return c
 }

@@ -14,10 +14,16 @@ import (
 
 // HotColumns keeps the decoded columns of base files that are read often, for the readers that
 // share it. A column is kept from its second full read on, if there is room.
-type HotColumns = hot.Store
+type HotColumns struct{ store *hot.Store }
 
 // NewHotColumns returns one that takes at most limit bytes.
-func NewHotColumns(limit int64) *HotColumns { return hot.New(limit) }
+func NewHotColumns(limit int64) *HotColumns { return &HotColumns{hot.New(limit)} }
+
+// HotStats are the Bytes that hot columns take, and the Loads and Evictions of their blocks so far.
+type HotStats = hot.Stats
+
+// Stats returns the figures of this moment.
+func (h *HotColumns) Stats() HotStats { return h.store.Stats() }
 
 // A hotTableKey is all that decides the values of a table's columns, apart from the files.
 type hotTableKey struct {
@@ -53,7 +59,7 @@ type hotFile struct {
 }
 
 func (r *Reader) findHot(key hot.FileKey) hotFile {
-	f := hotFile{key: key, layout: hot.Layout{Columns: len(r.fields)}, kept: r.options.HotColumns.Find(key)}
+	f := hotFile{key: key, layout: hot.Layout{Columns: len(r.fields)}, kept: r.options.HotColumns.store.Find(key)}
 	if f.kept != nil {
 		f.layout = f.kept.Layout
 	}

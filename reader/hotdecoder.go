@@ -100,7 +100,7 @@ func (d *hotDecoder) findOrLoad(column int, rows span, cost int) *packed.Column 
 	if values := d.kept.Use(number, column); values != nil {
 		return values
 	}
-	store, file := d.reader.options.HotColumns, d.file
+	store, file := d.reader.options.HotColumns.store, d.file
 	id := file.key.Block(number, column)
 	if !store.Admit(id, int(block.rows()), cost) {
 		return nil
@@ -116,7 +116,7 @@ func (d *hotDecoder) findOrLoad(column int, rows span, cost int) *packed.Column 
 }
 
 func (d *hotDecoder) pack(column int, block span) (*packed.Column, error) {
-	decoded, err := d.readCold([]int{column}, block, nil, &columnar.Budget{Limit: int(d.reader.options.HotColumns.MaxBlockBytes())})
+	decoded, err := d.readCold([]int{column}, block, nil, &columnar.Budget{Limit: int(d.reader.options.HotColumns.store.MaxBlockBytes())})
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type Survey struct {
 // cannot be read: that is for the scan to report.
 func (r *Reader) Survey(ctx context.Context, all Slices) Survey {
 	tableKey := r.hotTable()
-	found, patches := r.options.HotColumns.Survey(tableKey), 0
+	found, patches := r.options.HotColumns.store.Survey(tableKey), 0
 	for i := 0; found.AnyComplete(); i++ {
 		slice, ok, err := all.At(ctx, i)
 		if err != nil {

@@ -42,7 +42,7 @@ type Scan struct {
 func (r *Reader) Scan(ctx context.Context, all Slices) *Scan {
 	open := r.open
 	if r.options.HotColumns != nil {
-		r.options.HotColumns.BeginScan()
+		r.options.HotColumns.store.BeginScan()
 		tableKey := r.hotTable()
 		open = func(ctx context.Context, slice table.Slice) (*openSlice, error) {
 			return r.openHot(ctx, tableKey, slice)

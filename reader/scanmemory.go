@@ -4,10 +4,10 @@ import "hudiflight/internal/lease"
 
 // A ScanMemory bounds the pages that the cursors of many scans have open. When it runs short, cursors take
 // turns, and one whose consumer has paused closes its pages. The more cursors there are, the smaller their batches.
-type ScanMemory = lease.Pool
+type ScanMemory struct{ pool *lease.Pool }
 
 // NewScanMemory returns one of so many bytes.
-func NewScanMemory(bytes int64) *ScanMemory { return lease.NewPool(bytes) }
+func NewScanMemory(bytes int64) *ScanMemory { return &ScanMemory{lease.NewPool(bytes)} }
 
 const (
 	// openColumnBytes is about what a decoder holds of one column: a page and a dictionary.
@@ -24,7 +24,7 @@ const (
 // openDecoder readies the cursor for the next batch of its task.
 func (c *Cursor) openDecoder() error {
 	if c.pages != nil {
-		c.batcher.aimAt(int(max(c.scan.reader.options.Memory.EqualShare()/batchesInFlight, minBatchBytes)))
+		c.batcher.aimAt(int(max(c.scan.reader.options.Memory.pool.EqualShare()/batchesInFlight, minBatchBytes)))
 	}
 	if c.decoder != nil {
 		return nil

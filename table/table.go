@@ -30,11 +30,13 @@ func NewCache(limit int64) *Cache { return cache.New(limit) }
 
 // A MergeSpace is the memory that merges of logs take turns with, and a directory for those
 // that do not fit in it.
-type MergeSpace = spill.Space
+type MergeSpace = spill.Handle
 
 // NewMergeSpace returns a space of so many bytes of memory, which tables can share. An empty
 // tempDir means the system's temporary directory. No file outlives the process.
-func NewMergeSpace(memory int64, tempDir string) *MergeSpace { return spill.New(tempDir, memory) }
+func NewMergeSpace(memory int64, tempDir string) *MergeSpace {
+	return spill.NewHandle(spill.New(tempDir, memory))
+}
 
 // Options supply what a table does not record. All are optional.
 type Options struct {
@@ -73,7 +75,7 @@ func New(store storage.Store, options Options) *Table {
 		options.Cache = NewCache(256 << 20)
 	}
 	if options.MergeSpace == nil {
-		options.MergeSpace = spill.Default
+		options.MergeSpace = spill.NewHandle(spill.Default)
 	}
 	return &Table{store: store, options: options}
 }

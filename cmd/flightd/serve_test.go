@@ -4,7 +4,6 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"io"
-	"iter"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -155,19 +153,26 @@ func TestServeExitsDespiteWhatWillNotStop(t *testing.T) {
 	assert.NoError(t, server.Wait())
 }
 
-func TestStalledReadersGiveUpTheirMemory(t *testing.T) {
-	const sort = "SELECT range, md5(range::VARCHAR) AS s FROM range(700000) ORDER BY s"
-	server, flight, _ := startServing(t, t.TempDir(), "--memory=512MiB")
+func TestStalledSortsThatExceedTheBudgetTogetherAllFinish(t *testing.T) {
+	const sort, rows = "SELECT range, lpad(range::VARCHAR, 100, '0') AS s FROM range(400000) ORDER BY s", 400_000
+	_, flight, _ := startServing(t, t.TempDir(), "--memory=512MiB")
 	c := dial(t, strings.TrimPrefix(flight, "grpc://"))
-	require.EventuallyWithT(t, func(collect *assert.CollectT) {
+	// read stops after the first batch, and reads the others once the later sorts have been read.
+	var read func(sorts int)
+	read = func(sorts int) {
 		result, err := c.Query(t.Context(), sort)
-		require.NoError(collect, err)
-		next, stop := iter.Pull2(result.Batches(t.Context()))
-		t.Cleanup(stop)
-		_, err, _ = next()
-		require.NoError(collect, err)
-		assert.Contains(collect, server.read("notes"), "another query needed the memory")
-	}, 2*time.Minute, time.Millisecond)
+		require.NoError(t, err)
+		var got int64
+		for batch, err := range result.Batches(t.Context()) {
+			require.NoError(t, err)
+			if got == 0 && sorts > 1 {
+				read(sorts - 1)
+			}
+			got += batch.Rows.NumRows()
+		}
+		require.EqualValues(t, rows, got)
+	}
+	read(6)
 }
 
 func TestHashPassword(t *testing.T) {

@@ -127,7 +127,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 		guarding, stop := context.WithCancel(context.WithoutCancel(ctx)) // Queries go on during the drain.
 		defer stop()
 		go l.budget.lendToHeap(guarding)
-		go runner.Guard(guarding, guard)
+		go guard.Watch(guarding, runner)
 	}
 	stopConsole := func(context.Context) error { return nil }
 	if s.consoleListener != nil {

@@ -24,9 +24,9 @@ type Guard struct {
 	Release func()
 }
 
-// Guard holds the process to a limit until ctx ends. When releasing garbage is not enough, it stops the largest query,
+// Watch holds the process to the limit until ctx ends. When releasing garbage is not enough, it stops the largest query,
 // which runs again later if it can.
-func (r *Runner) Guard(ctx context.Context, g Guard) {
+func (g Guard) Watch(ctx context.Context, r *Runner) {
 	w := &watcher{Guard: g, runner: r, ticks: time.Tick(guardPoll)}
 	for w.tick(ctx) {
 		if w.resident <= g.Limit || !r.anyActive() {

@@ -19,11 +19,11 @@ type process struct{ live, garbage, cached atomic.Int64 }
 
 func guarded(t *testing.T, r *Runner) *process {
 	p := &process{}
-	go r.Guard(t.Context(), Guard{
+	go Guard{
 		Limit:   1000,
 		Measure: func() (int64, int64) { return p.live.Load() + p.garbage.Load() + p.cached.Load(), p.cached.Load() },
 		Release: func() { p.garbage.Store(0) },
-	})
+	}.Watch(t.Context(), r)
 	return p
 }
 

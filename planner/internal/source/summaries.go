@@ -79,7 +79,7 @@ func (z *summarizer) summarizeAll(ctx context.Context, purpose any) (allSummarie
 	listed, err := z.scan.listing.All(ctx)
 	if err != nil {
 		return allSummaries{}, err
-	} else if spec.Filter != nil || spec.Groups != nil || len(spec.Excluded) > 0 {
+	} else if z.scan.listed.Store(true); spec.Filter != nil || spec.Groups != nil || len(spec.Excluded) > 0 {
 		return z.revise(ctx, allSummaries{}, listed)
 	}
 	entries, key := snapshot.Table().Options().Cache, allSummariesKey{snapshot.Table().Store().Location(""), spec.Target.BaseOnly, fmt.Sprintf("%#v", purpose)}
