@@ -86,12 +86,10 @@ type markedSet struct {
 	mark table.Mark
 }
 
-// covers reports whether it also has those of another snapshot of the same lineage.
+// covers reports whether it also has those of a later snapshot. An earlier one may have had a partition that is gone.
 func (m markedSet) covers(snapshot *table.Snapshot) bool {
-	if added, follows := snapshot.CommitsSince(m.mark); follows {
-		return m.set.hasAll(table.WrittenPartitions(added))
-	}
-	return m.set != nil && m.set.hasAll(snapshot.WrittenPartitions())
+	added, follows := snapshot.CommitsSince(m.mark)
+	return follows && m.set.hasAll(table.WrittenPartitions(added))
 }
 
 type parsedKey struct{ set weak.Pointer[partitionSet] }

@@ -57,6 +57,13 @@ func (p *Plan) runOn(ctx context.Context, scans []source.Scan, out *output) erro
 func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output) error {
 	query := p.binding.inEngine
 	query.Inputs = slices.Clone(query.Inputs)
+	estimate := (*source.TableScan).EstimateForJoins
+	for _, scan := range scans {
+		if files, isTable := scan.(*source.TableScan); isTable && p.binding.joins && files.LacksDistinctCounts(ctx) {
+			estimate = (*source.TableScan).EstimateRows
+			break
+		}
+	}
 	var estimating errgroup.Group
 	for i, scan := range scans {
 		files, isTable := scan.(*source.TableScan)
@@ -64,7 +71,7 @@ func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output
 		if isTable && p.binding.joins {
 			estimating.Go(func() (err error) {
 				defer fault.Recover(&err)
-				query.Inputs[i].Rows = files.EstimateForJoins(ctx)
+				query.Inputs[i].Rows = estimate(files, ctx)
 				return nil
 			})
 		}

@@ -2,8 +2,10 @@ package source
 
 import (
 	"context"
+	"slices"
 	"sync"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/reader"
 )
@@ -22,4 +24,16 @@ func (s *TableScan) Statistics(ctx context.Context, rows int64) func(column int)
 		name := s.table.schema.Field(column).Name
 		return duckdb.Statistics{Distinct: survey().Distinct(name, rows), Extremes: survey().Extremes(name)}
 	}
+}
+
+// LacksDistinctCounts reports whether a run-time filter tests a column of which DuckDB will not be told the distinct values.
+// It then infers them from the rows, and an estimate that such a filter has lowered leads it to join in a ruinous order.
+func (s *TableScan) LacksDistinctCounts(ctx context.Context) bool {
+	if len(s.spec.RuntimeFilters) == 0 {
+		return false
+	}
+	statistics := s.Statistics(ctx, 1)
+	return statistics == nil || slices.ContainsFunc(s.spec.RuntimeFilters, func(f RuntimeFilter) bool {
+		return !s.table.snapshot.PathDecides(f.Column) && statistics(columnar.Find(s.table.schema.Fields(), f.Column)).Distinct == 0
+	})
 }
