@@ -42,6 +42,9 @@ func (p *Plan) IsPinned() bool {
 // UsesEngine reports whether the plan runs in DuckDB, rather than in the reader alone.
 func (p *Plan) UsesEngine() bool { return !p.binding.direct }
 
+// Streams reports whether the plan handles each row alone, and so holds little memory however long it runs.
+func (p *Plan) Streams() bool { return p.binding.rowWise || p.binding.direct }
+
 // Size returns about how many bytes of its tables' commits and listings the plan keeps in memory.
 func (p *Plan) Size() (size int64) {
 	for _, scan := range p.scans {

@@ -89,6 +89,10 @@ func (p *Planner) Close() {
 	}
 }
 
+// LimitGrowth fails the queries that would make DuckDB take so many bytes more than it has now,
+// beyond [Options.Memory]. It holds until the next call.
+func LimitGrowth(bytes int64) { duckdb.LimitGrowth(bytes) }
+
 // ReleaseFreeMemory returns to the operating system what DuckDB has freed.
 func ReleaseFreeMemory() { duckdb.ReleaseFreeMemory() }
 

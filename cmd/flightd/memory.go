@@ -105,7 +105,7 @@ func (l *lake) guard() (admission.Guard, error) {
 	atStart, _ := self.Statm()
 	return admission.Guard{
 		// A small budget leaves less than the program itself needs.
-		Limit: l.budget.total/100*90 + max(l.budget.total/100*5, programBytes, int64(atStart.ResidentBytes())),
+		Limit: max(l.budget.total/100*95, l.budget.engine+l.budget.heap+max(programBytes, int64(atStart.ResidentBytes()))),
 		Measure: func() (resident, cached int64) {
 			pages, _ := self.Statm() // A failure measures nothing, and stops no query.
 			if cached = l.cache.Stats().Bytes; l.hot != nil {
@@ -113,6 +113,7 @@ func (l *lake) guard() (admission.Guard, error) {
 			}
 			return int64(pages.ResidentBytes()), cached
 		},
+		Allow: planner.LimitGrowth,
 		Release: func() {
 			planner.ReleaseFreeMemory()
 			debug.FreeOSMemory()

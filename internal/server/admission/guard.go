@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -16,10 +17,12 @@ var errOverBudget = fault.Limit("%w: the server reached its memory budget, and t
 
 // A Guard is the last defence of the memory budget, against what no other limit counts.
 type Guard struct {
-	// Limit is the most bytes that the process may keep resident. It may pass that by a twentieth while Release runs.
+	// Limit is the most bytes that the process may keep resident. It may pass that by a twentieth while a remedy is under way.
 	Limit int64
 	// Measure returns the bytes that are resident, and how many of them are in caches.
 	Measure func() (resident, cached int64)
+	// Allow is told after each measurement how much the process may still grow. It stops a query that allocates faster than the guard can act.
+	Allow func(bytes int64)
 	// Release returns garbage to the operating system.
 	Release func()
 }
@@ -28,6 +31,7 @@ type Guard struct {
 // which runs again later if it can.
 func (g Guard) Watch(ctx context.Context, r *Runner) {
 	w := &watcher{Guard: g, runner: r, ticks: time.Tick(guardPoll)}
+	defer g.Allow(math.MaxInt64 / 2)
 	for w.tick(ctx) {
 		if w.resident <= g.Limit || !r.anyActive() {
 			continue
@@ -57,6 +61,7 @@ func (w *watcher) tick(ctx context.Context) bool {
 	case <-w.ticks:
 	}
 	resident, cached := w.Measure()
+	w.Allow(w.Limit + w.Limit/20 - resident)
 	w.runner.noteGrowth(resident - cached - w.uncached)
 	w.resident, w.uncached = resident, resident-cached
 	return true
@@ -121,7 +126,7 @@ func (r *Runner) stopLargest(least int64) <-chan struct{} {
 	return q.attempt.ended
 }
 
-// claimToGoOn is least for a query that can run again, and greatest for a stream from the reader alone, whose memory is bounded.
+// claimToGoOn is least for a query that can run again, and greatest for a stream of single rows, whose memory is bounded.
 func (q *query) claimToGoOn() int {
 	switch {
 	case q.canRunAgain():

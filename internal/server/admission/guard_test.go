@@ -15,13 +15,14 @@ import (
 )
 
 // A process is guarded at 1,000 bytes.
-type process struct{ live, garbage, cached atomic.Int64 }
+type process struct{ live, garbage, cached, allowed atomic.Int64 }
 
 func guarded(t *testing.T, r *Runner) *process {
 	p := &process{}
 	go Guard{
 		Limit:   1000,
 		Measure: func() (int64, int64) { return p.live.Load() + p.garbage.Load() + p.cached.Load(), p.cached.Load() },
+		Allow:   p.allowed.Store,
 		Release: func() { p.garbage.Store(0) },
 	}.Watch(t.Context(), r)
 	return p
@@ -65,6 +66,7 @@ func TestTheGuardStopsNothingForGarbage(t *testing.T) {
 		p.garbage.Store(5000)
 		require.NoError(t, <-outcome)
 		assert.Zero(t, p.garbage.Load())
+		assert.EqualValues(t, 1050, p.allowed.Load())
 		assert.Zero(t, testutil.ToFloat64(r.metrics.stoppedForMemory))
 	})
 }

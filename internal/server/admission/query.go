@@ -18,7 +18,7 @@ type query struct {
 	runner    *Runner
 	user, sql string
 	feed      bool
-	inEngine  bool // It holds some of DuckDB's memory while it is stalled.
+	inEngine  bool // It may hold much of DuckDB's memory, even while it is stalled.
 	started   time.Time
 	// ctx ends when the query is cancelled or done. Its cause is the error that the client gets.
 	ctx         context.Context

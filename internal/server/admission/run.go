@@ -53,7 +53,8 @@ func (r *Runner) Run(ctx context.Context, user auth.User, plan Plan) iter.Seq2[p
 			query: r.newQuery(ctx, user, plan.SQL(), plan.Follows()), plan: plan,
 			batches: make(chan planner.Batch), used: make(chan struct{}, 1),
 		}
-		s.inEngine = plan.UsesEngine() && !s.feed
+		streaming, tells := plan.(interface{ Streams() bool })
+		s.inEngine = plan.UsesEngine() && !s.feed && (!tells || !streaming.Streams())
 		s.start(s.produce, func(err error) { r.report(s.query, plan.Scans(), err) })
 		defer s.cancel(nil) // The loop's body may panic.
 		abandoned := !s.consume(yield)

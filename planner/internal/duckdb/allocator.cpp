@@ -3,6 +3,7 @@
 // the C API cannot replace. So this file swaps the three function pointers at the start of such an object for
 // ones that count, and refuse a large allocation past a limit. DuckDB then fails the query that asked for it.
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -43,8 +44,13 @@ constexpr int64_t largestPiece = 8 << 20;
 
 std::atomic<int64_t> limit{0}, used{0};
 
+// ceiling is a second limit, which follows how much room the whole process has. It never falls below
+// DuckDB's memory_limit, four fifths of the first, within which a query spills rather than fails.
+std::atomic<int64_t> ceiling{INT64_MAX};
+
 bool reserve(int64_t bytes) {
-	if (used.fetch_add(bytes) + bytes <= limit + (bytes < largestPiece ? limit / 8 : 0) || bytes < smallestRefused) {
+	int64_t total = used.fetch_add(bytes) + bytes;
+	if (bytes < smallestRefused || (total <= limit + (bytes < largestPiece ? limit / 8 : 0) && total <= ceiling)) {
 		return true;
 	}
 	used -= bytes;
@@ -85,6 +91,8 @@ bool hookAllocators(void *client) {
 void addToAllocationLimit(int64_t bytes) { limit += bytes; }
 
 int64_t allocatedBytes() { return used; }
+
+void limitGrowth(int64_t bytes) { ceiling = std::max(used + bytes, limit / 5 * 4); }
 
 void releaseFreeMemory() { Allocator::FlushAll(); }
 }

@@ -7,6 +7,7 @@ package duckdb
 bool hookAllocators(void *client);
 void addToAllocationLimit(int64_t bytes);
 int64_t allocatedBytes(void);
+void limitGrowth(int64_t bytes);
 void releaseFreeMemory(void);
 */
 import "C"
@@ -44,3 +45,6 @@ func (e *Engine) isCrowded() bool { return e.memory > 0 && int64(C.allocatedByte
 
 // ReleaseFreeMemory returns to the operating system what DuckDB has freed, which its allocators otherwise keep for a while.
 func ReleaseFreeMemory() { C.releaseFreeMemory() }
+
+// LimitGrowth refuses large allocations once DuckDB has so many bytes more than now, and is past its memory limit. It holds until the next call.
+func LimitGrowth(bytes int64) { C.limitGrowth(C.int64_t(bytes)) }
