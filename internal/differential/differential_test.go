@@ -63,6 +63,9 @@ func TestAnswersAgreeWithPlainDuckDB(t *testing.T) {
 			})
 		})
 	}
+	if testing.Short() { // The rest takes minutes under the race detector.
+		return
+	}
 	t.Run("shortcuts", func(t *testing.T) { compareShortcuts(t, plain, lake, *duration/4) })
 	t.Run("hot columns", func(t *testing.T) { compareHotColumns(t, plain, lake, *duration/4) })
 }
