@@ -44,8 +44,8 @@ type Options struct {
 	HotColumns *reader.HotColumns
 	// MaxStatementBytes defaults to 1 MiB, and MaxNesting to 500 levels.
 	MaxStatementBytes, MaxNesting int
-	// DisabledShortcuts names the [Shortcuts] that must not be used.
-	DisabledShortcuts []string
+	// DisabledShortcuts must not be used.
+	DisabledShortcuts Shortcuts
 	// Allocator must return zeroed memory. The default recycles buffers.
 	Allocator memory.Allocator
 	Log       *slog.Logger
@@ -63,10 +63,7 @@ type Planner struct {
 
 // New returns a planner of queries on a catalog's tables.
 func New(tables *catalog.Catalog, options Options) (*Planner, error) {
-	enabled, err := shortcutsExcept(options.DisabledShortcuts)
-	if err != nil {
-		return nil, err
-	}
+	enabled := shortcutsExcept(options.DisabledShortcuts)
 	engine, err := duckdb.Open(duckdb.Options{Memory: options.Memory, TempDir: options.TempDir})
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ import (
 )
 
 func (l *lake) withoutRuntimeFilters() *lake {
-	return serve(l.t, l.dir, planner.Options{DisabledShortcuts: []string{planner.RuntimeFilters}})
+	return serve(l.t, l.dir, planner.Options{DisabledShortcuts: planner.Shortcuts{RuntimeFilters: true}})
 }
 
 var runtimeFilter = regexp.MustCompile(`run-time filter: ([^;]*?)(;|"]$)`)

@@ -21,7 +21,7 @@ var allCases = flag.Bool("all-cases", false, "compare the shortcuts with plain s
 
 // withoutShortcuts returns another planner of the same tables.
 func (l *lake) withoutShortcuts() *lake {
-	return serve(l.t, l.dir, planner.Options{DisabledShortcuts: planner.Shortcuts()})
+	return serve(l.t, l.dir, planner.Options{DisabledShortcuts: planner.Shortcuts{RuntimeFilters: true, MetadataAnswers: true, TopN: true}})
 }
 
 // shortcutStep returns the name of the shortcut that a query takes and the slices that it leaves, or nothing.

@@ -16,21 +16,23 @@ const (
 	TopN = "top_n"
 )
 
-// Shortcuts returns the names of all shortcuts.
-func Shortcuts() []string { return []string{RuntimeFilters, MetadataAnswers, TopN} }
+// Shortcuts is a set of them.
+type Shortcuts struct{ RuntimeFilters, MetadataAnswers, TopN bool }
+
+// ParseShortcuts returns the set of those that are named.
+func ParseShortcuts(names ...string) (Shortcuts, error) {
+	known := []string{RuntimeFilters, MetadataAnswers, TopN}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return Shortcuts{}, fault.Invalid("%q is not a shortcut; the names are %v", name, known)
+		}
+	}
+	return Shortcuts{slices.Contains(names, RuntimeFilters), slices.Contains(names, MetadataAnswers), slices.Contains(names, TopN)}, nil
+}
 
 // shortcuts says which are in use.
 type shortcuts struct{ runtimeFilters, metadataAnswers, topN bool }
 
-func shortcutsExcept(disabled []string) (shortcuts, error) {
-	for _, name := range disabled {
-		if !slices.Contains(Shortcuts(), name) {
-			return shortcuts{}, fault.Invalid("%q is not a shortcut; the names are %v", name, Shortcuts())
-		}
-	}
-	return shortcuts{
-		runtimeFilters:  !slices.Contains(disabled, RuntimeFilters),
-		metadataAnswers: !slices.Contains(disabled, MetadataAnswers),
-		topN:            !slices.Contains(disabled, TopN),
-	}, nil
+func shortcutsExcept(disabled Shortcuts) shortcuts {
+	return shortcuts{runtimeFilters: !disabled.RuntimeFilters, metadataAnswers: !disabled.MetadataAnswers, topN: !disabled.TopN}
 }

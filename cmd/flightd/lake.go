@@ -74,6 +74,10 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	if l.catalog, err = catalog.New(ctx, options); err != nil {
 		return nil, err
 	}
+	disabled, err := planner.ParseShortcuts(settings.DisabledShortcuts...)
+	if err != nil {
+		return nil, err
+	}
 	l.planner, err = planner.New(l.catalog, planner.Options{
 		Memory:            l.budget.engine,
 		ScanMemory:        l.budget.scans,
@@ -81,7 +85,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 		TempDir:           string(settings.TempDir),
 		MaxStatementBytes: int(settings.Limits.StatementSize),
 		MaxNesting:        settings.Limits.Nesting,
-		DisabledShortcuts: settings.DisabledShortcuts,
+		DisabledShortcuts: disabled,
 		Log:               log,
 	})
 	return l, err
