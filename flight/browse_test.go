@@ -139,7 +139,7 @@ func TestSessionSchema(t *testing.T) {
 		assert.Equal(t, []string{count}, client.reader(ctx, t)(client.Execute(ctx, "SELECT count(*) FROM trips")).column(0))
 	}
 
-	cookies := arrowflight.NewClientCookieMiddleware()
+	cookies := cookieJar()
 	for _, client := range []*testServer{s.connect(t), s.connect(t, cookies)} {
 		require.Empty(t, set(client, map[string]any{"catalog": "hudi", "schema": "SALES"}))
 		assertSchema(ctx, client, "sales")

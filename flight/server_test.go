@@ -99,6 +99,27 @@ func (s *testServer) connect(t testing.TB, middleware ...arrowflight.ClientMiddl
 	return &testServer{client, s.server, s.address}
 }
 
+// cookieJar is arrow-go's cookie middleware, made to read each reply's headers. Left to itself it
+// reads them when the stream ends, and loses them if it sees the stream's context end first.
+func cookieJar() arrowflight.ClientMiddleware {
+	jar := arrowflight.NewClientCookieMiddleware()
+	open := jar.Stream
+	jar.Stream = func(ctx context.Context, desc *grpc.StreamDesc, conn *grpc.ClientConn, method string, streamer grpc.Streamer, options ...grpc.CallOption) (grpc.ClientStream, error) {
+		stream, err := open(ctx, desc, conn, method, streamer, options...)
+		return headersFirst{stream}, err
+	}
+	return jar
+}
+
+type headersFirst struct{ grpc.ClientStream }
+
+func (s headersFirst) RecvMsg(message any) error {
+	if _, err := s.Header(); err != nil {
+		return err
+	}
+	return s.ClientStream.RecvMsg(message)
+}
+
 // An answer is all that a client got. Its batches need no release.
 type answer struct {
 	schema  *arrow.Schema
