@@ -52,7 +52,7 @@ func onlyValue(ctx context.Context, plan *Plan) (text string, _ error) {
 
 // scansOf plans the query that hudi_explain is given.
 func (r resolver) scansOf(ctx context.Context, sql string) ([]source.Scan, error) {
-	q, err := r.planner.parser.parse(ctx, sql)
+	q, err := r.parse(ctx, sql)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 type Plan struct {
 	engine  *duckdb.Engine
 	query   query
+	dialect Dialect
 	session duckdb.Session
 	binding binding
 	// There is a source and a scan for each of the query's references.

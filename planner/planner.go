@@ -101,6 +101,12 @@ type Request struct {
 	Parameters arrow.RecordBatch
 	// Schema is searched for unqualified names before the default one.
 	Schema string
+	// Dialect is that of SQL, and of the queries in its arguments.
+	Dialect Dialect
+	// TimeZone is where an instant has its date and time of day, such as Europe/Oslo. Empty is UTC.
+	TimeZone string
+	// User is what current_user gives.
+	User string
 	// Allowed limits the tables that exist for this request. Nil allows all.
 	Allowed func(catalog.Name) bool
 	// Estimate lets [Planner.Describe] miss a change that the last minute made to the columns of a
@@ -111,14 +117,15 @@ type Request struct {
 // Plan checks a query and pins its tables to the commits that are complete now.
 func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer fault.Recover(&err)
-	q, err := p.parser.parse(ctx, request.SQL)
+	r := p.newResolver(request, time.Now())
+	q, err := r.parse(ctx, request.SQL)
 	if err != nil {
 		return nil, err
 	}
 	if q.parameters, err = parameterValues(q.Parameters, request.Parameters); err != nil {
 		return nil, err
 	}
-	return p.plan(ctx, p.newResolver(request.Schema, request.Allowed, time.Now()), q, nil)
+	return p.plan(ctx, r, q, nil)
 }
 
 // plan takes a parsed query through resolve, bind and narrow. pinned has a ticket's specs, or is nil.
@@ -139,7 +146,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{engine: p.engine, query: q, session: r.session, binding: bound, sources: sources, pinned: pinned}
+	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, session: r.session, binding: bound, sources: sources, pinned: pinned}
 	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
 		if pinned != nil && pinned[i].Groups != nil {
@@ -165,11 +172,11 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 // is bound to them. A parameter that takes any type is described as text.
 func (p *Planner) Describe(ctx context.Context, request Request) (result, parameters *arrow.Schema, err error) {
 	defer fault.Recover(&err)
-	q, err := p.parser.parse(ctx, request.SQL)
+	r := p.newResolver(request, time.Now())
+	q, err := r.parse(ctx, request.SQL)
 	if err != nil {
 		return nil, nil, err
 	}
-	r := p.newResolver(request.Schema, request.Allowed, time.Now())
 	if request.Estimate {
 		estimator := r
 		estimator.pinner = source.NewEstimatingPinner(p.shared)

@@ -21,6 +21,7 @@ import (
 // A resolver gives the references of one request their meanings.
 type resolver struct {
 	names   namespace
+	dialect Dialect
 	session duckdb.Session
 	pinner  *source.Pinner
 	// planner plans the queries that are arguments, which nest depth deep here.
@@ -28,14 +29,16 @@ type resolver struct {
 	depth   int
 }
 
-func (p *Planner) newResolver(schema string, allowed func(catalog.Name) bool, now time.Time) resolver {
+func (p *Planner) newResolver(request Request, now time.Time) resolver {
+	allowed := request.Allowed
 	if allowed == nil {
 		allowed = func(catalog.Name) bool { return true }
 	}
-	schema = cmp.Or(schema, catalog.DefaultSchema)
+	schema := cmp.Or(request.Schema, catalog.DefaultSchema)
 	return resolver{
-		names: namespace{p.tables, schema, allowed}, session: duckdb.Session{Now: now, Schema: schema},
-		pinner: source.NewPinner(p.shared), planner: p,
+		names: namespace{p.tables, schema, allowed}, dialect: request.Dialect,
+		session: duckdb.Session{Now: now, Schema: schema, TimeZone: request.TimeZone, User: request.User},
+		pinner:  source.NewPinner(p.shared), planner: p,
 	}
 }
 

@@ -22,6 +22,10 @@ type part struct {
 	Schema string            `json:"schema"`
 	Now    time.Time         `json:"now"`
 	Scans  []source.ScanSpec `json:"scans"`
+
+	Dialect  Dialect `json:"dialect,omitempty"`
+	TimeZone string  `json:"zone,omitempty"`
+	User     string  `json:"user,omitempty"`
 }
 
 type partQuery struct {
@@ -32,7 +36,10 @@ type partQuery struct {
 // Split returns between 1 and n parts of about equal size, whose rows together
 // are the plan's. Only a query that handles each row of one table alone has several.
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
-	whole := part{Query: partQuery{p.query.sql, p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now}
+	whole := part{
+		Query: partQuery{p.query.sql, p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now,
+		Dialect: p.dialect, TimeZone: p.session.TimeZone, User: p.session.User,
+	}
 	for i, each := range p.sources {
 		spec := source.ScanSpec{Target: each.Spec().Target}
 		if table, ok := each.(*source.Table); ok {
@@ -92,14 +99,16 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return nil, fault.Invalid("the ticket is not one of this release: %w", err)
 	}
-	q, err := p.parser.parse(ctx, decoded.Query.SQL)
+	request := Request{Schema: decoded.Schema, Dialect: decoded.Dialect, TimeZone: decoded.TimeZone, User: decoded.User, Allowed: allowed}
+	r := p.newResolver(request, decoded.Now)
+	q, err := r.parse(ctx, decoded.Query.SQL)
 	if err != nil {
 		return nil, err
 	} else if len(decoded.Scans) != len(q.References) {
 		return nil, errOtherRelease
 	}
 	q.parameters = decoded.Query.Parameters
-	plan, err := p.plan(ctx, p.newResolver(decoded.Schema, allowed, decoded.Now), q, decoded.Scans)
+	plan, err := p.plan(ctx, r, q, decoded.Scans)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,9 @@ import (
 type Session struct {
 	Now    time.Time
 	Schema string
+	// TimeZone is empty for UTC.
+	TimeZone string
+	User     string
 }
 
 // sessionSetUp shadows DuckDB's functions with ones that read the session.

@@ -1,0 +1,53 @@
+package planner
+
+import (
+	"context"
+	"strings"
+
+	"hudiflight/internal/fault"
+)
+
+// A Dialect is the SQL that a statement is written in.
+type Dialect uint8
+
+const (
+	// DuckDB is the default.
+	DuckDB Dialect = iota
+	// Spark gives the answers of Spark 3.5 with ANSI mode off, or an error.
+	Spark
+)
+
+// ParseDialect reads "duckdb" or "spark", in any letter case.
+func ParseDialect(name string) (Dialect, error) {
+	for _, d := range []Dialect{DuckDB, Spark} {
+		if strings.EqualFold(strings.TrimSpace(name), d.String()) {
+			return d, nil
+		}
+	}
+	return DuckDB, fault.Invalid("the dialect is duckdb or spark, not %q", name)
+}
+
+// String returns the name that [ParseDialect] reads.
+func (d Dialect) String() string {
+	if d == Spark {
+		return "spark"
+	}
+	return "duckdb"
+}
+
+// MarshalText implements [encoding.TextMarshaler].
+func (d Dialect) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (d *Dialect) UnmarshalText(name []byte) (err error) {
+	*d, err = ParseDialect(string(name))
+	return err
+}
+
+// parse reads a statement that the user wrote, and so is in the request's dialect.
+func (r resolver) parse(ctx context.Context, sql string) (query, error) {
+	if r.dialect == Spark {
+		return query{}, fault.Unsupported("this build cannot translate Spark's dialect; use duckdb")
+	}
+	return r.planner.parser.parse(ctx, sql)
+}
