@@ -38,6 +38,8 @@ type Config struct {
 	Azure  Azure  `key:"azure"`
 	Store  Store  `key:"store"`
 
+	Kerberos Kerberos `key:"kerberos"`
+
 	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
 	Tables map[string]Table `key:"tables" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
 
