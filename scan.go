@@ -79,7 +79,7 @@ func (t *Table) newScan(ctx context.Context, timeline *table.Timeline, query Que
 	if storage.IsRemote(snapshot.Table().Store()) {
 		cursors = max(cursors, remoteCursors)
 	}
-	slices := t.named.Index.Locate(snapshot, fileindex.Query{Filter: where, BaseOnly: query.ReadOptimized})
+	slices := t.named.Index.Locate(snapshot, fileindex.Query{Filter: where, BaseOnly: query.ReadOptimized || t.named.ReadOptimized})
 	return &Scan{named: t.named, reader: rows, slices: slices, cursors: cursors}, nil
 }
 

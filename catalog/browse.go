@@ -19,14 +19,14 @@ const browseTimeout = 15 * time.Second
 const smallTimelineShare = 16
 
 // Describe describes each table, for a client that lists tables with their columns. A table that fails
-// or does not answer gets nil and a warning in the log, so that it does not hide the others.
+// or does not answer gets nil and a warning in the log, so that it does not hide the others. A view gets nil.
 //
 // Large timelines take turns, so that those in memory together are no larger than half of the cache.
 func Describe(ctx context.Context, tables []*Table) ([]*table.Description, error) {
 	if len(tables) == 0 {
 		return nil, nil
 	}
-	limit := tables[0].hudi.Options().Cache.Limit()/2 + 1
+	limit := tables[0].data.options.Cache.Limit()/2 + 1
 	memory := semaphore.NewWeighted(limit)
 	return parallel.Map(tables, func(t *Table) (description *table.Description, _ error) {
 		var bytes int64
@@ -59,6 +59,9 @@ func Browse(ctx context.Context, tables []*Table) ([]*table.Snapshot, error) {
 
 // browse calls read for one of so many tables, and reports whether it succeeded. It logs a failure.
 func (t *Table) browse(ctx context.Context, tables int, read func(context.Context) error) bool {
+	if t.View != nil {
+		return false
+	}
 	readInTime := func(ctx context.Context) (err error) {
 		defer fault.Recover(&err)
 		if tables > 1 {
@@ -70,7 +73,7 @@ func (t *Table) browse(ctx context.Context, tables int, read func(context.Contex
 	}
 	err := readInTime(ctx)
 	if err != nil && ctx.Err() == nil {
-		t.log.Warn("a table is listed without its columns", "error", err)
+		t.data.log.Warn("a table is listed without its columns", "error", err)
 	}
 	return err == nil
 }

@@ -27,6 +27,7 @@ const (
 //	trips/           trips
 //	sales/orders/    sales.orders
 //	sales/eu/fees/   sales_eu.fees
+//	hr.db/staff/     hr.staff, as in a Hive warehouse, and also "hr.db".staff
 type Directory struct {
 	Root storage.Store
 	// Log is told of subdirectories that cannot be listed, which are skipped. It defaults to [slog.Default].
@@ -90,13 +91,13 @@ func (d Directory) listAll(ctx context.Context, dirs []subdirectory) ([][]storag
 
 func (d Directory) tableAt(dir string) Entry {
 	if dir == "" {
-		return Entry{Name{DefaultSchema, filepath.Base(d.Location())}, d.Root}
+		return Entry{Name: Name{DefaultSchema, filepath.Base(d.Location())}, Store: d.Root}
 	}
 	name := Name{DefaultSchema, path.Base(dir)}
 	if parent := path.Dir(dir); parent != "." {
 		name.Schema = strings.ReplaceAll(parent, "/", "_")
 	}
-	return Entry{name, storage.Sub(d.Root, dir)}
+	return Entry{Name: name, Store: storage.Sub(d.Root, dir)}
 }
 
 // A subdirectory is a directory that the walk has reached, and how it got there.

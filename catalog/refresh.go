@@ -8,9 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"hudiflight/fileindex"
 	"hudiflight/internal/fault"
-	"hudiflight/table"
 )
 
 // refresh brings the tables up to date with a listing of the sources that began after the call.
@@ -28,20 +26,7 @@ func (c *Catalog) refresh(ctx context.Context) (sourceErr, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	byName := map[Name][]*Table{}
-	for _, entry := range entries {
-		sameName := byName[entry.Name.lower()]
-		if !slices.ContainsFunc(sameName, entry.sameLocation) {
-			byName[entry.Name.lower()] = append(sameName, c.tableOf(entry))
-		}
-	}
-	for _, sameName := range byName {
-		if len(sameName) > 1 {
-			sameName[0].ambiguity = fault.Invalid("both %s and %s have this name; rename one, or give the table a path in the configuration",
-				sameName[0].Location(), sameName[1].Location())
-		}
-	}
-	c.byName.Store(&byName)
+	c.byName.Store(new(c.nameTables(entries)))
 	c.lastFinished, c.sourceErr = number, sourceErr
 	c.freshUntil.Store(new(time.Now().Add(time.Second + 20*time.Since(began)))) // The slower the sources, the less often they are asked.
 	return sourceErr, nil
@@ -59,25 +44,39 @@ func (c *Catalog) listEntries(ctx context.Context) (entries []Entry, sourceErr e
 			sourceErr = fmt.Errorf("looking for tables in %s: %w", source.Location(), err)
 		}
 	}
-	entries = slices.Concat(c.entries...)
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return c.settings[e.Name.lower()].Store != nil })
+	entries = slices.DeleteFunc(slices.Concat(c.entries...), func(e Entry) bool {
+		return c.settings[e.Name.lower()].Store != nil || !c.serves(e.Name.Schema) && !c.serves(e.Name.inWarehouse().Schema)
+	})
 	for name, settings := range c.options.Tables {
 		if settings.Store != nil {
-			entries = append(entries, Entry{name, settings.Store})
+			entries = append(entries, Entry{Name: name, Store: settings.Store})
 		}
 	}
 	return entries, sourceErr
 }
 
-// tableOf returns an entry's table. One that has not moved keeps its cached timeline and its index.
-func (c *Catalog) tableOf(entry Entry) *Table {
-	known := (*c.byName.Load())[entry.Name.lower()]
-	if at := slices.IndexFunc(known, entry.sameLocation); at >= 0 {
-		return &Table{Name: entry.Name, Index: known[at].Index, hudi: known[at].hudi, log: c.options.Log}
+// nameTables returns the entries' tables by lower-case name. One in a directory such as sales.db is found under that
+// schema, and is listed under sales unless a table there has its name.
+func (c *Catalog) nameTables(entries []Entry) map[Name]*Table {
+	byName, datasets := map[Name]*Table{}, map[placement]*dataset{}
+	for _, entry := range entries {
+		at := placement{entry.Name.lower(), entry.location()}
+		if datasets[at] = c.datasets[at]; datasets[at] == nil {
+			datasets[at] = c.newDataset(entry, c.settingsOf(entry.Name, entry.Name.inWarehouse()))
+		}
+		byName[at.name] = byName[at.name].or(newTable(entry, datasets[at]))
 	}
-	settings := c.settings[entry.Name.lower()]
-	settings.Table.OpaquePaths = settings.Table.OpaquePaths || settings.Index.DisablesPaths()
-	settings.Table.Cache, settings.Table.MergeSpace = c.options.Cache, c.options.MergeSpace
-	settings.Index.Log = c.options.Log.With("table", entry.Name.String())
-	return &Table{Name: entry.Name, Index: fileindex.New(settings.Index), hudi: table.New(entry.Store, settings.Table), log: c.options.Log}
+	c.datasets = datasets
+	for _, entry := range entries {
+		if t, name := byName[entry.Name.lower()], entry.Name.inWarehouse(); byName[name.lower()] == nil {
+			t.Name, t.Primary, byName[name.lower()] = name, name, t
+		}
+	}
+	return byName
+}
+
+// A placement is a lower-case name at a location. A table that keeps both keeps its cached timeline and its index.
+type placement struct {
+	name     Name
+	location string
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -10,8 +11,8 @@ import (
 	"hudiflight/storage"
 )
 
-// A Source knows which tables exist and where they are, as a [Directory] or a metastore does.
-// Columns and partitions always come from the table itself.
+// A Source knows which tables exist and where they are, as a [Directory] does. One that can look up
+// a single name should be a [Metastore]. Columns and partitions always come from the table itself.
 type Source interface {
 	// Tables lists the tables that exist now. The catalog calls it again whenever a name
 	// is not found, so it should open no table. One catalog's calls do not overlap.
@@ -23,15 +24,62 @@ type Source interface {
 	Location() string
 }
 
-// An Entry is a table's name and location, as a [Source] lists them.
+// A Metastore is a service that keeps tables by database and name, as Hive's and AWS Glue do. It is asked for
+// one name at a time, and is listed only for a client that lists tables.
+//
+// Its methods are called concurrently, and must give up by themselves on a service that does not answer. An error
+// that matches [ErrDenied] hides what was asked for. Any other is an outage, in which the last answers stand.
+type Metastore interface {
+	// Databases lists the names of the databases.
+	Databases(ctx context.Context) ([]string, error)
+	// Tables lists the entries of a database, which has none if it does not exist. It opens no table.
+	Tables(ctx context.Context, database string) ([]Entry, error)
+	// Table returns one entry, or nil if there is none. The names are spelled as they were listed, or else in lower case.
+	Table(ctx context.Context, database, name string) (*Entry, error)
+	// Location returns the service's URL, for messages and metrics. It must hold no secret.
+	Location() string
+}
+
+// ErrDenied is the class of a [Metastore]'s refusal to show a database or an entry.
+var ErrDenied = fault.ErrForbidden
+
+// An Entry is what a [Source] or a [Metastore] has under a name: a Hudi table, a view, or something else.
 type Entry struct {
-	// Name is in [DefaultSchema] if its schema is empty.
+	// Name is in [DefaultSchema] if its schema is empty. A metastore need not set the schema.
 	Name Name
 	// Store has the table at its root.
 	Store storage.Store
+	// Location stands in for Store, which [Options.Open] then opens when the table is first read. It is
+	// written as Hadoop writes paths, without escapes: s3a://lake/trips, or file:/lake/trips.
+	Location string
+	// ReadOptimized has the name show the table's base files alone, as trips_ro does.
+	ReadOptimized bool
+	// Comments may be nil.
+	Comments *Comments
+
+	// View is set for a view, which has no location.
+	View *View
+	// Foreign says what the entry is if it is neither a Hudi table nor a view, such as "an Iceberg table".
+	Foreign string
 }
 
-func (e Entry) sameLocation(t *Table) bool { return t.Location() == e.Store.Location("") }
+// Comments describe a table or a view to people.
+type Comments struct {
+	Table string
+	// Columns is keyed by lower-case names.
+	Columns map[string]string
+}
+
+// location returns "" for what is not a Hudi table.
+func (e Entry) location() string {
+	switch {
+	case e.View != nil || e.Foreign != "":
+		return ""
+	case e.Store != nil:
+		return e.Store.Location("")
+	}
+	return cleanLocation(e.Location)
+}
 
 // listSource returns a source's entries, under names that SQL can use.
 func listSource(ctx context.Context, source Source) (entries []Entry, err error) {
@@ -41,11 +89,8 @@ func listSource(ctx context.Context, source Source) (entries []Entry, err error)
 		return nil, err
 	}
 	for _, entry := range listed {
-		if entry.Name.Schema == "" {
-			entry.Name.Schema = DefaultSchema
-		}
-		entry.Name = Name{validUTF8(entry.Name.Schema), validUTF8(entry.Name.Table)}
-		if entry.Name.Table == "" || entry.Store == nil {
+		entry.Name = Name{validUTF8(cmp.Or(entry.Name.Schema, DefaultSchema)), validUTF8(entry.Name.Table)}
+		if entry.Name.Table == "" || entry.location() == "" && entry.View == nil && entry.Foreign == "" {
 			return nil, fault.Invalid("it lists a table %q without a name or without a store", entry.Name)
 		}
 		entries = append(entries, entry)

@@ -3,72 +3,139 @@ package catalog
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"math"
+	"strings"
 	"time"
 
 	"hudiflight/fileindex"
+	"hudiflight/internal/fault"
 	"hudiflight/table"
 )
 
-// A Table is a Hudi table under its name in a catalog. Do not modify it.
+// A Table is a Hudi table or a view under one of its names in a catalog. Do not modify it.
 type Table struct {
 	Name Name
+	// Primary is the name that rights and settings go by. It differs from Name only for another name of the
+	// same table: trips_rt and trips_ro have trips.
+	Primary Name
+	// ReadOptimized is set if the name stands for the table's base files alone.
+	ReadOptimized bool
+	// View is set for a view, on which the methods that read a table fail.
+	View *View
 	// Index finds the file slices that a query of the table has to read.
 	Index *fileindex.Index
 
-	hudi *table.Table
-	log  *slog.Logger
+	data     *dataset
+	comments *Comments // or nil
+	foreign  string    // as in [Entry]
 	// ambiguity is the error of every read while another table has the same name.
 	ambiguity error
 }
 
-// Location returns the table's path or URL.
-func (t *Table) Location() string { return t.hudi.Store().Location("") }
+func newTable(entry Entry, data *dataset) *Table {
+	return &Table{
+		Name: entry.Name, Primary: entry.Name, ReadOptimized: entry.ReadOptimized, View: entry.View, Index: data.index,
+		data: data, comments: entry.Comments, foreign: entry.Foreign,
+	}
+}
 
-// Hudi returns the underlying table. It fails if another table has the same name.
-func (t *Table) Hudi() (*table.Table, error) { return t.hudi, t.ambiguity }
+// alias returns the table under another name.
+func (t *Table) alias(name Name, readOptimized bool) *Table {
+	alias := *t
+	alias.Name, alias.ReadOptimized = name, readOptimized
+	return &alias
+}
+
+// or returns what a name means that two tables have: one of them, if they are the same or only one can be served.
+func (t *Table) or(other *Table) *Table {
+	switch {
+	case t == nil || t.foreign != "" && other != nil:
+		return other
+	case other == nil || other.foreign != "" || t.ambiguity != nil || other.ambiguity == nil && t.data.sameAs(other.data):
+		return t
+	}
+	ambiguous := *t
+	ambiguous.View = nil
+	ambiguous.ambiguity = fault.Invalid("both %s and %s have this name; rename one, or give the table a path in the configuration", t.whereabouts(), other.whereabouts())
+	return &ambiguous
+}
+
+func (t *Table) whereabouts() string {
+	if t.View != nil {
+		return "a view"
+	}
+	return t.Location()
+}
+
+// AllowedBy reports whether a user's rights cover the table. All names of a table go by [Table.Primary], so that
+// none is a way around the others' limits. Nil allows all.
+func (t *Table) AllowedBy(allowed func(Name) bool) bool { return allowed == nil || allowed(t.Primary) }
+
+// Location returns the table's path or URL, or "" for a view.
+func (t *Table) Location() string { return t.data.location }
+
+// Comment returns the metastore's comment on the table, or "".
+func (t *Table) Comment() string {
+	if t.comments == nil {
+		return ""
+	}
+	return t.comments.Table
+}
+
+// ColumnComment returns the metastore's comment on a column, or "".
+func (t *Table) ColumnComment(column string) string {
+	if t.comments == nil {
+		return ""
+	}
+	return t.comments.Columns[strings.ToLower(column)]
+}
+
+// Hudi returns the underlying table, without reading it. It fails if the name is not that of one
+// Hudi table, or if its location cannot be opened.
+func (t *Table) Hudi() (*table.Table, error) {
+	switch {
+	case t.ambiguity != nil:
+		return nil, t.ambiguity
+	case t.foreign != "":
+		return nil, fault.Unsupported("it is %s, not a Hudi table; flightd reads only Hudi tables", t.foreign)
+	case t.View != nil:
+		return nil, fault.Unsupported("it is a view made by %s, and only a Hudi table can be read in this way; name a table that the view reads", t.View.Engine)
+	}
+	return t.data.open()
+}
+
+// read calls a method of the underlying table, and names the table in its error.
+func read[T any](ctx context.Context, t *Table, method func(*table.Table, context.Context) (T, error)) (result T, err error) {
+	hudi, err := t.Hudi()
+	if err == nil {
+		result, err = method(hudi, ctx)
+	}
+	return result, t.Error(err)
+}
 
 // Timeline reads the table's current timeline. Errors name the table.
 func (t *Table) Timeline(ctx context.Context) (*table.Timeline, error) {
-	return t.timeline(ctx, t.hudi.Timeline)
+	return read(ctx, t, (*table.Table).Timeline)
 }
 
 // RecentTimeline is [table.Table.RecentTimeline]. Errors name the table.
 func (t *Table) RecentTimeline(ctx context.Context) (*table.Timeline, error) {
-	return t.timeline(ctx, t.hudi.RecentTimeline)
+	return read(ctx, t, (*table.Table).RecentTimeline)
 }
 
 // LikelyTimeline is [table.Table.LikelyTimeline]. Errors name the table.
 func (t *Table) LikelyTimeline(ctx context.Context) (*table.Timeline, error) {
-	return t.timeline(ctx, t.hudi.LikelyTimeline)
-}
-
-func (t *Table) timeline(ctx context.Context, read func(context.Context) (*table.Timeline, error)) (*table.Timeline, error) {
-	if t.ambiguity != nil {
-		return nil, t.Error(t.ambiguity)
-	}
-	timeline, err := read(ctx)
-	return timeline, t.Error(err)
+	return read(ctx, t, (*table.Table).LikelyTimeline)
 }
 
 // Latest returns the table's current state. Errors name the table.
 func (t *Table) Latest(ctx context.Context) (*table.Snapshot, error) {
-	timeline, err := t.Timeline(ctx)
-	if err != nil {
-		return nil, err
-	}
-	snapshot, err := timeline.Latest(ctx)
-	return snapshot, t.Error(err)
+	return read(ctx, t, (*table.Table).Latest)
 }
 
 // LastWrite is [table.Table.LastWrite]. Errors name the table.
 func (t *Table) LastWrite(ctx context.Context) (time.Time, error) {
-	if t.ambiguity != nil {
-		return time.Time{}, t.Error(t.ambiguity)
-	}
-	moment, err := t.hudi.LastWrite(ctx)
-	return moment, t.Error(err)
+	return read(ctx, t, (*table.Table).LastWrite)
 }
 
 // Describe is [table.Table.Describe]. Errors name the table.
@@ -78,10 +145,11 @@ func (t *Table) Describe(ctx context.Context) (*table.Description, error) {
 }
 
 func (t *Table) describeWithin(ctx context.Context, limit int64) (_ *table.Description, timelineBytes int64, _ error) {
-	if t.ambiguity != nil {
-		return nil, 0, t.Error(t.ambiguity)
+	hudi, err := t.Hudi()
+	if err != nil {
+		return nil, 0, t.Error(err)
 	}
-	description, timelineBytes, err := t.hudi.DescribeWithin(ctx, limit)
+	description, timelineBytes, err := hudi.DescribeWithin(ctx, limit)
 	return description, timelineBytes, t.Error(err)
 }
 

@@ -26,7 +26,7 @@ func (s *service) visibleTables(ctx context.Context, wanted func(catalog.Name) b
 	tables, err := s.tables.Tables(ctx)
 	allowed := userOf(ctx).Allowed
 	return slices.DeleteFunc(tables, func(t *catalog.Table) bool {
-		return !wanted(t.Name) || allowed != nil && !allowed(t.Name)
+		return !wanted(t.Name) || !t.AllowedBy(allowed)
 	}), err
 }
 

@@ -70,8 +70,8 @@ func (s *service) splitName(ctx context.Context, name string) []string {
 	if strings.Contains(name, "/") {
 		separator = '/'
 	} else if strings.Contains(name, ".") {
-		t, allowed := s.tables.LookUp(catalog.ParseName(name), catalog.Name{Schema: catalog.DefaultSchema, Table: name}), userOf(ctx).Allowed
-		if t != nil && (allowed == nil || allowed(t.Name)) {
+		t, allowed := s.tables.LookUp(append([]catalog.Name{catalog.ParseName(name)}, catalog.Readings(strings.Split(name, "."), catalog.DefaultSchema)...)...), userOf(ctx).Allowed
+		if t != nil && t.AllowedBy(allowed) {
 			return []string{t.Name.Schema, t.Name.Table}
 		}
 	}

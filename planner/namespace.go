@@ -20,18 +20,7 @@ type namespace struct {
 }
 
 // candidates returns the tables that a dotted name may mean, likeliest first.
-func (n namespace) candidates(path []string) []catalog.Name {
-	inDatabase := len(path) > 1 && strings.EqualFold(path[0], catalog.Database)
-	switch {
-	case len(path) == 1:
-		return []catalog.Name{{Schema: n.schema, Table: path[0]}, {Schema: catalog.DefaultSchema, Table: path[0]}}
-	case len(path) == 2 && inDatabase:
-		return append([]catalog.Name{{Schema: path[0], Table: path[1]}}, n.candidates(path[1:])...)
-	case len(path) == 2 || len(path) == 3 && inDatabase:
-		return []catalog.Name{{Schema: path[len(path)-2], Table: path[len(path)-1]}}
-	}
-	return nil
-}
+func (n namespace) candidates(path []string) []catalog.Name { return catalog.Readings(path, n.schema) }
 
 var pathLike = regexp.MustCompile(`(?i)[/\\*]|\.(csv|tsv|parquet|json|jsonl|ndjson|gz|zst|db|duckdb|txt)$`)
 
@@ -42,7 +31,7 @@ func (n namespace) find(ctx context.Context, written string, names []catalog.Nam
 			return nil, err
 		} else if found == nil {
 			break
-		} else if n.allowed(found.Name) {
+		} else if found.AllowedBy(n.allowed) {
 			return found, nil
 		}
 	}
@@ -51,7 +40,7 @@ func (n namespace) find(ctx context.Context, written string, names []catalog.Nam
 	}
 	last := written[strings.LastIndex(written, ".")+1:]
 	known := n.tables.Known()
-	if at := slices.IndexFunc(known, func(t *catalog.Table) bool { return strings.EqualFold(t.Name.Table, last) && n.allowed(t.Name) }); at >= 0 {
+	if at := slices.IndexFunc(known, func(t *catalog.Table) bool { return strings.EqualFold(t.Name.Table, last) && t.AllowedBy(n.allowed) }); at >= 0 {
 		return nil, fault.NotFound("there is no table %s; did you mean %s?", written, known[at].Name)
 	}
 	return nil, fault.NotFound("there is no table %s; SHOW TABLES lists those that you can read", written)
@@ -60,5 +49,5 @@ func (n namespace) find(ctx context.Context, written string, names []catalog.Nam
 // findByText finds the table that a function's argument names.
 func (n namespace) findByText(ctx context.Context, written string) (*catalog.Table, error) {
 	written = strings.TrimSpace(written)
-	return n.find(ctx, written, slices.Concat(n.candidates(syntax.SplitName(written)), []catalog.Name{catalog.ParseName(written)}, n.candidates([]string{written})))
+	return n.find(ctx, written, slices.Concat(n.candidates(syntax.SplitName(written)), []catalog.Name{catalog.ParseName(written)}, n.candidates(strings.Split(written, "."))))
 }

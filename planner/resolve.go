@@ -77,7 +77,8 @@ func (r resolver) listRemoteTimelines(ctx context.Context, references []syntax.R
 	var remote []*catalog.Table
 	for _, reference := range references {
 		served := r.names.tables.LookUp(r.names.candidates(reference.Path)...)
-		if served == nil || reference.Function != "" || !r.names.allowed(served.Name) || slices.Contains(remote, served) {
+		if served == nil || reference.Function != "" || !served.AllowedBy(r.names.allowed) ||
+			slices.ContainsFunc(remote, func(t *catalog.Table) bool { return t.Primary == served.Primary }) {
 			continue
 		} else if hudi, err := served.Hudi(); err == nil && storage.IsRemote(hudi.Store()) {
 			remote = append(remote, served)
@@ -103,7 +104,7 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 	if err != nil {
 		return nil, err
 	}
-	target := source.Target{ByName: true}
+	target := source.Target{ByName: true, BaseOnly: served.ReadOptimized}
 	if reference.At != nil {
 		at, err := r.evaluate(ctx, *reference.At, q)
 		if err != nil {

@@ -45,6 +45,7 @@ type lake struct {
 	budget  budget
 	stores  bucket.Options
 	traffic *traffic
+	closers []io.Closer
 }
 
 // openLake finds the tables at the paths and in the settings, and applies the
@@ -57,13 +58,13 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	if l.budget.hot > 0 {
 		l.hot = reader.NewHotColumns(l.budget.hot)
 	}
-	options := catalog.Options{Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, MergeSpace: l.merges, Log: log}
+	options := catalog.Options{
+		Open: l.openStore, Databases: settings.Databases, Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, MergeSpace: l.merges, Log: log,
+	}
 	for _, path := range paths {
-		root, err := l.openStore(ctx, path)
-		if err != nil {
+		if err := l.addPath(ctx, &options, path, settings); err != nil {
 			return nil, err
 		}
-		options.Sources = append(options.Sources, catalog.Directory{Root: root, Log: log})
 	}
 	var err error
 	for name, declared := range settings.Tables {
@@ -91,8 +92,32 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	return l, err
 }
 
-// Close frees the planner. Call it only after all queries have ended.
-func (l *lake) Close() { l.planner.Close() }
+// addPath adds a PATH to the options: as a metastore if it has the scheme of one, and otherwise as a directory.
+func (l *lake) addPath(ctx context.Context, options *catalog.Options, path string, settings *config.Config) error {
+	scheme, _, isURL := strings.Cut(path, "://")
+	open := metastores[strings.ToLower(scheme)]
+	if open == nil || !isURL {
+		root, err := l.openStore(ctx, path)
+		options.Roots = append(options.Roots, root)
+		return err
+	}
+	metastore, err := open(ctx, path, settings)
+	if err != nil {
+		return err
+	} else if closer, ok := metastore.(io.Closer); ok {
+		l.closers = append(l.closers, closer)
+	}
+	options.Metastores = append(options.Metastores, metastore)
+	return nil
+}
+
+// Close frees the planner and the connections to metastores. Call it only after all queries have ended.
+func (l *lake) Close() {
+	l.planner.Close()
+	for _, closer := range l.closers {
+		closer.Close()
+	}
+}
 
 func (l *lake) tableSettings(ctx context.Context, declared config.Table) (settings catalog.Settings, err error) {
 	settings = catalog.Settings{

@@ -106,7 +106,7 @@ func (f freshnessCollector) Collect(to chan<- prometheus.Metric) {
 	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(parallelTimelines)
-	for _, t := range f.catalog.Known() {
+	for _, t := range f.catalog.Monitored() {
 		group.Go(func() error {
 			name, up := t.Name.String(), 1.0
 			if moment, err := lastCommit(ctx, t); err != nil {

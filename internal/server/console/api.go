@@ -29,7 +29,7 @@ func (c *console) tables(w http.ResponseWriter, r *http.Request, user auth.User)
 	}
 	list := []map[string]string{}
 	for _, t := range tables {
-		if user.Allowed == nil || user.Allowed(t.Name) {
+		if t.AllowedBy(user.Allowed) {
 			list = append(list, map[string]string{"schema": t.Name.Schema, "table": t.Name.Table, "location": t.Location()})
 		}
 	}

@@ -56,7 +56,7 @@ type Shared struct {
 // once, so that all references to the table see the same commits.
 type Pinner struct {
 	shared    *Shared
-	timelines sync.Map // by catalog.Name
+	timelines sync.Map // by the table's index, which all its names share
 	tables    sync.Map // of *Table, by Target
 	current   atomic.Bool
 	estimates bool
@@ -75,7 +75,7 @@ func (p *Pinner) RequireCurrent() { p.current.Store(true) }
 
 // Timeline returns a table's timeline as it was when the query first asked.
 func (p *Pinner) Timeline(ctx context.Context, served *catalog.Table) (*table.Timeline, error) {
-	known, ok := p.timelines.Load(served.Name)
+	known, ok := p.timelines.Load(served.Index)
 	if !ok {
 		read := served.RecentTimeline
 		if p.current.Load() {
@@ -87,7 +87,7 @@ func (p *Pinner) Timeline(ctx context.Context, served *catalog.Table) (*table.Ti
 		if err != nil {
 			return nil, err
 		}
-		known, _ = p.timelines.LoadOrStore(served.Name, timeline)
+		known, _ = p.timelines.LoadOrStore(served.Index, timeline)
 	}
 	return known.(*table.Timeline), nil
 }

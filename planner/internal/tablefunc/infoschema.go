@@ -45,7 +45,7 @@ func InformationSchema(path []string, lake *catalog.Catalog, allowed func(catalo
 			return err
 		}
 		v.write(ctx, slices.DeleteFunc(tables, func(t *catalog.Table) bool {
-			return !allowed(t.Name) || !out.MayUse(map[string]string{"table_schema": t.Name.Schema, "table_name": t.Name.Table})
+			return !t.AllowedBy(allowed) || !out.MayUse(map[string]string{"table_schema": t.Name.Schema, "table_name": t.Name.Table})
 		}), out)
 		return ctx.Err()
 	})

@@ -16,7 +16,7 @@ func bindQuery(ctx context.Context, call Call) (source.Source, error) {
 	if given && checkpoint == "" {
 		return nil, fault.Invalid("hudi_query: the checkpoint is null or empty; leave it out for the latest rows")
 	}
-	return call.Pinner.Pin(ctx, call.Table, source.Target{BaseOnly: mode == "read_optimized", End: checkpoint})
+	return call.Pinner.Pin(ctx, call.Table, source.Target{BaseOnly: mode == "read_optimized" || mode == "" && call.Table.ReadOptimized, End: checkpoint})
 }
 
 func bindTableChanges(ctx context.Context, call Call) (source.Source, error) {

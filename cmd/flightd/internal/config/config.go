@@ -27,6 +27,8 @@ type Config struct {
 	SessionTime  time.Duration `key:"session_time" help:"how long a sign-in lasts"`
 	TicketTime   time.Duration `key:"ticket_time" help:"how long a ticket can be redeemed"`
 
+	Databases []string `key:"databases" help:"serve only the databases that match these names or patterns, such as sales,ops_*"`
+
 	DisabledShortcuts []string `key:"disabled_shortcuts" help:"ways of reading less that are not to be used: runtime_filters, metadata_answers, top_n" oneof:"runtime_filters metadata_answers top_n"`
 
 	Log    Log    `key:"log"`

@@ -1,0 +1,83 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"hudiflight/internal/fault"
+)
+
+// How long a caller that has an older answer waits for a new one.
+const (
+	patience         = 3 * time.Second
+	patienceInOutage = 200 * time.Millisecond
+)
+
+// A link carries the calls to a metastore, and knows whether it answers.
+type link struct {
+	metastore Metastore
+	log       *slog.Logger
+	calls     singleflight.Group
+	// started is set once there are answers to serve. A failure before that is the caller's to report.
+	started atomic.Bool
+	outage  atomic.Pointer[outage] // nil while the metastore answers
+}
+
+// An outage is the last failure of a metastore.
+type outage struct {
+	cause error
+	at    time.Time
+}
+
+// call runs a function that asks the metastore, and notes whether it was answered.
+func (l *link) call(ctx context.Context, ask func(context.Context) error) (err error) {
+	defer fault.Recover(&err)
+	switch err = ask(ctx); {
+	case ctx.Err() != nil:
+	case err != nil && !errors.Is(err, ErrDenied):
+		l.noteFailure(err)
+	case l.outage.Swap(nil) != nil:
+		l.log.Info("the catalog answers again")
+	}
+	return err
+}
+
+func (l *link) noteFailure(cause error) {
+	if l.outage.Swap(&outage{cause, time.Now()}) == nil && l.started.Load() {
+		l.log.Warn("the catalog is down; its tables are served as they were last seen", "error", cause)
+	}
+}
+
+// share is call for a question that several callers may have at once, under the same key. It goes on when they give up.
+// A caller with an older answer to fall back on gives up soon, and just after a failure it does not ask at all.
+func (l *link) share(ctx context.Context, key string, hasFallback bool, ask func(context.Context) error) error {
+	var impatient <-chan time.Time
+	switch outage := l.outage.Load(); {
+	case !hasFallback:
+	case outage == nil:
+		impatient = time.After(patience)
+	case time.Since(outage.at) < recheckAfter:
+		return outage.cause
+	default:
+		impatient = time.After(patienceInOutage)
+	}
+	select {
+	case result := <-l.calls.DoChan(key, func() (any, error) { return nil, l.call(context.WithoutCancel(ctx), ask) }):
+		return result.Err
+	case <-impatient:
+		cause := fmt.Errorf("it has not answered for %s", patience)
+		if outage := l.outage.Load(); outage != nil {
+			cause = outage.cause
+		}
+		l.noteFailure(cause)
+		return cause
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

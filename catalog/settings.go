@@ -1,0 +1,67 @@
+package catalog
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"hudiflight/fileindex"
+	"hudiflight/storage"
+	"hudiflight/table"
+)
+
+// Settings supply what a table does not record about itself.
+type Settings struct {
+	// Store, if set, holds the table. It takes the place of any table that a source lists under the same name.
+	Store storage.Store
+	// The catalog sets Table.Cache, Table.MergeSpace and Index.Log.
+	Table table.Options
+	Index fileindex.Options
+	// Eager has [Catalog.Warm] list the table's files before its first query.
+	Eager bool
+}
+
+// settingsOf returns the settings under one of a table's names, however [ParseName] has divided it at its dots.
+func (c *Catalog) settingsOf(names ...Name) Settings {
+	for _, name := range names {
+		if settings, ok := c.settings[name.lower()]; ok {
+			return settings
+		} else if settings, ok := c.settings[ParseName(name.String()).lower()]; ok && settings.Store == nil {
+			return settings
+		}
+	}
+	return Settings{}
+}
+
+// configured returns the table that a name in the settings stands for, or nil.
+func (c *Catalog) configured(name Name) *Table {
+	return c.LookUp(append([]Name{name}, Readings(strings.Split(name.String(), "."), DefaultSchema)...)...)
+}
+
+// checkSettings warns of settings that apply to no table.
+func (c *Catalog) checkSettings(ctx context.Context) {
+	for name := range c.options.Tables {
+		_, _ = c.consult(ctx, name, time.Now(), false) // The link logs a failure.
+		if t := c.configured(name); t == nil {
+			c.options.Log.Warn("the configuration names a table that was not found", "table", name.String())
+		} else if t.Name != t.Primary {
+			c.options.Log.Warn("settings under another name of a table are ignored; move them to its own", "name", name.String(), "table", t.Primary.String())
+		}
+	}
+}
+
+// serves reports whether [Options.Databases] lets a database through.
+func (c *Catalog) serves(database string) bool {
+	spellings := []string{strings.ToLower(database)}
+	if SchemaOf(database) == DefaultSchema {
+		spellings = []string{DefaultSchema, DefaultDatabase}
+	}
+	return len(c.options.Databases) == 0 || slices.ContainsFunc(c.options.Databases, func(pattern string) bool {
+		return slices.ContainsFunc(spellings, func(name string) bool {
+			matches, _ := path.Match(strings.ToLower(pattern), name) // New has checked the pattern.
+			return matches
+		})
+	})
+}

@@ -1,0 +1,93 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"sync"
+	"time"
+
+	"hudiflight/internal/fault"
+)
+
+// How often [Catalog.Watch] tests a metastore, and how often it lists it.
+const (
+	probeEvery = 5 * time.Second
+	listEvery  = 10 * time.Minute
+)
+
+// Watch follows the metastores until ctx ends. It lists them, so that an outage finds their tables known,
+// and tests them, so that the log and [Catalog.Reachable] tell of an outage that no query has met.
+func (c *Catalog) Watch(ctx context.Context) {
+	var watchers sync.WaitGroup
+	for _, m := range c.mirrors {
+		watchers.Go(func() { m.watch(ctx) })
+	}
+	watchers.Wait()
+}
+
+func (m *mirror) watch(ctx context.Context) {
+	var listAt time.Time
+	for retryAfter := probeEvery; ; {
+		switch {
+		case time.Now().Before(listAt):
+			_ = m.listDatabases(ctx, true) // The link has logged a failure.
+		case m.list(ctx, func(string) bool { return true }) == nil:
+			listAt = time.Now().Add(listEvery)
+		default:
+			listAt, retryAfter = time.Now().Add(retryAfter), min(2*retryAfter, listEvery)
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(probeEvery):
+		}
+	}
+}
+
+// Reachable reports for each metastore's location whether it answered when it was last asked.
+func (c *Catalog) Reachable() map[string]bool {
+	reachable := map[string]bool{}
+	for _, m := range c.mirrors {
+		reachable[m.metastore.Location()] = m.outage.Load() == nil
+	}
+	return reachable
+}
+
+// Monitored returns the tables whose freshness is worth watching, each under its primary name: those that are found
+// by path, and those of a metastore that have been read. A metastore may have too many to open them all.
+func (c *Catalog) Monitored() []*Table {
+	return slices.DeleteFunc(c.Known(), func(t *Table) bool {
+		return t.Name != t.Primary || t.View != nil || c.byPath(t.Name) == nil && t.data.opened.Load() == nil
+	})
+}
+
+// Warm lists the files of the eager tables ahead of their first queries.
+// It also logs a warning for each [Settings.Store] that holds no table.
+func (c *Catalog) Warm(ctx context.Context) {
+	for name, settings := range c.options.Tables {
+		if t := c.configured(name); t != nil {
+			if err := warm(ctx, t, settings); err != nil && ctx.Err() == nil {
+				c.options.Log.Warn("a configured table cannot be read", "error", err)
+			}
+		}
+	}
+}
+
+func warm(ctx context.Context, t *Table, settings Settings) (err error) {
+	defer fault.Recover(&err)
+	if settings.Store != nil {
+		if _, err := settings.Store.List(ctx, ".hoodie"); errors.Is(err, fs.ErrNotExist) {
+			return t.Error(fault.NotFound("there is no Hudi table at %s", t.Location()))
+		}
+	}
+	if !settings.Eager {
+		return nil
+	}
+	snapshot, err := t.Latest(ctx)
+	if err != nil {
+		return err
+	}
+	return t.Error(t.Index.Warm(ctx, snapshot))
+}
