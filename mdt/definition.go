@@ -28,8 +28,8 @@ const (
 	ExpressionIndex = "expr_index"
 )
 
-// builtIndexes is the property that lists the indexes that have been built.
-const builtIndexes = "hoodie.table.metadata.partitions"
+// unfinishedIndexes is the property that lists the indexes that are being built.
+const unfinishedIndexes = "hoodie.table.metadata.partitions.inflight"
 
 // A Definition is what a data table records about one of its indexes.
 type Definition struct {
@@ -64,12 +64,12 @@ func (d Definition) Expression() string {
 type definitionsKey struct{ snapshot string }
 
 // HasIndexes reports whether a table's properties name an index that has been built.
-func HasIndexes(config *table.Config) bool { return config.Get(builtIndexes) != "" }
+func HasIndexes(config *table.Config) bool { return len(config.BuiltIndexes()) > 0 }
 
 // Definitions returns a table's indexes, by name. Do not modify them.
 func Definitions(ctx context.Context, data *table.Snapshot) ([]Definition, error) {
-	built := data.Config().List(builtIndexes)
-	names := append(data.Config().List(builtIndexes+".inflight"), built...)
+	built := data.Config().BuiltIndexes()
+	names := append(data.Config().List(unfinishedIndexes), built...)
 	if len(names) == 0 {
 		return nil, nil
 	}

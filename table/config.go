@@ -58,6 +58,19 @@ func (c *Config) enabled(key string) bool { return strings.EqualFold(c.Get(key),
 // same table version changed the timeline's layout and the names of log files.
 func (c *Config) hasCompletionTimes() bool { return c.Version >= 8 }
 
+// isEarly reports whether the table is of Hudi 0.10 or 0.11. Their writers may leave the key
+// generator unrecorded, and name the partition of nulls "default".
+func (c *Config) isEarly() bool { return c.Version < 5 }
+
+// BuiltIndexes returns the names of the metadata table's indexes that can be read. Before table
+// version 5 there are none: the metadata table was young then, and listing directories is safer.
+func (c *Config) BuiltIndexes() []string {
+	if c.isEarly() {
+		return nil
+	}
+	return c.List("hoodie.table.metadata.partitions")
+}
+
 func (c *Config) timelineDir() string {
 	if !c.hasCompletionTimes() {
 		return metaDir
@@ -102,12 +115,12 @@ func parseConfig(data []byte) (*Config, error) {
 		return nil, FileError(propertiesFile, fault.Corrupt("it gives neither a name nor a version"))
 	}
 	version := cmp.Or(c.Get(versionKey), "0")
-	if c.Version, _ = strconv.Atoi(version); c.Version < 5 || c.Version > 9 || c.Version == 7 {
+	if c.Version, _ = strconv.Atoi(version); c.Version < 3 || c.Version > 9 || c.Version == 7 {
 		wayOut := "which Hudi can upgrade or downgrade to"
-		if c.Version < 5 {
-			wayOut = "and one write with Hudi 0.14 or 0.15 upgrades the table to 6"
+		if c.Version < 3 {
+			wayOut = "and one write with Hudi 0.14 or 0.15 upgrades the table to 6; Hudi 1.1 and later refuse to"
 		}
-		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 5, 6, 8 and 9, %s", version, wayOut)
+		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 3 to 6, 8 and 9, %s", version, wayOut)
 	}
 	if c.Get("hoodie.bootstrap.base.path") != "" {
 		return nil, fault.Unsupported("bootstrapped tables are not supported; rewrite the rows into an ordinary table")

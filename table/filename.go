@@ -68,7 +68,7 @@ func CheckFileName(partition, name string) error {
 		return fault.Unsupported("tables made by Apache XTable are not supported: %s stands for a file of a Delta Lake or Iceberg table; read it with an engine for that format",
 			path.Join(partition, name))
 	}
-	return fault.Unsupported("%s is recorded as part of the table, but is named like no base file or log file that flightd supports; rewrite the table with Hudi 0.12 to 1.2",
+	return fault.Unsupported("%s is recorded as part of the table, but is named like no base file or log file that flightd supports; rewrite the table with Hudi 0.10 to 1.2",
 		path.Join(partition, name))
 }
 

@@ -17,6 +17,7 @@ type partitioning struct {
 	hive, encoded bool
 	slashedDates  bool // the table says that dashes are written as slashes
 	pathOnly      bool // the files do not hold the fields
+	defaultIsNull bool // the writer names the partition of nulls "default"
 	// updatesKeepPartition is set if an update is known to leave a row in its partition even
 	// when it changes the partition columns. That is the default under the record index.
 	updatesKeepPartition bool
@@ -50,7 +51,7 @@ func (c *Config) KeyGenerator() string {
 			"Simple": "SIMPLE", "Complex": "COMPLEX", "TimestampBased": "TIMESTAMP", "Custom": "CUSTOM",
 			"Nonpartitioned": "NON_PARTITION", "GlobalDelete": "GLOBAL_DELETE", "GlobalAvroDelete": "GLOBAL_DELETE",
 		}[strings.TrimPrefix(name, "org.apache.hudi.keygen.")]
-	} else if kind == "" {
+	} else if kind == "" && !c.isEarly() {
 		kind = "SIMPLE"
 	}
 	if !slices.Contains([]string{"SIMPLE", "COMPLEX", "TIMESTAMP", "CUSTOM", "NON_PARTITION", "GLOBAL_DELETE"}, kind) {
@@ -67,7 +68,8 @@ func newPartitioning(c *Config, schema *arrow.Schema, options Options) partition
 		slashedDates: c.enabled("hoodie.datasource.write.slash.separated.date.partitioning") ||
 			strings.HasSuffix(c.Get("hoodie.table.partition_extractor_class"), ".SlashEncodedDayPartitionValueExtractor"),
 		pathOnly:             c.pathOnlyPartitions(),
-		updatesKeepPartition: slices.Contains(c.List("hoodie.table.metadata.partitions"), "record_index"),
+		defaultIsNull:        c.isEarly(),
+		updatesKeepPartition: slices.Contains(c.BuiltIndexes(), "record_index"),
 		zone:                 cmp.Or(options.Zone, time.UTC),
 	}
 	columns := schema.Fields()

@@ -94,7 +94,7 @@ func (p *partitioning) parse(field *partitionField, text string) arrow.Array {
 func (p *partitioning) parseAs(column arrow.Field, text string) arrow.Array {
 	builder := array.NewBuilder(memory.NewGoAllocator(), column.Type)
 	defer builder.Release()
-	if text == nullPartition || mayBeNull(text) && !arrow.IsBaseBinary(column.Type.ID()) {
+	if text == nullPartition || mayBeNull(text) && (p.defaultIsNull || !arrow.IsBaseBinary(column.Type.ID())) {
 		builder.AppendNull()
 		return builder.NewArray()
 	}

@@ -66,7 +66,7 @@ func gatherFacts(ctx context.Context, index *fileindex.Index, snapshot *table.Sn
 	if f.unreadable, err = f.verifySlices(ctx, listings); err != nil {
 		return nil, err
 	}
-	if f.indexes = snapshot.Config().List("hoodie.table.metadata.partitions"); len(f.indexes) > 0 {
+	if f.indexes = snapshot.Config().BuiltIndexes(); len(f.indexes) > 0 {
 		f.metadataErr = f.checkMetadata(ctx)
 	}
 	return f, ctx.Err()
