@@ -42,11 +42,9 @@ type binding struct {
 }
 
 func (b binder) bind(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, error) {
-	if !q.UsesSession {
-		session = duckdb.Session{}
-	}
+	q = q.in(session)
 	var withValues spelledQuery
-	bound, ok := b.bindLookUp(ctx, q, sources, session)
+	bound, ok := b.bindLookUp(ctx, q, sources)
 	if ok {
 		withValues = spellQuery(q, sources, spell(q.values(), value.preferred))
 	} else {
@@ -54,7 +52,7 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 		if withValues, err = b.chooseSpelling(ctx, q, sources); err != nil {
 			return binding{}, err
 		}
-		if bound, _, err = b.bindSpelled(ctx, withValues, sources, session, nil); err != nil {
+		if bound, _, err = b.bindSpelled(ctx, withValues, sources, nil); err != nil {
 			return binding{}, err
 		}
 	}
@@ -62,7 +60,7 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 		return binding{}, source.ErrEndless
 	}
 	bound.inEngine, bound.spelled = withValues.inEngine(), withValues
-	bound.inEngine.Session, bound.inEngine.Memory = session, duckdb.KeepsRows
+	bound.inEngine.Session, bound.inEngine.Memory = q.session, duckdb.KeepsRows
 	if bound.rowWise {
 		bound.inEngine.Memory = duckdb.Streams
 	}
@@ -79,7 +77,7 @@ func is[T source.Source](s source.Source) bool {
 // bindLookUp binds a statement that is in use with placeholders, so that DuckDB plans it once for
 // all values. It reports false unless that tells as much as binding it with these values would.
 // Most queries need theirs, which DuckDB can fold and carry across joins.
-func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source, session duckdb.Session) (binding, bool) {
+func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source) (binding, bool) {
 	keys := lookUpKeys(q.values())
 	// With equal values DuckDB may find a simpler filter: id BETWEEN 2 AND 2 is a key to look up.
 	distinct := map[filter.Value]bool{}
@@ -89,7 +87,7 @@ func (b binder) bindLookUp(ctx context.Context, q query, sources []source.Source
 	if !q.repeated || len(keys) == 0 || len(distinct) < len(keys) {
 		return binding{}, false
 	}
-	bound, scans, err := b.bindSpelled(ctx, spellQuery(q, sources, placeholders(len(keys))), sources, session, keys)
+	bound, scans, err := b.bindSpelled(ctx, spellQuery(q, sources, placeholders(len(keys))), sources, keys)
 	// In SELECT fare * ?, the result's type depends on the value, so a query with parameters must be direct.
 	// A template's constants are only compared with, so it is enough that the filter has them all.
 	allPushed := len(q.Parameters) == 0 && len(scans) == 1 && scans[0].Exact && scans[0].Filter != nil
@@ -116,14 +114,14 @@ func (b binder) chooseSpelling(ctx context.Context, q query, sources []source.So
 }
 
 // bindSpelled binds a statement with its values spelled one way. keys has the values of placeholders.
-func (b binder) bindSpelled(ctx context.Context, s spelledQuery, sources []source.Source, session duckdb.Session, keys map[string]filter.Value) (binding, []pushdown.Scan, error) {
+func (b binder) bindSpelled(ctx context.Context, s spelledQuery, sources []source.Source, keys map[string]filter.Value) (binding, []pushdown.Scan, error) {
 	described, err := b.describe(ctx, s)
 	if err != nil {
 		return binding{}, nil, err
 	}
 	pushed := &pushdown.Plan{Scans: make([]pushdown.Scan, len(sources)), Joins: len(sources) > 1}
 	if len(sources) > 0 && described.Result != nil {
-		if logical, err := b.logicalPlan(ctx, s, session); err != nil {
+		if logical, err := b.logicalPlan(ctx, s); err != nil {
 			return binding{}, nil, err
 		} else if logical != nil {
 			pushed = logical.Read(keys)

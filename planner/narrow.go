@@ -16,7 +16,7 @@ import (
 )
 
 // narrow excludes the partitions that fail a condition which only DuckDB can evaluate, such as month(day) = 3.
-func narrow(ctx context.Context, engine *duckdb.Engine, from source.Source, spec source.ScanSpec) (source.ScanSpec, error) {
+func (r resolver) narrow(ctx context.Context, from source.Source, spec source.ScanSpec) (source.ScanSpec, error) {
 	table, ok := from.(*source.Table)
 	if !ok || len(spec.Conditions) == 0 {
 		return spec, nil
@@ -37,7 +37,7 @@ func narrow(ctx context.Context, engine *duckdb.Engine, from source.Source, spec
 		return spec, err
 	}
 	// A condition may fail on the value of a partition without rows. If the partition has some, the query fails by itself.
-	if failing, err := failingPaths(ctx, engine, pathRows(table.Schema(), columns, paths), strings.Join(conditions, " AND ")); err == nil {
+	if failing, err := r.failingPaths(ctx, pathRows(table.Schema(), columns, paths), strings.Join(conditions, " AND ")); err == nil {
 		spec.Excluded = failing
 	}
 	return spec, ctx.Err()
@@ -65,12 +65,13 @@ func pathRows(table *arrow.Schema, columns []string, paths []fileindex.PathValue
 
 // failingPaths returns those of which no reading passes a condition. An unlikely reading
 // on which the condition cannot be computed, such as 2024-01/05 as a date, does not pass.
-func failingPaths(ctx context.Context, engine *duckdb.Engine, rows source.Source, condition string) (map[string]bool, error) {
+func (r resolver) failingPaths(ctx context.Context, rows source.Source, condition string) (map[string]bool, error) {
 	const sql = "SELECT hudi_path FROM %s GROUP BY 1 HAVING bool_or(CASE WHEN hudi_likely THEN %s ELSE TRY(%[2]s) END) IS NOT TRUE"
 	failing := map[string]bool{}
-	for batch, err := range engine.Run(ctx, duckdb.Query{
-		SQL:    fmt.Sprintf(sql, duckdb.InputSQL(0), condition),
-		Inputs: []duckdb.Input{{Schema: rows.Schema(), Open: rows.Scan(rows.Spec()).Open, Serial: true}},
+	for batch, err := range r.planner.engine.Run(ctx, duckdb.Query{
+		SQL:     fmt.Sprintf(sql, duckdb.InputSQL(0), condition),
+		Inputs:  []duckdb.Input{{Schema: rows.Schema(), Open: rows.Scan(rows.Spec()).Open, Serial: true}},
+		Session: duckdb.Session{TimeZone: r.session.TimeZone},
 	}) {
 		if err != nil {
 			return nil, err

@@ -3,8 +3,10 @@ package planner
 import (
 	"context"
 	"slices"
+	"time"
 
 	"hudiflight/internal/cache"
+	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/syntax"
 )
 
@@ -16,6 +18,20 @@ type query struct {
 	parameters, constants []value
 	// repeated reports that the statement came from the cache.
 	repeated bool
+	// session is set once the query is being bound: see [query.in].
+	session duckdb.Session
+}
+
+// in returns the query with as much of a session as it depends on, so that sessions which differ
+// in nothing else share its place in the plan cache.
+func (q query) in(session duckdb.Session) query {
+	if q.session = session; !q.UsesClock {
+		q.session.Now = time.Time{}
+	}
+	if !q.UsesNames {
+		q.session.Schema, q.session.User = "", ""
+	}
+	return q
 }
 
 // values returns one for each of the statement's holes.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -14,36 +15,41 @@ import (
 	"hudiflight/planner/internal/syntax"
 )
 
-// A spelledQuery is a statement with some SQL for each value, and the schemas of its sources.
-// DuckDB's binding depends on nothing else but the session, so the plan cache is keyed by it.
+// A spelledQuery is a statement with some SQL for each value, the schemas of its sources, and its session.
+// DuckDB's binding depends on nothing else, so the plan cache is keyed by it.
 type spelledQuery struct {
 	statement *syntax.Statement
 	values    []string
 	schemas   []*arrow.Schema
+	session   duckdb.Session
 	key       bindingKey
 }
 
 type (
-	bindingKey     struct{ sql, schemas string }
+	bindingKey struct {
+		sql, schemas string
+		session      duckdb.Session // without the time, on which no type depends
+	}
 	descriptionKey bindingKey
 	logicalKey     bindingKey
 )
 
 func spellQuery(q query, sources []source.Source, values []string) spelledQuery {
-	s, inputs := spelledQuery{statement: q.Statement, values: values}, make([]string, len(sources))
+	s, inputs := spelledQuery{statement: q.Statement, values: values, session: q.session}, make([]string, len(sources))
 	var fingerprints strings.Builder
 	for i, each := range sources {
 		inputs[i], s.schemas = duckdb.InputSQL(i), append(s.schemas, each.Schema())
 		fingerprints.WriteString(each.Schema().Fingerprint())
 	}
-	s.key = bindingKey{q.Explain + q.SQL(inputs, values), fingerprints.String()}
+	s.key = bindingKey{q.Explain + q.SQL(inputs, values), fingerprints.String(), q.session}
+	s.key.session.Now = time.Time{}
 	return s
 }
 
 func (s spelledQuery) bytes() int64 { return int64(4 * (len(s.key.sql) + len(s.key.schemas))) }
 
 func (s spelledQuery) inEngine() duckdb.Query {
-	query := duckdb.Query{SQL: s.key.sql}
+	query := duckdb.Query{SQL: s.key.sql, Session: s.key.session}
 	for _, schema := range s.schemas {
 		query.Inputs = append(query.Inputs, duckdb.Input{Schema: schema})
 	}
@@ -66,9 +72,9 @@ func (b binder) describe(ctx context.Context, s spelledQuery) (duckdb.Descriptio
 }
 
 // logicalPlan returns nil for a query that DuckDB can run but not serialise.
-func (b binder) logicalPlan(ctx context.Context, s spelledQuery, session duckdb.Session) (*pushdown.Logical, error) {
+func (b binder) logicalPlan(ctx context.Context, s spelledQuery) (*pushdown.Logical, error) {
 	build := func() (*pushdown.Logical, int64, error) {
-		text, names, err := b.engine.Plan(ctx, s.schemas, session, func(names []string) string {
+		text, names, err := b.engine.Plan(ctx, s.schemas, s.session, func(names []string) string {
 			tables := make([]string, len(names))
 			for i, name := range names {
 				tables[i] = pushdown.Table(name)
@@ -77,7 +83,7 @@ func (b binder) logicalPlan(ctx context.Context, s spelledQuery, session duckdb.
 		})
 		var plan *pushdown.Logical
 		if err == nil {
-			plan, err = pushdown.Parse(text, names, s.schemas)
+			plan, err = pushdown.Parse(text, names, s.schemas, s.session.TimeZone == "")
 		}
 		if err != nil && ctx.Err() == nil {
 			if len(s.values) > 0 {
@@ -88,7 +94,7 @@ func (b binder) logicalPlan(ctx context.Context, s spelledQuery, session duckdb.
 		}
 		return plan, s.bytes() + int64(2*len(text)), err
 	}
-	if s.statement.UsesSession { // Its filters hold the time.
+	if s.statement.UsesClock { // Its filters hold the time.
 		plan, _, err := build()
 		return plan, err
 	}

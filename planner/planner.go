@@ -103,7 +103,7 @@ type Request struct {
 	Schema string
 	// Dialect is that of SQL, and of the queries in its arguments.
 	Dialect Dialect
-	// TimeZone is where an instant has its date and time of day, such as Europe/Oslo. Empty is UTC.
+	// TimeZone is where an instant has its date and time of day, such as Europe/Oslo or +05:30. Empty is UTC.
 	TimeZone string
 	// User is what current_user gives.
 	User string
@@ -117,8 +117,7 @@ type Request struct {
 // Plan checks a query and pins its tables to the commits that are complete now.
 func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer fault.Recover(&err)
-	r := p.newResolver(request, time.Now())
-	q, err := r.parse(ctx, request.SQL)
+	r, q, err := p.begin(ctx, request, time.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -126,6 +125,16 @@ func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error
 		return nil, err
 	}
 	return p.plan(ctx, r, q, nil)
+}
+
+// begin takes a request through parse and rewrite.
+func (p *Planner) begin(ctx context.Context, request Request, now time.Time) (resolver, query, error) {
+	r, err := p.newResolver(request, now)
+	if err != nil {
+		return r, query{}, err
+	}
+	q, err := r.parse(ctx, request.SQL)
+	return r, q, err
 }
 
 // plan takes a parsed query through resolve, bind and narrow. pinned has a ticket's specs, or is nil.
@@ -153,7 +162,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 			spec.Groups = pinned[i].Groups
 		}
 		spec = p.shortcuts.limitShape(spec, q, i, sources[i])
-		if specs[i], err = narrow(ctx, p.engine, sources[i], spec); err != nil {
+		if specs[i], err = r.narrow(ctx, sources[i], spec); err != nil {
 			return nil, err
 		}
 	}
@@ -172,8 +181,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 // is bound to them. A parameter that takes any type is described as text.
 func (p *Planner) Describe(ctx context.Context, request Request) (result, parameters *arrow.Schema, err error) {
 	defer fault.Recover(&err)
-	r := p.newResolver(request, time.Now())
-	q, err := r.parse(ctx, request.SQL)
+	r, q, err := p.begin(ctx, request, time.Now())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -193,5 +201,5 @@ func (p *Planner) describe(ctx context.Context, r resolver, q query) (result, pa
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.binder.schemas(ctx, q, sources)
+	return p.binder.schemas(ctx, q.in(r.session), sources)
 }

@@ -9,6 +9,7 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/javazone"
 	"hudiflight/internal/parallel"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/source"
@@ -22,6 +23,7 @@ import (
 type resolver struct {
 	names   namespace
 	dialect Dialect
+	zone    *time.Location
 	session duckdb.Session
 	pinner  *source.Pinner
 	// planner plans the queries that are arguments, which nest depth deep here.
@@ -29,17 +31,24 @@ type resolver struct {
 	depth   int
 }
 
-func (p *Planner) newResolver(request Request, now time.Time) resolver {
+func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) {
+	zone, err := javazone.Parse(request.TimeZone)
+	if err != nil {
+		return resolver{}, err
+	}
 	allowed := request.Allowed
 	if allowed == nil {
 		allowed = func(catalog.Name) bool { return true }
 	}
 	schema := cmp.Or(request.Schema, catalog.DefaultSchema)
-	return resolver{
-		names: namespace{p.tables, schema, allowed}, dialect: request.Dialect,
-		session: duckdb.Session{Now: now, Schema: schema, TimeZone: request.TimeZone, User: request.User},
-		pinner:  source.NewPinner(p.shared), planner: p,
+	session := duckdb.Session{Now: now, Schema: schema, User: request.User}
+	if zone != time.UTC {
+		session.TimeZone = zone.String()
 	}
+	return resolver{
+		names: namespace{p.tables, schema, allowed}, dialect: request.Dialect, zone: zone, session: session,
+		pinner: source.NewPinner(p.shared), planner: p,
+	}, nil
 }
 
 // resolve returns a source for each reference. While the parameters have no values, the
@@ -109,7 +118,7 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 		at, err := r.evaluate(ctx, *reference.At, q)
 		if err != nil {
 			return nil, err
-		} else if target.AsOf = at.Value; at.Value == "" && !at.Unknown {
+		} else if target.AsOf = r.withZone(at.Value); at.Value == "" && !at.Unknown {
 			return nil, served.Error(fault.Invalid("the time to read it at is null or empty"))
 		}
 	}
@@ -130,6 +139,11 @@ func (r resolver) function(ctx context.Context, reference syntax.Reference, q qu
 	call := tablefunc.Call{Pinner: r.pinner, Now: r.session.Now, ScansOf: r.scansOf}
 	if call.Arguments, err = function.Match(arguments); err != nil {
 		return nil, err
+	}
+	for _, name := range []string{"start", "end", "checkpoint"} {
+		if text, given := call.Arguments[name]; given {
+			call.Arguments[name] = r.withZone(text)
+		}
 	}
 	if name := call.Arguments["table"]; name != "" {
 		if call.Table, err = r.names.findByText(ctx, name); err != nil {

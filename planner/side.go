@@ -135,7 +135,9 @@ func (r *sideReader) scan(ctx context.Context, read sideRead, use func([]arrow.A
 		return readColumns(ctx, files, columns, use)
 	}
 	sql := "SELECT " + strings.Join(expressions, ", ") + " FROM " + duckdb.InputSQL(0) + " WHERE " + strings.Join(append(conditions, "true"), " AND ")
-	for batch, err := range r.planner.engine.Run(ctx, duckdb.Query{SQL: sql, Inputs: []duckdb.Input{{Schema: schema, Open: files.Open}}, AnyOrder: true}) {
+	for batch, err := range r.planner.engine.Run(ctx, duckdb.Query{
+		SQL: sql, Inputs: []duckdb.Input{{Schema: schema, Open: files.Open}}, Session: duckdb.Session{TimeZone: r.session.TimeZone}, AnyOrder: true,
+	}) {
 		if err == nil {
 			err = use(batch.Columns())
 		}

@@ -99,9 +99,9 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return nil, fault.Invalid("the ticket is not one of this release: %w", err)
 	}
-	request := Request{Schema: decoded.Schema, Dialect: decoded.Dialect, TimeZone: decoded.TimeZone, User: decoded.User, Allowed: allowed}
-	r := p.newResolver(request, decoded.Now)
-	q, err := r.parse(ctx, decoded.Query.SQL)
+	r, q, err := p.begin(ctx, Request{
+		SQL: decoded.Query.SQL, Schema: decoded.Schema, Dialect: decoded.Dialect, TimeZone: decoded.TimeZone, User: decoded.User, Allowed: allowed,
+	}, decoded.Now)
 	if err != nil {
 		return nil, err
 	} else if len(decoded.Scans) != len(q.References) {

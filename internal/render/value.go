@@ -59,11 +59,11 @@ func formatValue(column arrow.Array, row int) (string, kind) {
 			return word, text
 		}
 		dataType := c.DataType().(*arrow.TimestampType)
-		moment := c.Value(row).ToTime(dataType.Unit).Format("2006-01-02T15:04:05.999999999")
+		moment, layout := c.Value(row).ToTime(dataType.Unit), "2006-01-02T15:04:05.999999999"
 		if dataType.TimeZone != "" {
-			moment += "Z"
+			moment, layout = inZoneOf(dataType, moment), time.RFC3339Nano
 		}
-		return moment, text
+		return moment.Format(layout), text
 	case *array.MonthDayNanoInterval:
 		span := c.Value(row)
 		return fmt.Sprintf("P%dM%dDT%sS", span.Months, span.Days, strconv.FormatFloat(time.Duration(span.Nanoseconds).Seconds(), 'f', -1, 64)), text
@@ -198,4 +198,14 @@ func EscapeControlsInLines(text string) string {
 		lines[i] = EscapeControls(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// inZoneOf leaves a moment in UTC where the column's zone is unknown, or has an offset with seconds, which RFC 3339 cannot write.
+func inZoneOf(column *arrow.TimestampType, moment time.Time) time.Time {
+	if zone, err := column.GetZone(); err == nil {
+		if _, offset := moment.In(zone).Zone(); offset%60 == 0 {
+			return moment.In(zone)
+		}
+	}
+	return moment
 }

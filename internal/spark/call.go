@@ -55,6 +55,14 @@ func Call(function string, column arrow.DataType, constants []filter.Value) (cal
 	return filter.Call(function, args...), true
 }
 
+// ReadsZone reports whether the value of a function of a column may depend on the session's time zone.
+// An index serves such a call only in UTC.
+func ReadsZone(function string, column arrow.DataType) bool {
+	stamp, _ := column.(*arrow.TimestampType)
+	return stamp != nil && stamp.TimeZone != "" ||
+		slices.Contains([]string{"hour", "date_format", "from_unixtime", "unix_timestamp", "to_date", "to_timestamp"}, strings.ToLower(function))
+}
+
 // aliases map other names of a function to Spark's. DuckDB's date_add is a macro for "+".
 var aliases = map[string]string{
 	"+": "date_add", "dateadd": "date_add", "dayofmonth": "day", "lcase": "lower", "ucase": "upper", "substr": "substring",

@@ -10,16 +10,17 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/filter"
+	"hudiflight/internal/javazone"
 )
 
-// A Function is one overload of a scalar function, in a session whose zone is UTC.
+// A Function is one overload of a scalar function.
 type Function struct {
 	Name   string
 	Args   []arrow.DataType
 	Result arrow.DataType
 	// Eval must not be given null arguments. As in Spark, text that is not a valid time gives null,
-	// and a bad pattern gives an error. It is safe for concurrent use.
-	Eval func([]filter.Value) (filter.Value, error)
+	// and a bad pattern gives an error. zone is the session's. It is safe for concurrent use.
+	Eval func(args []filter.Value, zone *time.Location) (filter.Value, error)
 }
 
 // Functions are the overloads that DuckDB lacks, some of them of functions that it has. DuckDB's
@@ -41,17 +42,17 @@ var (
 	local   = &arrow.TimestampType{Unit: arrow.Microsecond}
 )
 
-// Every function reads a time from its arguments and writes it in another form.
+// Every function reads a time from its arguments, and writes what that time's own clock shows in another form.
 type (
-	timeReader func(args []filter.Value) (t time.Time, ok bool, err error)
+	timeReader func(args []filter.Value, zone *time.Location) (t time.Time, ok bool, err error)
 	timeWriter func(t time.Time, args []filter.Value) (filter.Value, error)
 )
 
 func overloads() []Function {
 	var all []Function
 	add := func(name string, read timeReader, write timeWriter, result arrow.DataType, args ...arrow.DataType) {
-		all = append(all, Function{name, args, result, func(args []filter.Value) (filter.Value, error) {
-			t, ok, err := read(args)
+		all = append(all, Function{name, args, result, func(args []filter.Value, zone *time.Location) (filter.Value, error) {
+			t, ok, err := read(args, zone)
 			if !ok {
 				return filter.Value{}, err
 			}
@@ -66,10 +67,10 @@ func overloads() []Function {
 		add("date_format", readStored(from), writeText, text, from, text)
 		add("unix_timestamp", readStored(from), writeSeconds, long, from)
 		add("unix_timestamp", readStored(from), writeSeconds, long, from, text)
-		add("to_date", readStored(from), writeDate, date, from)
+		add("to_date", readClock(from), writeDate, date, from)
 		add("to_timestamp", readStored(from), writeTimestamp, zoned, from)
-		add("dateadd", readStored(from), writeShiftedDate(+1), date, from, integer)
-		add("date_sub", readStored(from), writeShiftedDate(-1), date, from, integer)
+		add("dateadd", readClock(from), writeShiftedDate(+1), date, from, integer)
+		add("date_sub", readClock(from), writeShiftedDate(-1), date, from, integer)
 	}
 	add("date_format", readLoose(castTimestamp), writeText, text, text, text)
 	add("unix_timestamp", readText, writeSeconds, long, text)
@@ -87,7 +88,7 @@ func overloads() []Function {
 	return all
 }
 
-func readSeconds(args []filter.Value) (time.Time, bool, error) {
+func readSeconds(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
 	seconds := intOf(args[0])
 	if fractional, ok := args[0].Any().(float64); ok { // As in from_unixtime(millis / 1000).
 		if math.IsNaN(fractional) || math.Abs(fractional) >= math.MaxInt64 {
@@ -95,27 +96,43 @@ func readSeconds(args []filter.Value) (time.Time, bool, error) {
 		}
 		seconds = int64(fractional)
 	}
-	return time.UnixMicro(seconds * 1e6).UTC(), true, nil // Overflows as in Spark.
+	return time.UnixMicro(seconds * 1e6).In(zone), true, nil // Overflows as in Spark.
 }
 
+// readStored reads an instant. A date or a time without a zone is one in the session's.
 func readStored(from arrow.DataType) timeReader {
-	return func(args []filter.Value) (time.Time, bool, error) {
-		if from.ID() == arrow.DATE32 {
-			return time.Unix(intOf(args[0])*secondsPerDay, 0).UTC(), true, nil
-		}
-		return time.UnixMicro(intOf(args[0])).UTC(), true, nil
+	read := readClock(from)
+	if from == zoned {
+		return read
+	}
+	return func(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
+		wall, ok, err := read(args, zone)
+		return javazone.At(wall, zone), ok, err
 	}
 }
 
-func readLoose(cast func(string) (time.Time, bool)) timeReader {
-	return func(args []filter.Value) (time.Time, bool, error) {
-		t, ok := cast(textOf(args[0]))
+// readClock is for the functions that need only the day, and so leave a date or a time without a zone as it is.
+func readClock(from arrow.DataType) timeReader {
+	return func(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
+		switch from {
+		case date:
+			return time.Unix(intOf(args[0])*secondsPerDay, 0).UTC(), true, nil
+		case local:
+			zone = time.UTC
+		}
+		return time.UnixMicro(intOf(args[0])).In(zone), true, nil
+	}
+}
+
+func readLoose(cast func(string, *time.Location) (time.Time, bool)) timeReader {
+	return func(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
+		t, ok := cast(textOf(args[0]), zone)
 		return t, ok, nil
 	}
 }
 
-func readText(args []filter.Value) (time.Time, bool, error) {
-	return parse(patternOf(args), textOf(args[0]))
+func readText(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
+	return parse(patternOf(args), textOf(args[0]), zone)
 }
 
 func writeText(t time.Time, args []filter.Value) (filter.Value, error) {
@@ -145,7 +162,10 @@ func writePart[T ~int](part func(time.Time) T) timeWriter {
 	return func(t time.Time, _ []filter.Value) (filter.Value, error) { return filter.Int(int64(part(t))), nil }
 }
 
-func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / secondsPerDay }
+func dayOf(t time.Time) int64 {
+	_, offset := t.Zone()
+	return t.Add(time.Duration(offset)*time.Second).Truncate(24*time.Hour).Unix() / secondsPerDay
+}
 
 func patternOf(args []filter.Value) string {
 	if len(args) > 1 {

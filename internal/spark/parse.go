@@ -20,10 +20,8 @@ type timeParts struct {
 	zone               *time.Location
 }
 
-var epoch = timeParts{year: 1970, month: 1, day: 1, zone: time.UTC}
-
-// time returns false for parts that name no time, such as 30 February.
-func (c timeParts) time() (time.Time, bool) {
+// in returns the time in a zone, or false for parts that name no time, such as 30 February.
+func (c timeParts) in(zone *time.Location) (time.Time, bool) {
 	if c.afternoon && c.hour < 12 {
 		c.hour += 12
 	}
@@ -35,11 +33,12 @@ func (c timeParts) time() (time.Time, bool) {
 	if !ok || c.zone == nil || day.Year() != c.year {
 		return time.Time{}, false
 	}
-	return time.Date(c.year, day.Month(), day.Day(), c.hour, c.minute, c.second, c.micros*1000, c.zone).UTC(), true
+	wall := time.Date(c.year, day.Month(), day.Day(), c.hour, c.minute, c.second, c.micros*1000, time.UTC)
+	return javazone.At(wall, c.zone).In(zone), true
 }
 
-// parse reads the whole of s by a pattern.
-func parse(pattern, s string) (time.Time, bool, error) {
+// parse reads the whole of s by a pattern. The result is in zone, as s is unless it names another.
+func parse(pattern, s string, zone *time.Location) (time.Time, bool, error) {
 	fields, err := split(make([]field, 0, 16), pattern)
 	if err != nil {
 		return time.Time{}, false, err
@@ -49,11 +48,11 @@ func parse(pattern, s string) (time.Time, bool, error) {
 			return time.Time{}, false, fault.Invalid("%q in the datetime pattern %q can format a time, but not parse one", f.letter, pattern)
 		}
 	}
-	c := epoch
+	c := timeParts{year: 1970, month: 1, day: 1, zone: zone}
 	if rest, ok := c.readAll(fields, s); !ok || rest != "" {
 		return time.Time{}, false, nil
 	}
-	t, ok := c.time()
+	t, ok := c.in(zone)
 	return t, ok, nil
 }
 
@@ -187,23 +186,30 @@ var (
 	looseOffset    = regexp.MustCompile(`^(?:UTC|GMT|UT)?([+-])(\d\d?)(?::?(\d\d?)(?::?(\d\d))?)?$`)
 )
 
-func castDate(s string) (time.Time, bool)      { return cast(looseDate, s) }
-func castTimestamp(s string) (time.Time, bool) { return cast(looseTimestamp, s) }
+func castDate(s string, _ *time.Location) (time.Time, bool) { return cast(looseDate, s, time.UTC) }
 
-func cast(form *regexp.Regexp, s string) (time.Time, bool) {
+func castTimestamp(s string, zone *time.Location) (time.Time, bool) {
+	return cast(looseTimestamp, s, zone)
+}
+
+func cast(form *regexp.Regexp, s string, zone *time.Location) (time.Time, bool) {
 	var part [9]string
 	if copy(part[:], form.FindStringSubmatch(strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }))) == 0 {
 		return time.Time{}, false
 	}
-	return timeParts{
+	parts := timeParts{
 		year: atoi(part[1]), month: atoi(cmp.Or(part[2], "1")), day: atoi(cmp.Or(part[3], "1")),
-		hour: atoi(part[4]), minute: atoi(part[5]), second: atoi(part[6]), micros: fraction(part[7]), zone: zoneOf(part[8]),
-	}.time()
+		hour: atoi(part[4]), minute: atoi(part[5]), second: atoi(part[6]), micros: fraction(part[7]), zone: zone,
+	}
+	if part[8] != "" {
+		parts.zone = zoneOf(part[8])
+	}
+	return parts.in(zone)
 }
 
 // zoneOf returns nil for an unknown zone.
 func zoneOf(name string) *time.Location {
-	if name == "" || name == "Z" || name == "UT" {
+	if name == "Z" || name == "UT" {
 		return time.UTC
 	} else if part := looseOffset.FindStringSubmatch(name); part != nil {
 		seconds := atoi(part[2])*3600 + atoi(part[3])*60 + atoi(part[4])

@@ -51,12 +51,14 @@ func split(fields []field, pattern string) ([]field, error) {
 	return fields, nil
 }
 
-// format formats a time, which must be in UTC, by a pattern.
+// format formats a time by a pattern.
 func format(pattern string, t time.Time) (string, error) {
 	fields, err := split(make([]field, 0, 16), pattern)
 	out := make([]byte, 0, 32)
 	for _, f := range fields {
-		if n, ok := f.number(t); ok {
+		if f.letter == 'z' && t.Location() != time.UTC {
+			return "", fault.Unsupported("z in the datetime pattern %q is not supported in the time zone %s; write VV or XXX", pattern, t.Location())
+		} else if n, ok := f.number(t); ok {
 			out = f.appendNumber(out, n)
 		} else {
 			out = append(out, f.words(t)...)
@@ -136,19 +138,35 @@ func (f field) words(t time.Time) string {
 	case 'S':
 		return fmt.Sprintf("%09d", t.Nanosecond())[:f.width]
 	case 'V':
-		return "UTC"
+		return t.Location().String()
 	case 'z':
 		return either("UTC", "Coordinated Universal Time")
-	case 'O':
-		return "GMT"
-	case 'X':
-		return "Z"
-	case 'x':
-		return [...]string{"+00", "+0000", "+00:00", "+0000", "+00:00"}[f.width-1]
-	case 'Z':
-		return [...]string{"+0000", "+0000", "+0000", "GMT", "Z"}[f.width-1]
+	case 'O', 'X', 'x', 'Z':
+		return f.offset(t)
 	}
 	return f.literal
+}
+
+// offset writes how far a time's zone is from UTC.
+func (f field) offset(t time.Time) string {
+	_, seconds := t.Zone()
+	width, localized := f.width, f.letter == 'O' || f.letter == 'Z' && f.width == 4
+	switch {
+	case localized && seconds == 0:
+		return "GMT"
+	case localized && width == 4:
+		return "GMT" + field{letter: 'x', width: 5}.offset(t)
+	case localized:
+		short := strings.TrimSuffix(field{letter: 'x', width: 5}.offset(t), ":00")
+		return "GMT" + short[:1] + strings.TrimPrefix(short[1:], "0")
+	case seconds == 0 && (f.letter == 'X' || f.letter == 'Z' && width == 5):
+		return "Z"
+	case f.letter == 'Z' && width < 5, width == 1 && seconds/60%60 != 0:
+		width = 2
+	case width >= 4 && seconds%60 == 0:
+		width -= 2
+	}
+	return t.Format([...]string{"-07", "-0700", "-07:00", "-070000", "-07:00:00"}[width-1])
 }
 
 func quarterOf(t time.Time) int { return (int(t.Month()) + 2) / 3 }

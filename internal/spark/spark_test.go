@@ -29,7 +29,7 @@ func eval(t *testing.T, name string, first arrow.DataType, args ...any) (filter.
 	t.Helper()
 	at := slices.IndexFunc(Functions, func(f Function) bool { return f.Name == name && f.Args[0] == first && len(f.Args) == len(args) })
 	require.GreaterOrEqual(t, at, 0, name)
-	return Functions[at].Eval(values(args...))
+	return Functions[at].Eval(values(args...), time.UTC)
 }
 
 func TestFunctions(t *testing.T) {

@@ -89,8 +89,8 @@ func within(first, last int64, widen func(filter.Range) filter.Range) func(filte
 func (s zoneMargin) text(pattern string) func(filter.Range) filter.Range {
 	next, sorts := stepOf(pattern)
 	return func(r filter.Range) filter.Range {
-		first, okFirst, _ := parse(pattern, textOf(r.Min))
-		last, okLast, _ := parse(pattern, textOf(r.Max))
+		first, okFirst, _ := parse(pattern, textOf(r.Min), time.UTC)
+		last, okLast, _ := parse(pattern, textOf(r.Max), time.UTC)
 		if !sorts || !okFirst || !okLast || first.Year() <= 1 || last.Year() >= 9998 {
 			return filter.Range{}
 		}

@@ -8,13 +8,16 @@ void inputBind(void *);
 void inputOpen(void *);
 void inputOpenCursor(void *);
 void inputFill(void *, void *);
+void scalarBind(void *);
 void scalarCall(void *, void *, void *);
+void *copyHandle(void *);
 void releaseHandle(void *);
 */
 import "C"
 
 import (
 	"runtime/cgo"
+	"time"
 	"unsafe"
 
 	capi "github.com/duckdb/duckdb-go-bindings"
@@ -26,7 +29,9 @@ var (
 	cInputOpen       = C.inputOpen
 	cInputOpenCursor = C.inputOpenCursor
 	cInputFill       = C.inputFill
+	cScalarBind      = C.scalarBind
 	cScalarCall      = C.scalarCall
+	cCopyHandle      = C.copyHandle
 	cReleaseHandle   = C.releaseHandle
 )
 
@@ -65,11 +70,23 @@ func inputFill(pointer, chunk unsafe.Pointer) {
 	}
 }
 
+//export scalarBind
+func scalarBind(pointer unsafe.Pointer) {
+	info := capi.BindInfo{Ptr: pointer}
+	zone, err := fromHandle[scalar](capi.ScalarFunctionBindGetExtraInfo(info)).timeZone(info)
+	if err != nil {
+		capi.ScalarFunctionBindSetError(info, err.Error())
+		return
+	}
+	capi.ScalarFunctionSetBindData(info, newHandle(zone), cReleaseHandle)
+	capi.ScalarFunctionSetBindDataCopy(info, cCopyHandle)
+}
+
 //export scalarCall
 func scalarCall(pointer, input, output unsafe.Pointer) {
 	info := capi.FunctionInfo{Ptr: pointer}
-	function := fromHandle[scalar](capi.ScalarFunctionGetExtraInfo(info))
-	if err := function.call(capi.DataChunk{Ptr: input}, capi.Vector{Ptr: output}); err != nil {
+	function, zone := fromHandle[scalar](capi.ScalarFunctionGetExtraInfo(info)), fromHandle[*time.Location](capi.ScalarFunctionGetBindData(info))
+	if err := function.call(capi.DataChunk{Ptr: input}, capi.Vector{Ptr: output}, zone); err != nil {
 		capi.ScalarFunctionSetError(info, err.Error())
 	}
 }
@@ -82,6 +99,9 @@ func newHandle(value any) unsafe.Pointer {
 }
 
 func fromHandle[T any](cell unsafe.Pointer) T { return (*cgo.Handle)(cell).Value().(T) }
+
+//export copyHandle
+func copyHandle(cell unsafe.Pointer) unsafe.Pointer { return newHandle(fromHandle[any](cell)) }
 
 //export releaseHandle
 func releaseHandle(cell unsafe.Pointer) {

@@ -52,8 +52,8 @@ func openDatabase(settings map[string]string, streamBytes int64, adjust func(*co
 		return nil, errors.New(message)
 	}
 	return db, db.use(context.Background(), Query{}, func(c *conn) error {
-		return errors.Join(c.limitAllocations(), db.registerInputs(c), registerSparkFunctions(c), c.exec(sessionSetUp), adjust(c),
-			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order', 'max_streaming_buffer_size']; SET lock_configuration = true"))
+		return errors.Join(c.limitAllocations(), db.registerInputs(c), db.registerSparkFunctions(c), c.exec(sessionSetUp), adjust(c),
+			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order', 'max_streaming_buffer_size', 'TimeZone']; SET lock_configuration = true"))
 	})
 }
 
@@ -77,7 +77,7 @@ func (db *database) use(ctx context.Context, query Query, work func(*conn) error
 		return err
 	}
 	inputCtx, stopInputs := context.WithCancel(ctx)
-	run := &execution{ctx: inputCtx, inputs: query.Inputs, dictionaries: takesDictionaries(query.SQL)}
+	run := &execution{ctx: inputCtx, timeZone: query.Session.TimeZone, inputs: query.Inputs, dictionaries: takesDictionaries(query.SQL)}
 	db.inUse.Store(c.id, run)
 	stopWatching := c.interruptWhenDone(ctx)
 	reusable := false

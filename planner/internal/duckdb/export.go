@@ -106,6 +106,8 @@ func plainType(t arrow.DataType) arrow.DataType {
 	switch t := t.(type) {
 	case arrow.ExtensionType:
 		return plainType(t.StorageType())
+	case *arrow.TimestampType:
+		return &arrow.TimestampType{Unit: t.Unit, TimeZone: arrowZone(t.TimeZone)}
 	case *arrow.MapType:
 		return arrow.MapOf(plainType(t.KeyType()), plainType(t.ItemType()))
 	case *arrow.ListType:

@@ -81,8 +81,9 @@ func (db *database) registerInputs(c *conn) error {
 
 // An execution is what a connection's callbacks share.
 type execution struct {
-	ctx    context.Context
-	inputs []Input
+	ctx      context.Context
+	timeZone string
+	inputs   []Input
 	// dictionaries is whether inputs may come as those: see takesDictionaries.
 	dictionaries bool
 	// failure is the first error of an input. DuckDB passes on only the text, which would lose its class.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -13,16 +14,20 @@ import (
 	"hudiflight/filter"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/javazone"
 	"hudiflight/internal/spark"
 )
 
 // A scalar is one of Spark's functions. Unlike a macro, it is still there in
 // the plan for an expression index to recognise.
-type scalar spark.Function
+type scalar struct {
+	spark.Function
+	db *database
+}
 
-func registerSparkFunctions(c *conn) error {
+func (db *database) registerSparkFunctions(c *conn) error {
 	for _, function := range spark.Functions {
-		if err := scalar(function).register(c); err != nil {
+		if err := (scalar{function, db}).register(c); err != nil {
 			return fmt.Errorf("registering %s: %w", function.Name, err)
 		}
 	}
@@ -34,6 +39,7 @@ func (s scalar) register(c *conn) error {
 	defer capi.DestroyScalarFunction(&function)
 	capi.ScalarFunctionSetName(function, s.Name)
 	capi.ScalarFunctionSetExtraInfo(function, newHandle(s), cReleaseHandle)
+	capi.ScalarFunctionSetBind(function, cScalarBind)
 	capi.ScalarFunctionSetFunction(function, cScalarCall)
 	err := withType(s.Result, func(t capi.LogicalType) { capi.ScalarFunctionSetReturnType(function, t) })
 	for _, argument := range s.Args {
@@ -45,7 +51,18 @@ func (s scalar) register(c *conn) error {
 	return err
 }
 
-func (s scalar) call(input capi.DataChunk, output capi.Vector) (err error) {
+// timeZone returns that of the query in which a call is being bound.
+func (s scalar) timeZone(info capi.BindInfo) (*time.Location, error) {
+	var client capi.ClientContext
+	capi.ScalarFunctionGetClientContext(info, &client)
+	inUse, ok := s.db.inUse.Load(connectionID(client))
+	if !ok {
+		return nil, errors.New("a function is bound outside a query")
+	}
+	return javazone.Parse(inUse.(*execution).timeZone)
+}
+
+func (s scalar) call(input capi.DataChunk, output capi.Vector, zone *time.Location) (err error) {
 	defer fault.Recover(&err)
 	rows := int(capi.DataChunkGetSize(input))
 	columns := make([][]filter.Value, len(s.Args))
@@ -61,7 +78,7 @@ func (s scalar) call(input capi.DataChunk, output capi.Vector) (err error) {
 		}
 		var result filter.Value
 		if !slices.ContainsFunc(arguments, filter.Value.IsNull) {
-			if result, err = s.Eval(arguments); err != nil {
+			if result, err = s.Eval(arguments, zone); err != nil {
 				return fmt.Errorf("%s: %w", s.Name, err)
 			}
 		}

@@ -112,8 +112,10 @@ func (w *writer) constant(e expression) string {
 		return ""
 	case id == "DATE":
 		return fmt.Sprintf("DATE '1970-01-01' + (%d)", value)
-	case id == "TIMESTAMP" || id == timestampTZ:
+	case id == "TIMESTAMP":
 		return fmt.Sprintf("make_timestamp(%d)", value)
+	case id == timestampTZ:
+		return fmt.Sprintf("make_timestamptz(%d)", value)
 	case id == "DECIMAL" || id == "HUGEINT":
 		return sqltext.Text(value.(decimal128.Num).ToString(e.Value.Type.Info.Scale))
 	default:

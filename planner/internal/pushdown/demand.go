@@ -39,6 +39,7 @@ func (l *Logical) links() [][]Link {
 			o, ok := operand{Term: filter.Term{Column: column.Name}}, true
 			if d.cast.ID != "" {
 				o, ok = castOperand(column, d.cast)
+				ok = ok && (l.inUTC || !o.readsZone)
 			}
 			if ok && !slices.ContainsFunc(d.sides, func(s Side) bool { return s.Table == table && !s.Aggregates }) {
 				links[table] = append(links[table], Link{Sides: d.sides, Exact: d.exact, operand: o, op: d.op, orNull: d.orNull})

@@ -18,6 +18,8 @@ type operand struct {
 	// From a date to a timestamp, for example, it is the microseconds of a day.
 	scale   *big.Rat
 	decimal bool // the column's values are decimals
+	// readsZone is set if the operand's value depends on the session's time zone. Its filters are those of UTC.
+	readsZone bool
 }
 
 // castOperand accepts the casts that cannot fail and do not round.
@@ -39,8 +41,9 @@ func castOperand(column arrow.Field, to sqlType) (operand, bool) {
 	case *arrow.Float32Type:
 		ok = to.ID == "DOUBLE"
 	case *arrow.Date32Type:
-		ok, o.scale = toTimestamp, big.NewRat(microsPerDay, 1)
-	case *arrow.TimestampType: // The session's zone is UTC.
+		ok, o.scale, o.readsZone = toTimestamp, big.NewRat(microsPerDay, 1), to.ID == timestampTZ
+	case *arrow.TimestampType:
+		o.readsZone = (from.TimeZone != "") != (to.ID == timestampTZ)
 		if ok = toTimestamp || to.ID == "DATE"; !toTimestamp {
 			o.scale = big.NewRat(1, microsPerDay)
 		}

@@ -93,10 +93,12 @@ type Logical struct {
 	root    *operator
 	names   []string
 	schemas []*arrow.Schema
+	inUTC   bool
 }
 
 // Parse reads a plan in JSON, in which each [Table] has one of the given names and schemas.
-func Parse(text string, names []string, schemas []*arrow.Schema) (*Logical, error) {
+// inUTC tells whether that is the session's time zone.
+func Parse(text string, names []string, schemas []*arrow.Schema, inUTC bool) (*Logical, error) {
 	var parsed struct {
 		Plans   []*operator `json:"plans"`
 		Message string      `json:"error_message"`
@@ -107,7 +109,7 @@ func Parse(text string, names []string, schemas []*arrow.Schema) (*Logical, erro
 		return nil, errors.New(parsed.Message)
 	}
 	// A table that is not scanned gets no rows, so be sure that no scan is overlooked.
-	plan, all := &Logical{parsed.Plans[0], names, schemas}, 0
+	plan, all := &Logical{parsed.Plans[0], names, schemas, inUTC}, 0
 	for _, name := range names {
 		all += strings.Count(text, `"table":"`+name+`"`)
 	}
@@ -184,7 +186,7 @@ func (r *planReader) useOf(above *operator, columns []arrow.Field) Scan {
 	var all filter.And
 	for _, e := range above.Expressions {
 		e = e.withoutCase().bind(r.parameters)
-		part, exact := translator(columns).translate(e, false)
+		part, exact := translator{columns, r.inUTC}.translate(e, false)
 		if part != nil {
 			all = append(all, part)
 		}

@@ -84,7 +84,7 @@ func (r *planReader) shapeOf(above []*operator, columns []arrow.Field) Shape {
 	}
 	var conditions []origin
 	for _, e := range filters {
-		if _, exact := translator(columns).translate(e.withoutCase().bind(r.parameters), false); !exact {
+		if _, exact := (translator{columns, r.inUTC}).translate(e.withoutCase().bind(r.parameters), false); !exact {
 			conditions = append(conditions, r.originOf(e, origins))
 		}
 	}

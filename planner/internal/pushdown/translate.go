@@ -15,8 +15,12 @@ var comparisons = map[string]filter.Op{
 	"COMPARE_GREATERTHAN": filter.Greater, "COMPARE_GREATERTHANOREQUALTO": filter.GreaterOrEqual,
 }
 
-// A translator turns DuckDB's expressions into filters. It holds the columns, to which an expression refers by index.
-type translator []arrow.Field
+// A translator turns DuckDB's expressions into filters.
+type translator struct {
+	// columns are what an expression refers to by index.
+	columns []arrow.Field
+	inUTC   bool
+}
 
 // translate returns a filter that holds wherever e is true or, if negated, false.
 // If it is exact, it holds nowhere else.
@@ -47,6 +51,8 @@ func (t translator) translate(e expression, negated bool) (f filter.Expr, exact 
 	f, of, ok := t.leaf(e)
 	if !ok {
 		return nil, false
+	} else if of.readsZone && !t.inUTC {
+		return of.inAnyZone(e, negated), false
 	}
 	if negated {
 		f = filter.Not(f)
@@ -77,7 +83,7 @@ func (t translator) join(parts []expression, all, negated bool) (_ filter.Expr, 
 
 // likePrefix returns the filter for what comes before the first wildcard of a LIKE, or nil.
 func (t translator) likePrefix(like expression) filter.Expr {
-	column, isColumn := like.Children[0].column(t)
+	column, isColumn := like.Children[0].column(t.columns)
 	pattern, _ := like.Children[1].value().Any().(string)
 	if end := strings.IndexAny(pattern, "%_"); isColumn && end > 0 && like.Children[0].Result.Info.Collation == "" {
 		return filter.HasPrefix(filter.Term{Column: column.Name}, pattern[:end])
@@ -110,12 +116,12 @@ func hasNull(constants []expression) bool {
 
 // leaf returns a filter that is true, false and unknown for the same rows as e is.
 // The nulls of an IN list are left to the caller.
-func (t translator) leaf(e expression) (_ filter.Expr, _ filter.Term, ok bool) {
-	if column, ok := e.column(t); ok {
+func (t translator) leaf(e expression) (_ filter.Expr, _ operand, ok bool) {
+	if column, ok := e.column(t.columns); ok {
 		term := filter.Term{Column: column.Name}
-		return filter.Comparison{Term: term, Op: filter.Equal, Value: filter.Bool(true)}, term, column.Type.ID() == arrow.BOOL
+		return filter.Comparison{Term: term, Op: filter.Equal, Value: filter.Bool(true)}, operand{Term: term}, column.Type.ID() == arrow.BOOL
 	} else if len(e.Children) == 0 {
-		return nil, filter.Term{}, false
+		return nil, operand{}, false
 	}
 	op, compares := comparisons[e.Type]
 	subject, constants := e.Children[0], e.Children[1:]
@@ -143,17 +149,17 @@ func (t translator) leaf(e expression) (_ filter.Expr, _ filter.Term, ok bool) {
 	default:
 		ok = false
 	}
-	return f, o.Term, ok
+	return f, o, ok
 }
 
 // operand recognises a column, a cast of one, and a function of one that an index may know.
 func (t translator) operand(e expression) (operand, bool) {
-	if column, ok := e.column(t); ok {
+	if column, ok := e.column(t.columns); ok {
 		return operand{Term: filter.Term{Column: column.Name}}, true
 	} else if len(e.Children) == 0 {
 		return operand{}, false
 	}
-	column, ok := e.Children[0].column(t)
+	column, ok := e.Children[0].column(t.columns)
 	if !ok {
 		return operand{}, false
 	} else if e.Type == castType {
@@ -166,5 +172,5 @@ func (t translator) operand(e expression) (operand, bool) {
 		}
 	}
 	call, ok := spark.Call(e.function(), column.Type, constants)
-	return operand{Term: filter.Term{Column: column.Name, Call: call}}, ok
+	return operand{Term: filter.Term{Column: column.Name, Call: call}, readsZone: spark.ReadsZone(e.function(), column.Type)}, ok
 }

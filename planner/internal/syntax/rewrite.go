@@ -5,12 +5,14 @@ import (
 	"slices"
 )
 
-// sessionFunctions can all be written without brackets too.
-var sessionFunctions = []string{
-	"now", "today", "ago", "age", "transaction_timestamp", "get_current_timestamp", "get_current_time", "current_localtime",
-	"current_localtimestamp", "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp",
-	"current_schema", "current_schemas",
-}
+// The functions that read the session. Many can be written without brackets too.
+var (
+	clockFunctions = []string{
+		"now", "today", "ago", "age", "transaction_timestamp", "get_current_timestamp", "get_current_time", "current_localtime",
+		"current_localtimestamp", "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp",
+	}
+	nameFunctions = []string{"current_schema", "current_schemas", "current_user", "current_role", "session_user", "user"}
+)
 
 // Rewrite turns a tree, which it uses up, into a statement.
 func Rewrite(ctx context.Context, tree *Tree, grammar Grammar) (*Statement, error) {
@@ -73,7 +75,8 @@ func (r *rewriter) statement(ctx context.Context, query node) (_ *Statement, err
 				columns = append(columns, n)
 			}
 		}
-		s.UsesSession = s.UsesSession || slices.Contains(sessionFunctions, fold(name))
+		s.UsesClock = s.UsesClock || slices.Contains(clockFunctions, fold(name))
+		s.UsesNames = s.UsesNames || slices.Contains(nameFunctions, fold(name))
 		s.Sorts = s.Sorts || n.text("type") == "ORDER_MODIFIER" && len(n.children("orders")) > 0
 		wrapLongOrs(n, ctes)
 		if n.isReference(ctes) {

@@ -15,8 +15,8 @@ type Statement struct {
 	Parameters []string
 	// Explain is the EXPLAIN, with its options, that the query came with. [Statement.SQL] leaves it out.
 	Explain string
-	// UsesSession reports a use of now(), current_schema() or their kin.
-	UsesSession bool
+	// UsesClock reports a use of now() or its kin, and UsesNames one of current_schema, current_user or theirs.
+	UsesClock, UsesNames bool
 	// Sorts reports an ORDER BY, also in a subquery or a CTE.
 	Sorts bool
 
