@@ -47,7 +47,7 @@ func (d *Dialect) UnmarshalText(name []byte) (err error) {
 // parse reads a statement that the user wrote, and so is in the request's dialect.
 func (r resolver) parse(ctx context.Context, sql string) (query, error) {
 	if r.dialect == Spark {
-		return query{}, fault.Unsupported("this build cannot translate Spark's dialect; use duckdb")
+		return r.planner.parser.parseSpark(sql)
 	}
 	return r.planner.parser.parse(ctx, sql)
 }

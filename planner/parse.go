@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"hudiflight/internal/cache"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/syntax"
@@ -18,6 +20,11 @@ type query struct {
 	parameters, constants []value
 	// repeated reports that the statement came from the cache.
 	repeated bool
+	// spark is set for a query in that dialect until it is resolved. rewritten is set from then on, and for one with views.
+	spark     *sparkQuery
+	rewritten *rewriting
+	// parameterFields describes the parameters of a translation, in which they no longer are any.
+	parameterFields []arrow.Field
 	// session is set once the query is being bound: see [query.in].
 	session duckdb.Session
 }

@@ -32,6 +32,8 @@ import (
 // planCacheBytes holds parsed and bound statements, never results.
 const planCacheBytes = 32 << 20
 
+const defaultStatementBytes = 1 << 20
+
 // Options are a planner's limits. Zero values stand for the defaults.
 type Options struct {
 	// Memory is what DuckDB may use for all queries together, in bytes. Beyond it
@@ -69,7 +71,7 @@ func New(tables *catalog.Catalog, options Options) (*Planner, error) {
 		return nil, err
 	}
 	plans, log := cache.New(planCacheBytes), cmp.Or(options.Log, slog.Default())
-	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, 1<<20), Nesting: cmp.Or(options.MaxNesting, 500)}
+	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, defaultStatementBytes), Nesting: cmp.Or(options.MaxNesting, 500)}
 	return &Planner{
 		tables: tables, engine: engine, parser: parser{engine, plans, limits}, binder: binder{engine, plans, log},
 		shared: &source.Shared{
@@ -123,6 +125,8 @@ func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error
 	}
 	if q.parameters, err = parameterValues(q.Parameters, request.Parameters); err != nil {
 		return nil, err
+	} else if q.spark != nil {
+		q.spark.bound, _ = parameterColumns(q.Parameters, request.Parameters) // It has just succeeded.
 	}
 	return p.plan(ctx, r, q, nil)
 }
@@ -142,7 +146,7 @@ func (p *Planner) plan(ctx context.Context, r resolver, q query, pinned []source
 	if len(q.parameters) != len(q.Parameters) {
 		return nil, wrongParameterCount(len(q.Parameters), len(q.parameters))
 	}
-	sources, err := r.resolve(ctx, q, pinned)
+	q, sources, err := r.resolve(ctx, q, pinned)
 	if err != nil {
 		return nil, err
 	}
@@ -155,6 +159,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 	if err != nil {
 		return nil, err
 	}
+	bound.schema = q.named(bound.schema)
 	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, session: r.session, binding: bound, sources: sources, pinned: pinned}
 	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
@@ -197,9 +202,12 @@ func (p *Planner) Describe(ctx context.Context, request Request) (result, parame
 }
 
 func (p *Planner) describe(ctx context.Context, r resolver, q query) (result, parameters *arrow.Schema, err error) {
-	sources, err := r.resolve(ctx, q, nil)
+	q, sources, err := r.resolve(ctx, q, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.binder.schemas(ctx, q.in(r.session), sources)
+	if result, parameters, err = p.binder.schemas(ctx, q.in(r.session), sources); q.parameterFields != nil {
+		parameters = arrow.NewSchema(q.parameterFields, nil)
+	}
+	return q.named(result), parameters, err
 }

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -51,15 +52,33 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 	}, nil
 }
 
-// resolve returns a source for each reference. While the parameters have no values, the
-// sources are good only for their schemas. pinned has a ticket's specs, or is nil.
-func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec) (sources []source.Source, err error) {
+// resolve returns the query in DuckDB's dialect and without views, and a source for each of its references. While the
+// parameters have no values, the sources are good only for their schemas. pinned has a ticket's specs, or is nil.
+func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec) (_ query, _ []source.Source, err error) {
+	if q.spark != nil {
+		if q, err = r.translate(ctx, q); err != nil {
+			return q, nil, err
+		}
+	}
+	sources, views, err := r.references(ctx, q, pinned)
+	if err != nil || views == nil {
+		return q, sources, err
+	} else if q.rewritten != nil {
+		return q, nil, fault.NotFound("a table became a view while the query was planned; run it again")
+	} else if q, err = r.expandViews(ctx, q, views); err != nil {
+		return q, nil, err
+	}
+	return r.resolve(ctx, q, pinned)
+}
+
+// references returns a source for each reference, but for those that name views.
+func (r resolver) references(ctx context.Context, q query, pinned []source.ScanSpec) (sources []source.Source, views map[int]*catalog.Table, err error) {
 	// A ticket, a time or a function's argument may name a commit that a stale timeline lacks.
 	if pinned != nil || slices.ContainsFunc(q.References, func(r syntax.Reference) bool { return r.Function != "" || r.At != nil }) {
 		r.pinner.RequireCurrent()
 	}
 	if err := r.listRemoteTimelines(ctx, q.References); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	sources = make([]source.Source, len(q.References))
 	for i, reference := range q.References {
@@ -71,11 +90,16 @@ func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec
 		default:
 			sources[i], err = r.table(ctx, reference, q)
 		}
-		if err != nil {
-			return nil, err
+		if named, ok := errors.AsType[viewError](err); ok {
+			if views == nil {
+				views = map[int]*catalog.Table{}
+			}
+			views[i] = named.view
+		} else if err != nil {
+			return nil, nil, err
 		}
 	}
-	return sources, nil
+	return sources, views, nil
 }
 
 // listRemoteTimelines pins the named tables that are on object stores all at once, in one round trip.
@@ -112,6 +136,10 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))
 	if err != nil {
 		return nil, err
+	} else if served.View != nil && reference.At != nil {
+		return nil, fault.Invalid("%s is a view, which has no past; travel in time on a table that it reads", served.Name)
+	} else if served.View != nil {
+		return nil, viewError{served}
 	}
 	target := source.Target{ByName: true, BaseOnly: served.ReadOptimized}
 	if reference.At != nil {

@@ -31,14 +31,20 @@ type part struct {
 type partQuery struct {
 	SQL        string  `json:"text"`
 	Parameters []value `json:"parameters,omitempty"`
+	// A query that was rewritten has its text in Written, so that a release which knows no rewriting finds none.
+	Written   string     `json:"written,omitempty"`
+	Rewritten *rewriting `json:"rewritten,omitempty"`
 }
 
 // Split returns between 1 and n parts of about equal size, whose rows together
 // are the plan's. Only a query that handles each row of one table alone has several.
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 	whole := part{
-		Query: partQuery{p.query.sql, p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now,
+		Query: partQuery{SQL: p.query.sql, Parameters: p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now,
 		Dialect: p.dialect, TimeZone: p.session.TimeZone, User: p.session.User,
+	}
+	if p.query.rewritten != nil {
+		whole.Query.SQL, whole.Query.Written, whole.Query.Rewritten = "", p.query.sql, p.query.rewritten
 	}
 	for i, each := range p.sources {
 		spec := source.ScanSpec{Target: each.Spec().Target}
@@ -99,9 +105,16 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return nil, fault.Invalid("the ticket is not one of this release: %w", err)
 	}
-	r, q, err := p.begin(ctx, Request{
-		SQL: decoded.Query.SQL, Schema: decoded.Schema, Dialect: decoded.Dialect, TimeZone: decoded.TimeZone, User: decoded.User, Allowed: allowed,
-	}, decoded.Now)
+	r, err := p.newResolver(Request{Schema: decoded.Schema, Dialect: decoded.Dialect, TimeZone: decoded.TimeZone, User: decoded.User, Allowed: allowed}, decoded.Now)
+	if err != nil {
+		return nil, err
+	}
+	var q query
+	if decoded.Query.Rewritten != nil {
+		q, err = p.parser.parseRewritten(ctx, decoded.Query.Written, decoded.Query.Rewritten)
+	} else {
+		q, err = p.parser.parse(ctx, decoded.Query.SQL)
+	}
 	if err != nil {
 		return nil, err
 	} else if len(decoded.Scans) != len(q.References) {

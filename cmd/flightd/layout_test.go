@@ -19,6 +19,7 @@ var layers = strings.Fields(`
 	internal/server/console internal/server/session internal/server/admission internal/server/auth
 	planner planner/internal/tablefunc planner/internal/source planner/internal/*
 	planner/internal/dialect/internal/replay planner/internal/dialect/internal/functions planner/internal/dialect/internal/expr planner/internal/dialect/internal/types
+	planner/internal/dialect/internal/ast
 	. catalog internal/health cdc fileindex mdt reader reader/internal/* internal/recordkey table
 	internal/testlake internal/fuzztest internal/format/logfile/logtest
 	internal/format/parquet internal/format/orc internal/format/hfile internal/format/logfile internal/format/*

@@ -70,8 +70,16 @@ func NewPinner(shared *Shared) *Pinner { return &Pinner{shared: shared} }
 func NewEstimatingPinner(shared *Shared) *Pinner { return &Pinner{shared: shared, estimates: true} }
 
 // RequireCurrent has the query list its tables' timelines, whatever their
-// [table.Options.MaxStaleness]. Call it before anything is pinned.
-func (p *Pinner) RequireCurrent() { p.current.Store(true) }
+// [table.Options.MaxStaleness]. What was pinned before the first call is forgotten, and must not be used.
+func (p *Pinner) RequireCurrent() {
+	if !p.current.Swap(true) {
+		p.timelines.Clear()
+		p.tables.Clear()
+	}
+}
+
+// IsCurrent reports whether [Pinner.RequireCurrent] has been called.
+func (p *Pinner) IsCurrent() bool { return p.current.Load() }
 
 // Timeline returns a table's timeline as it was when the query first asked.
 func (p *Pinner) Timeline(ctx context.Context, served *catalog.Table) (*table.Timeline, error) {

@@ -1,0 +1,89 @@
+package dialect
+
+import (
+	"strings"
+
+	"hudiflight/planner/internal/dialect/internal/ast"
+	"hudiflight/planner/internal/dialect/internal/expr"
+	"hudiflight/planner/internal/dialect/internal/types"
+)
+
+func isSubquery(node ast.Expr) bool {
+	return is[*ast.Subquery](node) || is[*ast.Exists](node) || is[*ast.InQuery](node)
+}
+
+// subquery also returns the outer values that it uses, as Spark lists them in its name.
+func (s scope) subquery(q *ast.Query) (r result, correlations string, err error) {
+	inner := s.inner()
+	r, err = inner.query(q)
+	return r, "(" + expr.Texts(inner.outer.used) + ")", err
+}
+
+func (s scope) scalarSubquery(q *ast.Query) expr.Expr {
+	r, correlations, err := s.subquery(q)
+	if err != nil {
+		return expr.Failed(err)
+	} else if len(r.columns) != 1 {
+		return expr.Invalid("a subquery that is a value must have one column, not %d", len(r.columns))
+	}
+	return expr.Column("("+r.sql+")", "", r.columns[0].value.Type).Named("scalarsubquery" + correlations)
+}
+
+func (s scope) exists(q *ast.Query) expr.Expr {
+	r, correlations, err := s.subquery(q)
+	if err != nil {
+		return expr.Failed(err)
+	}
+	return expr.Column("(EXISTS ("+r.sql+"))", "", types.Boolean).Named("exists" + correlations)
+}
+
+// inSubquery never gives NULL, as Spark's does not. Where SQL has NULL, IN is false and NOT IN is false too.
+// A filter cannot tell that from NULL, so it keeps the plain form, of which DuckDB makes a semi join.
+func (s scope) inSubquery(n *ast.InQuery, as use) expr.Expr {
+	r, correlations, err := s.subquery(n.Query)
+	if err != nil {
+		return expr.Failed(err)
+	}
+	nodes := []ast.Expr{n.Value}
+	if row, ok := n.Value.(*ast.Row); ok && len(r.columns) > 1 {
+		nodes = row.Operands()
+	}
+	if len(nodes) != len(r.columns) {
+		return expr.Invalid("IN has %d values before it, and a subquery of %d columns", len(nodes), len(r.columns))
+	}
+	values, common := make([]expr.Expr, len(nodes)), make([]types.Type, len(nodes))
+	for i, node := range nodes {
+		s.parameters.suggest(node, r.columns[i].value.Type)
+		values[i] = s.env.Unify("IN", s.expression(node), r.columns[i].value)[0]
+		common[i] = values[i].Type
+	}
+	if err := firstError(values...); err != nil {
+		return expr.Failed(err)
+	} else if r, err = s.converted(r, common); err != nil {
+		return expr.Failed(err)
+	}
+	test := expr.Column("("+values[0].SQL+" IN ("+r.sql+"))", "", types.Boolean).From(values...)
+	if len(values) > 1 || common[0].IsNested() {
+		test = s.inRows(values, r, as)
+	}
+	if as == asValue || as == asNegatedValue {
+		test = expr.Format(types.Boolean, "coalesce($1, $2)", test, expr.Bool(as == asNegatedValue))
+	}
+	return test.Named("(" + expr.Texts(values) + " IN (listquery" + correlations + "))")
+}
+
+// inRows compares values with a subquery's columns one by one, since DuckDB treats a NULL within a row in another way.
+func (s scope) inRows(values []expr.Expr, r result, as use) expr.Expr {
+	from := s.derive(r)
+	tests := make([]expr.Expr, len(values))
+	for i, value := range values {
+		if tests[i] = s.env.Binary("=", value, from.columns[i].value); value.Volatile {
+			return expr.Unsupported("a random value in a row before IN (SELECT ...)")
+		}
+	}
+	condition := strings.Join(mapped(tests, func(x expr.Expr) string { return x.SQL }), " AND ")
+	if as == asNegatedValue || as == asNegatedFilter {
+		condition = "coalesce(" + condition + ", true)"
+	}
+	return expr.Column("(EXISTS (SELECT 1 FROM "+from.sql+" WHERE "+condition+"))", "", types.Boolean).From(tests...)
+}

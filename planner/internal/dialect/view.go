@@ -1,0 +1,92 @@
+package dialect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltext"
+	"hudiflight/planner/internal/dialect/internal/ast"
+	"hudiflight/planner/internal/dialect/internal/types"
+)
+
+// maxViewDepth is Spark's limit too.
+const maxViewDepth = 100
+
+// A View is a query in Spark's SQL that has a name.
+type View struct {
+	// Name tells it from all other views.
+	Name string
+	SQL  string
+	// Schema is where the query's unqualified names resolve.
+	Schema string
+	// Columns are as the view declares them. Without any, it has those of its query.
+	Columns []ViewColumn
+	// Settings are those of Spark's session when the view was made.
+	Settings map[string]string
+}
+
+// A ViewColumn is a column that a view declares.
+type ViewColumn struct {
+	// Type is in Spark's or Hive's spelling.
+	Name, Type string
+	// Output is the name that the query gave it when the view was made. If it is empty, the column goes by its position.
+	Output string
+}
+
+// TranslateView writes a query of all of a view, in which the columns have their own names.
+func TranslateView(ctx context.Context, session Session, view *View) (string, error) {
+	s := newScope(ctx, session, &parameters{})
+	r, err := s.view(view)
+	from := s.derive(r)
+	items := mapped(from.columns, func(c column) string { return c.value.SQL + " AS " + sqltext.Name(c.name) })
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + from.sql, err
+}
+
+// view returns the rows of a view, whose query sees nothing of the one that uses it.
+func (s scope) view(view *View) (result, error) {
+	if slices.ContainsFunc(s.views, func(v *View) bool { return v.Name == view.Name }) {
+		return result{}, fault.Invalid("it reads %s, which so depends on itself", view.Name)
+	} else if len(s.views) == maxViewDepth {
+		return result{}, fault.Limit("views nest more than %d deep, which is the limit", maxViewDepth)
+	}
+	r, err := scope{translator: s.translator, env: s.env, views: append(slices.Clip(s.views), view)}.viewQuery(view)
+	if err != nil {
+		return result{}, fmt.Errorf("view %s: %w", view.Name, err)
+	}
+	return r, nil
+}
+
+func (s scope) viewQuery(view *View) (result, error) {
+	statement, err := ast.Parse(view.SQL, s.session.Limits)
+	if err != nil {
+		return result{}, err
+	} else if statement.Explain || len(statement.Parameters) > 0 {
+		return result{}, fault.Invalid("it has EXPLAIN or a parameter")
+	}
+	r, err := s.query(statement.Query)
+	if err != nil || view.Columns == nil {
+		return r, err
+	}
+	from := s.derive(r)
+	columns, seen := make([]column, len(view.Columns)), map[string]int{}
+	for i, declared := range view.Columns {
+		candidates, at := from.columns, i
+		if declared.Output != "" {
+			output := strings.ToLower(declared.Output)
+			candidates = slices.DeleteFunc(slices.Clone(candidates), func(c column) bool { return strings.ToLower(c.name) != output })
+			at, seen[output] = seen[output], seen[output]+1
+		}
+		if at >= len(candidates) || declared.Output == "" && len(candidates) != len(view.Columns) {
+			return result{}, fault.Invalid("its query no longer gives the column %s; create the view again", declared.Name)
+		}
+		t, err := types.Parse(declared.Type)
+		if err != nil {
+			return result{}, err
+		}
+		columns[i] = column{name: declared.Name, value: s.env.Convert(candidates[at].value, t)}
+	}
+	return from.project(columns, ""), firstError(valuesOf(columns)...)
+}

@@ -1,0 +1,187 @@
+package planner
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"hudiflight/catalog"
+	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/dialect"
+	"hudiflight/planner/internal/syntax"
+)
+
+// A rewriting is what a query became once its dialect or its views were translated. That depends on
+// schemas and on views, which may change, so a ticket carries it.
+type rewriting struct {
+	// SQL is in DuckDB's dialect. Views has the SQL of those of its references that are views.
+	SQL   string         `json:"text"`
+	Views map[int]string `json:"views,omitempty"`
+	// Columns, unless nil, has the names of the result's columns.
+	Columns []string `json:"columns,omitempty"`
+}
+
+// A sparkQuery is one that has been parsed, and is yet to be translated.
+type sparkQuery struct {
+	dialect.Statement
+	// bound has the parameters' values. It is nil while the query is only being described.
+	bound []arrow.Array
+}
+
+// parseSpark returns a query whose statement has nothing but its parameters' names.
+func (p parser) parseSpark(sql string) (query, error) {
+	statement, err := dialect.Parse(sql, dialect.Limits(p.limits))
+	if err != nil {
+		return query{}, err
+	}
+	return query{Statement: &syntax.Statement{Parameters: statement.Parameters()}, sql: sql, spark: &sparkQuery{Statement: statement}}, nil
+}
+
+// parseRewritten returns the query that a user's text has become.
+func (p parser) parseRewritten(ctx context.Context, written string, rewritten *rewriting) (query, error) {
+	q, err := p.forTranslations().parse(ctx, rewritten.SQL)
+	if err != nil {
+		return query{}, err
+	}
+	q.sql = written
+	return p.rewrite(ctx, q, rewritten)
+}
+
+// rewrite returns a query, which was parsed from a rewriting's SQL, with the views in their places.
+func (p parser) rewrite(ctx context.Context, q query, rewritten *rewriting) (_ query, err error) {
+	if q.rewritten = rewritten; len(rewritten.Views) == 0 {
+		return q, nil
+	}
+	views := map[int]*syntax.Statement{}
+	for reference, sql := range rewritten.Views {
+		view, err := p.forTranslations().parse(ctx, sql)
+		if err != nil {
+			return query{}, err
+		}
+		views[reference] = view.WithValues(spell(view.constants, value.fallback))
+	}
+	q.Statement, err = q.WithViews(views)
+	return q, err
+}
+
+// forTranslations allows for the many words that Spark's rules take in DuckDB's SQL.
+func (p parser) forTranslations() parser {
+	p.limits.Bytes = 2 * max(p.limits.Bytes, defaultStatementBytes)
+	return p
+}
+
+// translate turns a query in Spark's dialect into one in DuckDB's.
+func (r resolver) translate(ctx context.Context, q query) (query, error) {
+	if q.spark.NamesCommits() {
+		r.pinner.RequireCurrent()
+	}
+	var tables []syntax.Reference
+	for _, path := range q.spark.Tables() {
+		tables = append(tables, syntax.Reference{Path: path})
+	}
+	// A name may be a CTE's, so the error of a table is left for when it is used.
+	_ = r.listRemoteTimelines(ctx, tables)
+
+	var translation dialect.Translation
+	var types []arrow.DataType
+	err := r.onOneTimeline(func() (err error) {
+		if q.spark.bound == nil {
+			translation, types, err = q.spark.Describe(ctx, r.sparkSession())
+		} else {
+			translation, err = q.spark.Translate(ctx, r.sparkSession(), q.spark.bound)
+		}
+		return err
+	})
+	if err != nil {
+		return query{}, err
+	}
+	translated, err := r.planner.parser.parseRewritten(ctx, q.sql, &rewriting{SQL: translation.SQL, Columns: translation.Columns})
+	for i, t := range types {
+		translated.parameterFields = append(translated.parameterFields, arrow.Field{Name: "$" + q.Parameters[i], Type: t, Nullable: true})
+	}
+	return translated, err
+}
+
+// expandViews puts, in a query of DuckDB's dialect, the translations of the views that some of its references name.
+func (r resolver) expandViews(ctx context.Context, q query, views map[int]*catalog.Table) (query, error) {
+	rewritten := &rewriting{SQL: q.sql, Views: map[int]string{}}
+	err := r.onOneTimeline(func() error {
+		for reference, served := range views {
+			view, err := sparkView(served)
+			if err != nil {
+				return err
+			} else if rewritten.Views[reference], err = dialect.TranslateView(ctx, r.sparkSession(), view); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return query{}, err
+	}
+	return r.planner.parser.rewrite(ctx, q, rewritten)
+}
+
+// onOneTimeline translates again if a view turned out to name a commit, since the tables before it were then pinned anew.
+func (r resolver) onOneTimeline(translate func() error) error {
+	wasCurrent := r.pinner.IsCurrent()
+	if err := translate(); r.pinner.IsCurrent() == wasCurrent {
+		return err
+	}
+	return translate()
+}
+
+func (r resolver) sparkSession() dialect.Session {
+	return dialect.Session{Catalog: sparkCatalog{r}, Schema: r.session.Schema, Zone: r.zone, Limits: dialect.Limits(r.planner.parser.limits)}
+}
+
+// A sparkCatalog resolves each relation as the translation will, so with the same rights and at the same commits.
+type sparkCatalog struct{ resolver }
+
+func (c sparkCatalog) Relation(ctx context.Context, from string) (*arrow.Schema, *dialect.View, error) {
+	q, err := c.planner.parser.parse(ctx, "FROM "+from)
+	if err != nil {
+		return nil, nil, err
+	}
+	sources, views, err := c.references(ctx, q, nil)
+	if err != nil {
+		return nil, nil, err
+	} else if views[0] != nil {
+		view, err := sparkView(views[0])
+		return nil, view, err
+	}
+	return sources[0].Schema(), nil, nil
+}
+
+// A viewError is what a name that is a view's gives in place of a source.
+type viewError struct{ view *catalog.Table }
+
+func (e viewError) Error() string { return e.view.Name.String() + " is a view" }
+
+func (viewError) Unwrap() error { return fault.ErrUnsupported }
+
+func sparkView(served *catalog.Table) (*dialect.View, error) {
+	stored := served.View
+	if stored.Engine != catalog.Spark {
+		return nil, fault.Unsupported("view %s: it is in the SQL of %s, and only Spark's views are served; create it again in Spark, or query its tables", served.Name, stored.Engine)
+	}
+	view := &dialect.View{Name: served.Name.String(), SQL: stored.SQL, Schema: catalog.SchemaOf(stored.Schema), Settings: stored.Settings}
+	for i, column := range stored.Columns {
+		if view.Columns = append(view.Columns, dialect.ViewColumn{Name: column.Name, Type: column.Type}); len(stored.Outputs) == len(stored.Columns) {
+			view.Columns[i].Output = stored.Outputs[i]
+		}
+	}
+	return view, nil
+}
+
+// named returns a result's schema under the names that the query's dialect gives its columns.
+func (q query) named(result *arrow.Schema) *arrow.Schema {
+	if q.rewritten == nil || q.rewritten.Columns == nil || result == nil {
+		return result
+	}
+	fields := result.Fields()
+	for i, name := range q.rewritten.Columns {
+		fields[i].Name = name
+	}
+	return arrow.NewSchema(fields, nil)
+}
