@@ -22,8 +22,8 @@ import (
 	"hudiflight/internal/textfile"
 )
 
-const connectHelp = `PATH is a Hudi table or a directory of them, local or in an object store; no
-server is needed. ADDRESS is a running server's: grpc://HOST:PORT,
+const connectHelp = `PATH is a Hudi table, a directory of them, or a catalog such as thrift://HOST:PORT
+or glue://; no server is needed. ADDRESS is a running server's: grpc://HOST:PORT,
 grpc+tls://HOST:PORT or grpc+unix:///PATH. Its credentials may also come from
 FLIGHTD_USER, FLIGHTD_PASSWORD and FLIGHTD_TOKEN.`
 
@@ -35,7 +35,7 @@ type connectFlags struct {
 
 func declareConnectFlags(cmd *cobra.Command) *connectFlags {
 	f, flags := &connectFlags{}, cmd.Flags()
-	config.Declare(flags, "memory", "temp_dir", "tables")
+	config.Declare(flags, "memory", "temp_dir", "tables", "databases", "hive", "glue", "kerberos")
 	flags.StringVarP(&f.user, "user", "u", "", "sign in to the server with this `NAME`, and ask for the password")
 	flags.StringVar(&f.passwordFile, "password-file", "", "read the password from this `FILE`")
 	flags.StringVar(&f.tokenFile, "token-file", "", "sign in with the token or JWT in this `FILE`")
@@ -70,7 +70,7 @@ func (f *connectFlags) connect(cmd *cobra.Command, where string) (connection, er
 		remote, err := f.dial(cmd, where)
 		return connection{Client: remote}, err
 	} else if _, err := os.Stat(where); err != nil && bareAddress.MatchString(where) {
-		return connection{}, fmt.Errorf("there is no directory %s; for a server, write grpc://%[1]s", where)
+		return connection{}, fmt.Errorf("there is no directory %s; for a server, write grpc://%[1]s, and for a Hive metastore, thrift://%[1]s", where)
 	}
 	settings, err := loadConfig(cmd)
 	if err != nil {

@@ -41,6 +41,16 @@ func newRegistry(l *lake, users *auth.Authenticator) *prometheus.Registry {
 		counter("flightd_hot_columns_loads_total", "Blocks of columns that became hot.", func() int64 { return l.hot.Stats().Loads })
 		counter("flightd_hot_columns_evictions_total", "Blocks dropped to make room.", func() int64 { return l.hot.Stats().Evictions })
 	}
+	for location := range l.catalog.Reachable() {
+		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{
+			Name: "flightd_catalog_up", Help: "Whether the catalog answered when it was last asked.", ConstLabels: prometheus.Labels{"catalog": location},
+		}, func() float64 {
+			if l.catalog.Reachable()[location] {
+				return 1
+			}
+			return 0
+		})
+	}
 	if users != nil {
 		counter("flightd_credentials_refused_total", "Calls whose credentials were refused.", users.Refused)
 	}

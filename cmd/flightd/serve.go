@@ -23,11 +23,15 @@ A PATH is a table or a directory of tables: local, s3://, gs:// or azblob://.
 PATH/trips is served as trips, and PATH/sales/orders as sales.orders. Tables and
 commits that appear later are served without a restart.
 
+A PATH may also be a catalog: a Hive metastore at thrift://HOST:PORT, or AWS Glue
+at glue:// or glue://CATALOG_ID. Its tables are served as DATABASE.TABLE.
+
 Every flag is also a variable and a key of the --config file: --limits-query-time
 is FLIGHTD_LIMITS_QUERY_TIME, and query_time under limits. Flags win over
 variables, and variables over the file.`,
 		Example: `  flightd serve ./lake
   flightd serve ./lake --console 127.0.0.1:31338
+  flightd serve thrift://metastore:9083
   flightd serve s3://lake/warehouse --listen :31337 --config flightd.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			settings, err := loadConfig(cmd)
@@ -35,7 +39,7 @@ variables, and variables over the file.`,
 				return err
 			}
 			if len(paths) == 0 && !namesPaths(settings) {
-				return errors.New("give the PATH of a Hudi table or of a directory of them; see `flightd serve --help`")
+				return errors.New("give the PATH of a Hudi table, a directory of them or a catalog; see `flightd serve --help`")
 			}
 			return serve(cmd.Context(), paths, settings, cmd.OutOrStdout(), newLog(cmd.ErrOrStderr(), settings.Log))
 		},
@@ -70,11 +74,11 @@ func serve(ctx context.Context, paths []string, settings *config.Config, out io.
 	if err != nil {
 		return err
 	}
-	tables := len(l.catalog.Known())
-	if tables == 0 {
+	tables, catalogs := len(l.catalog.Known()), len(l.catalog.Reachable())
+	if tables+catalogs == 0 {
 		log.Warn("found no Hudi table, which is a directory that holds .hoodie; tables will be served as they appear")
 	}
-	log.Info("serving", "version", buildVersion(), "pid", os.Getpid(), "tables", tables, "memory", config.Size(l.budget.total).String())
+	log.Info("serving", "version", buildVersion(), "pid", os.Getpid(), "tables", tables, "catalogs", catalogs, "memory", config.Size(l.budget.total).String())
 	fmt.Fprintf(out, "Flight SQL: %s\n", s.flightURL())
 	if s.consoleListener != nil {
 		fmt.Fprintf(out, "Console:    %s\n", s.consoleURL())

@@ -40,6 +40,8 @@ type Config struct {
 	Azure  Azure  `key:"azure"`
 	Store  Store  `key:"store"`
 
+	Hive     Hive     `key:"hive"`
+	Glue     Glue     `key:"glue"`
 	Kerberos Kerberos `key:"kerberos"`
 
 	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
@@ -118,6 +120,7 @@ func Default() *Config {
 		SessionTime: 24 * time.Hour,
 		TicketTime:  time.Hour,
 		Store:       Store{Attempts: 5, Timeout: 30 * time.Second, CacheSize: 10 << 30},
+		Hive:        Hive{Timeout: 30 * time.Second},
 		Log:         Log{Format: "text"},
 		JWT:         JWT{UserClaim: "sub"},
 		Limits: Limits{
