@@ -55,17 +55,16 @@ type Options struct {
 
 // A Planner is safe for concurrent use.
 type Planner struct {
-	tables    *catalog.Catalog
-	engine    *duckdb.Engine
-	parser    parser
-	binder    binder
-	shared    *source.Shared
-	shortcuts shortcuts
+	tables   *catalog.Catalog
+	engine   *duckdb.Engine
+	parser   parser
+	binder   binder
+	shared   *source.Shared
+	disabled Shortcuts
 }
 
 // New returns a planner of queries on a catalog's tables.
 func New(tables *catalog.Catalog, options Options) (*Planner, error) {
-	enabled := shortcutsExcept(options.DisabledShortcuts)
 	engine, err := duckdb.Open(duckdb.Options{Memory: options.Memory, TempDir: options.TempDir})
 	if err != nil {
 		return nil, err
@@ -77,7 +76,7 @@ func New(tables *catalog.Catalog, options Options) (*Planner, error) {
 		shared: &source.Shared{
 			Allocator: options.Allocator, ScanMemory: reader.NewScanMemory(cmp.Or(options.ScanMemory, 1<<30)), HotColumns: options.HotColumns, Log: log,
 		},
-		shortcuts: enabled,
+		disabled: options.DisabledShortcuts,
 	}, nil
 }
 
@@ -166,12 +165,12 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 		if pinned != nil && pinned[i].Groups != nil {
 			spec.Groups = pinned[i].Groups
 		}
-		spec = p.shortcuts.limitShape(spec, q, i, sources[i])
+		spec = limitShape(spec, p.disabled, q, i, sources[i])
 		if specs[i], err = r.narrow(ctx, sources[i], spec); err != nil {
 			return nil, err
 		}
 	}
-	if p.shortcuts.runtimeFilters {
+	if !p.disabled.RuntimeFilters {
 		if err := addRuntimeFilters(ctx, r, sources, specs); err != nil {
 			return nil, err
 		}

@@ -11,13 +11,13 @@ import (
 )
 
 // limitShape drops the shape of a reference's spec, unless its shortcut is on and can be taken.
-func (s shortcuts) limitShape(spec source.ScanSpec, q query, reference int, from source.Source) source.ScanSpec {
+func limitShape(spec source.ScanSpec, disabled Shortcuts, q query, reference int, from source.Source) source.ScanSpec {
 	table, isTable := from.(*source.Table)
 	switch top, a := spec.Shape.Top, spec.Shape.Aggregate; {
 	case !isTable || q.Explain != "":
-	case top != nil && s.topN && table.CanFindTop(top):
+	case top != nil && !disabled.TopN && table.CanFindTop(top):
 		return spec
-	case a != nil && s.metadataAnswers && table.CanAnswer(a):
+	case a != nil && !disabled.MetadataAnswers && table.CanAnswer(a):
 		spec.Weighted = a.Counts && q.TakesWeights(reference, sqlNames(table))
 		// Without weights a count needs every row, which costs nothing only if it has no columns.
 		if !a.Counts || spec.Weighted || spec.Filter == nil && len(a.Keys)+len(a.Bounded)+len(a.Counted) == 0 {

@@ -29,10 +29,3 @@ func ParseShortcuts(names ...string) (Shortcuts, error) {
 	}
 	return Shortcuts{slices.Contains(names, RuntimeFilters), slices.Contains(names, MetadataAnswers), slices.Contains(names, TopN)}, nil
 }
-
-// shortcuts says which are in use.
-type shortcuts struct{ runtimeFilters, metadataAnswers, topN bool }
-
-func shortcutsExcept(disabled Shortcuts) shortcuts {
-	return shortcuts{runtimeFilters: !disabled.RuntimeFilters, metadataAnswers: !disabled.MetadataAnswers, topN: !disabled.TopN}
-}

@@ -78,20 +78,14 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 
 // share gives each slice, from the largest down, to the part that has the fewest bytes.
 func share(all []table.Slice, n int) []map[string][]string {
-	size := func(slice table.Slice) (bytes int64) {
-		for _, file := range slice.Files() {
-			bytes += file.Size
-		}
-		return bytes + 1
-	}
 	n = max(min(n, len(all)), 1)
 	shares, loads := make([]map[string][]string, n), make([]int64, n)
 	for i := range shares {
 		shares[i] = map[string][]string{}
 	}
-	for _, slice := range slices.SortedStableFunc(slices.Values(all), func(a, b table.Slice) int { return cmp.Compare(size(b), size(a)) }) {
+	for _, slice := range slices.SortedStableFunc(slices.Values(all), func(a, b table.Slice) int { return cmp.Compare(b.Bytes(), a.Bytes()) }) {
 		lightest := slices.Index(loads, slices.Min(loads))
-		loads[lightest] += size(slice)
+		loads[lightest] += slice.Bytes() + 1
 		shares[lightest][slice.Partition] = append(shares[lightest][slice.Partition], slice.FileID)
 	}
 	return shares

@@ -48,6 +48,17 @@ func (s Slice) Files() []File {
 	return append([]File{*s.Base}, s.Logs...)
 }
 
+// Bytes returns the size of all of the slice's files.
+func (s Slice) Bytes() (bytes int64) {
+	if s.Base != nil {
+		bytes = s.Base.Size
+	}
+	for _, log := range s.Logs {
+		bytes += log.Size
+	}
+	return bytes
+}
+
 func (s Slice) newestInstant() (instant string) {
 	if s.Base != nil {
 		instant = s.Base.Instant

@@ -6,6 +6,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -16,6 +17,8 @@ import (
 	"regexp"
 	"syscall"
 	"time"
+
+	"hudiflight/bench/internal/flightd"
 )
 
 var (
@@ -104,17 +107,27 @@ func measure(ctx context.Context, root string, d dimension, r request, n int) (c
 	if err := writeOnce(lake, d, n); err != nil {
 		return c, err
 	}
-	s, err := startServer(ctx, *binary, lake, *budget)
+	var log bytes.Buffer
+	s, err := flightd.Start(*binary, lake, *budget, &log)
+	if err != nil {
+		return c, fmt.Errorf("%w\n%s", err, &log)
+	}
+	defer func() {
+		if stopErr := s.Stop(); stopErr != nil {
+			err = errors.Join(err, fmt.Errorf("%w\n%s", stopErr, &log))
+		}
+	}()
+	client, err := s.Connect()
 	if err != nil {
 		return c, err
 	}
-	defer func() { err = errors.Join(err, s.stop()) }()
+	defer client.Close()
 	for _, spent := range []*time.Duration{&c.cold, &c.warm} {
-		if *spent, err = s.cpuTimeOf(func() error { return r.check(ctx, s.client, n) }); err != nil {
+		if *spent, err = s.CPUTimeOf(func() error { return r.check(ctx, client, n) }); err != nil {
 			return c, err
 		}
 	}
-	c.peak, err = s.peakResident()
+	c.peak, err = s.PeakResident()
 	return c, err
 }
 

@@ -13,10 +13,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
+
+	"hudiflight/bench/internal/flightd"
 )
 
 // stuckAfter is how long a query may take before it counts as a deadlock.
@@ -52,8 +52,8 @@ func (t *tally) add(k queryKind, o outcome, err error) {
 }
 
 // runClient runs random queries on a connection of its own until ctx ends.
-func runClient(ctx context.Context, address string, tables map[string]table, random *rand.Rand, t *tally) error {
-	c, err := flightsql.NewClient(address, nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)))
+func runClient(ctx context.Context, s *flightd.Server, tables map[string]table, random *rand.Rand, t *tally) error {
+	c, err := s.Connect()
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"hudiflight/bench/internal/flightd"
 )
 
 var (
@@ -28,11 +30,6 @@ var (
 	duration = flag.Duration("time", 15*time.Minute, "for how long")
 	budget   = flag.String("memory", "1GiB", "the server's memory budget")
 	logName  = flag.String("log", filepath.Join(os.TempDir(), "flightd-soak.log"), "where the server logs")
-)
-
-const (
-	allowedExcess = 1.1
-	settleTime    = 30 * time.Second
 )
 
 func main() {
@@ -61,12 +58,12 @@ func soak() (err error) {
 		return err
 	}
 	defer log.Close()
-	s, err := startServer(*binary, lake, *budget, log)
+	s, err := flightd.Start(*binary, lake, *budget, log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.stop()) }()
-	before, err := s.resourceUsage()
+	defer func() { err = errors.Join(err, s.Stop()) }()
+	before, err := usageOf(s)
 	if err != nil {
 		return err
 	}
@@ -77,11 +74,11 @@ func soak() (err error) {
 	load, ctx := errgroup.WithContext(ctx)
 	load.Go(func() error { return w.run(ctx) })
 	for i := range *clients {
-		load.Go(func() error { return runClient(ctx, s.address, tables, rand.New(rand.NewPCG(1, uint64(i))), t) })
+		load.Go(func() error { return runClient(ctx, s, tables, rand.New(rand.NewPCG(1, uint64(i))), t) })
 	}
 	err = errors.Join(load.Wait(), t.report())
 	fmt.Printf("\ncommits: %d\n", w.done.Load())
-	return errors.Join(err, checkResourceUsage(s, before))
+	return errors.Join(err, checkUsage(s, before))
 }
 
 func (t *tally) report() error {
@@ -97,27 +94,4 @@ func (t *tally) report() error {
 		}
 	}
 	return errors.Join(append(errs, out.Flush())...)
-}
-
-func checkResourceUsage(s *server, before resourceUsage) error {
-	var after resourceUsage
-	leaks := func() bool { return after.goroutines > before.goroutines || after.files > before.files }
-	for deadline := time.Now().Add(settleTime); ; time.Sleep(time.Second) {
-		var err error
-		if after, err = s.resourceUsage(); err != nil {
-			return err
-		} else if !leaks() || time.Now().After(deadline) {
-			break
-		}
-	}
-	fmt.Printf("peak resident memory: %.0f MiB, %.2f times the budget\n", after.peakResident/(1<<20), after.peakResident/after.budget)
-	fmt.Printf("goroutines: %.0f before, %.0f after\nfile handles: %.0f before, %.0f after\n", before.goroutines, after.goroutines, before.files, after.files)
-	var errs []error
-	if after.peakResident > allowedExcess*after.budget {
-		errs = append(errs, errors.New("the server took too much memory"))
-	}
-	if leaks() {
-		errs = append(errs, errors.New("goroutines or file handles are left over"))
-	}
-	return errors.Join(errs...)
 }

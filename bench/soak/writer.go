@@ -42,8 +42,8 @@ hoodie.compaction.payload.class=org.apache.hudi.common.model.OverwriteWithLatest
 
 	// A group is compacted after every so many logs.
 	maxLogs = 3
-	// The cleaner keeps the files of this many commits, which is too few for the slowest readers.
-	retained = 20
+	// The cleaner keeps the files of this many commits: enough for a large sort to wait its turn, but not always for time travel.
+	retained = 120
 )
 
 var arrowSchema = arrow.NewSchema([]arrow.Field{

@@ -13,7 +13,7 @@ import (
 // layers has every package, from the top down. docs/architecture.md explains the order.
 // Packages that match one pattern cannot import each other.
 var layers = strings.Fields(`
-	bench/* examples/* examples/go/* internal/differential
+	bench/* bench/internal/* examples/* examples/go/* internal/differential
 	cmd/flightd cmd/flightd/internal/*
 	flight flight/internal/*
 	internal/server/console internal/server/session internal/server/admission internal/server/auth

@@ -18,13 +18,6 @@ const (
 	maxPending = time.Hour
 )
 
-func bytesOf(files []table.File) (bytes int64) {
-	for _, file := range files {
-		bytes += file.Size
-	}
-	return bytes
-}
-
 func (f *tableFacts) logBacklog() Finding {
 	// Before table version 8, many commits can append to one log.
 	appends := map[string]int{}
@@ -41,11 +34,11 @@ func (f *tableFacts) logBacklog() Finding {
 		if len(slice.Logs) == 0 {
 			continue
 		}
-		writes, bytes := 0, bytesOf(slice.Logs)
+		writes, bytes := 0, int64(0)
 		for _, log := range slice.Logs {
-			writes += max(appends[log.Path], 1)
+			writes, bytes = writes+max(appends[log.Path], 1), bytes+log.Size
 		}
-		if writes > maxLogWrites || bytes > max(maxLogBytes, bytesOf(slice.Files())-bytes) {
+		if writes > maxLogWrites || bytes > max(maxLogBytes, slice.Bytes()-bytes) {
 			backlogged++
 		}
 		groups, most, total = groups+1, max(most, writes), total+bytes
@@ -79,7 +72,7 @@ func (f *tableFacts) stuckInstants() Finding {
 func (f *tableFacts) smallFiles() Finding {
 	small, total, worst := map[string]int{}, 0, ""
 	for _, slice := range f.slices {
-		if bytesOf(slice.Files()) >= smallBytes {
+		if slice.Bytes() >= smallBytes {
 			continue
 		}
 		total++

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"hudiflight/reader"
-	"hudiflight/table"
 )
 
 const (
@@ -28,7 +27,7 @@ func (s *TableScan) BytesUpTo(ctx context.Context, enough int64) (bytes int64) {
 		} else if !ok {
 			break
 		}
-		bytes += bytesOf(slice)
+		bytes += slice.Bytes()
 	}
 	return bytes
 }
@@ -40,19 +39,9 @@ func (s *TableScan) BytesWithin(ctx context.Context, maxSlices int, maxBytes int
 		if !ok {
 			return bytes, err == nil
 		}
-		bytes += bytesOf(slice)
+		bytes += slice.Bytes()
 	}
 	return 0, false
-}
-
-func bytesOf(slice table.Slice) (bytes int64) {
-	if slice.Base != nil {
-		bytes = slice.Base.Size
-	}
-	for _, log := range slice.Logs {
-		bytes += log.Size
-	}
-	return bytes
 }
 
 // EstimateRows returns about how many rows the scan's slices have, or 0 if it cannot tell. Commits give
