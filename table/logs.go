@@ -11,10 +11,11 @@ import (
 )
 
 // A logKey identifies the block index of a log file. Writers append to logs, so the key
-// includes the file's size and the last commit that wrote to it.
+// includes the file's size, and what commits wrote to it: HDFS lists an old size while a writer is open.
 type logKey struct {
 	location   string
 	size       int64
+	written    int64
 	lastCommit string
 }
 
@@ -28,7 +29,7 @@ func (s *Snapshot) LogBlocks(ctx context.Context, slice Slice) ([]*LogBlock, err
 	for i, log := range slice.Logs {
 		key := logKey{location: s.Table().store.Location(log.Path), size: log.Size}
 		for _, write := range log.writes {
-			key.lastCommit = max(key.lastCommit, write.commit)
+			key.written, key.lastCommit = key.written+write.bytes, max(key.lastCommit, write.commit)
 		}
 		var cached bool
 		if indexes[i], cached = cache.Get[*logfile.Index](s.Table().options.Cache, key); cached {

@@ -56,7 +56,7 @@ func TestServeRefuses(t *testing.T) {
 		"a PATH is empty":                 {""},
 		"there is nothing at":             {filepath.Join(dir, "missing")},
 		"main.go is a file":               {"main.go"},
-		"HDFS":                            {"hdfs://127.0.0.1/lake"},
+		"give the table's hdfs:// path":   {"viewfs://cluster/lake"},
 		"another address with --listen":   {dir, "--listen", "grpc://" + busy.Addr().String()},
 		"another address with --console":  {dir, "--console", busy.Addr().String()},
 		"expected HOST:PORT":              {dir, "--listen", "127.0.0.1"},

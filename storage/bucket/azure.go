@@ -22,36 +22,47 @@ type azureClient struct{ api *container.Client }
 
 var connectionAccount = regexp.MustCompile(`(?:^|;)AccountName=([^;]*)`)
 
+func usualEndpoint(account string) string { return "https://" + account + ".blob.core.windows.net" }
+
+// account returns the account that the options name, in either way.
+func (o AzureOptions) account() string {
+	if named := connectionAccount.FindStringSubmatch(o.ConnectionString); named != nil {
+		return named[1]
+	}
+	return o.Account
+}
+
+func (o AzureOptions) hasCredentials() bool {
+	return o.Key != "" || o.SASToken != "" || o.ConnectionString != "" || o.Anonymous
+}
+
 // resolve completes the options from the variables that Azure's own tools read,
 // and from the host that a location names.
 func (o AzureOptions) resolve(host string) AzureOptions {
-	if o.Key == "" && o.SASToken == "" && o.ConnectionString == "" && !o.Anonymous {
+	if !o.hasCredentials() {
 		o.Key, o.SASToken = os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
 		if o.Account == "" && o.Endpoint == "" {
 			o.ConnectionString = os.Getenv("AZURE_STORAGE_CONNECTION_STRING")
 		}
 	}
-	if named := connectionAccount.FindStringSubmatch(o.ConnectionString); named != nil {
-		o.Account = named[1]
-	}
-	o.Account = cmp.Or(o.Account, os.Getenv("AZURE_STORAGE_ACCOUNT"))
+	o.Account = cmp.Or(o.account(), os.Getenv("AZURE_STORAGE_ACCOUNT"))
 	if account, _, _ := strings.Cut(host, "."); account != "" {
 		if o.Account != "" && !strings.EqualFold(o.Account, account) {
 			o = AzureOptions{Anonymous: o.Anonymous} // The settings are for another account.
 		}
 		o.Account, o.Endpoint = account, cmp.Or(o.Endpoint, "https://"+strings.Replace(host, ".dfs.", ".blob.", 1))
 	} else if o.Account != "" {
-		o.Endpoint = cmp.Or(o.Endpoint, "https://"+o.Account+".blob.core.windows.net")
+		o.Endpoint = cmp.Or(o.Endpoint, usualEndpoint(o.Account))
 	}
 	return o
 }
 
-func connectAzure(_ context.Context, at address, options Options) (client, error) {
+func newAzureClient(name string, o AzureOptions) (client, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	keepConnections(transport)
-	retries := policy.RetryOptions{MaxRetries: cmp.Or(int32(options.Attempts-1), -1), RetryDelay: firstBackoff, MaxRetryDelay: maxBackoff}
-	settings := &container.ClientOptions{ClientOptions: azcore.ClientOptions{Retry: retries, Transport: &http.Client{Transport: transport}}}
-	api, err := openContainer(at.bucket, options.Azure.resolve(at.host), settings)
+	once := policy.RetryOptions{MaxRetries: -1}
+	settings := &container.ClientOptions{ClientOptions: azcore.ClientOptions{Retry: once, Transport: &http.Client{Transport: transport}}}
+	api, err := openContainer(name, o, settings)
 	return azureClient{api}, err
 }
 
@@ -115,9 +126,9 @@ func (c azureClient) get(ctx context.Context, key string, offset, length int64) 
 	return newReply(out.Body, value(out.ContentRange), out.ContentLength, string(value(out.ETag)))
 }
 
-func (azureClient) statusError(err error) *statusError {
+func (azureClient) failure(err error) *failure {
 	if answer, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return &statusError{status: answer.StatusCode, code: answer.ErrorCode}
+		return httpFailure(answer.StatusCode, answer.ErrorCode, value(answer.RawResponse).Header)
 	}
 	return nil
 }

@@ -1,5 +1,5 @@
-// Package bucket opens a [storage.Store] by its location: a directory, or a
-// prefix in Amazon S3, Google Cloud Storage or Azure Blob Storage.
+// Package bucket opens a [storage.Store] by its location: a directory of this machine or
+// of HDFS, or a prefix in Amazon S3, Google Cloud Storage or Azure Blob Storage.
 //
 // A round trip takes longer than transferring a megabyte, so the stores make few requests. They
 // never ask for a file's size alone, but learn it from a listing or from the first read. A read
@@ -9,17 +9,13 @@ package bucket
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
-	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
 	"hudiflight/storage"
-	"hudiflight/storage/internal/diskcache"
 )
 
 const (
-	defaultAttempts   = 5
 	defaultTimeout    = 30 * time.Second
 	defaultCacheBytes = 10 << 30
 )
@@ -27,13 +23,16 @@ const (
 // Open returns the store at a path of this machine, or at a URL of one of these forms:
 //
 //	file:///PATH
-//	s3://BUCKET/PREFIX, or s3a://
+//	s3://BUCKET/PREFIX, or s3a:// or s3n://
 //	gs://BUCKET/PREFIX
 //	azblob://CONTAINER/PREFIX
 //	abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PREFIX, or abfs://
+//	wasbs://CONTAINER@ACCOUNT.blob.core.windows.net/PREFIX, or wasb://
+//	hdfs://NAMENODE:PORT/PATH, hdfs://NAMESERVICE/PATH or hdfs:///PATH
 //
-// It makes no request of the store, which outlives ctx.
-func Open(ctx context.Context, location string, options Options) (storage.Store, error) {
+// It makes no request, and the store outlives ctx. Stores with the same bucket and settings
+// share their connections and credentials, so it is cheap to open thousands.
+func Open(_ context.Context, location string, options Options) (storage.Store, error) {
 	at, err := parseLocation(location)
 	if err != nil {
 		return nil, err
@@ -42,17 +41,11 @@ func Open(ctx context.Context, location string, options Options) (storage.Store,
 	} else if options.Attempts < 0 || options.Timeout < 0 || options.CacheBytes < 0 {
 		return nil, fault.Invalid("a store's attempts, timeout and cache size must not be negative")
 	}
-	options.Attempts, options.Timeout = cmp.Or(options.Attempts, defaultAttempts), cmp.Or(options.Timeout, defaultTimeout)
-	s := &store{address: at, options: options, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
-
-	connect := map[string]func(context.Context, address, Options) (client, error){s3Service: connectS3, gcsService: connectGCS, azureService: connectAzure}
-	if s.client, err = connect[at.service](context.WithoutCancel(ctx), at, options); err != nil {
-		return nil, fault.Invalid("%s: %s", s.Location(""), withoutSecrets(err.Error()))
+	options.Timeout, options.CacheBytes = cmp.Or(options.Timeout, defaultTimeout), cmp.Or(options.CacheBytes, defaultCacheBytes)
+	shared, err := share(at, options)
+	if err != nil {
+		return nil, err
 	}
-	if options.CacheDir != "" {
-		if s.disk, err = diskcache.Open(options.CacheDir, cmp.Or(options.CacheBytes, defaultCacheBytes)); err != nil {
-			return nil, fmt.Errorf("opening the disk cache: %w", err)
-		}
-	}
-	return s, nil
+	at.bucket = shared.name
+	return &store{address: at, sharedBucket: shared, attempts: options.Attempts, timeout: options.Timeout, observer: options.Observe}, nil
 }

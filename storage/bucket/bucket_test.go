@@ -1,8 +1,6 @@
 package bucket
 
 import (
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -14,12 +12,17 @@ import (
 func TestSpellingsOfALocation(t *testing.T) {
 	options := newFake(t, s3Service).options
 	for want, spellings := range map[string][]string{
-		"s3://lake/a/b c%20/f": {"s3://lake/a/b c%20", "S3A://lake/a/b c%20/", "s3://lake//a/b c%20//"},
-		"gs://lake/f":          {"gs://lake", "GS://lake/"},
-		"azblob://lake/A/f":    {"AzBlob://lake/A/"},
-		"/data/a b/f":          {"/data/a b/", "file:///data/a%20b", "FILE://localhost/data/a b/", "file:/data/a b"},
+		"s3://lake/a/b c%20/f":      {"s3://lake/a/b c%20", "S3A://lake/a/b c%20/", "s3n://lake//a/b c%20//"},
+		"gs://lake/f":               {"gs://lake", "GS://lake/"},
+		"azblob://lake/A/f":         {"AzBlob://lake/A/"},
+		"/data/a b/f":               {"/data/a b/", "file:///data/a%20b", "FILE://localhost/data/a b/", "file:/data/a b"},
+		"/data/100%/#1/f":           {"file:/data/100%/#1"},
+		"hdfs://localhost:8020/A/f": {"hdfs://localhost/A", "HDFS://LocalHost:8020//A/"},
 
-		"abfss://lake@account.dfs.core.windows.net/a/f": {"abfss://lake@account.dfs.core.windows.net/a/", "ABFS://lake@Account.dfs.core.windows.net/a"},
+		"abfss://lake@account.dfs.core.windows.net/a/f": {
+			"abfss://lake@account.dfs.core.windows.net/a/", "ABFS://lake@Account.dfs.core.windows.net/a",
+			"wasb://lake@account.blob.core.windows.net/a", "wasbs://lake@account.blob.core.windows.net/a",
+		},
 	} {
 		for _, location := range spellings {
 			store, err := Open(t.Context(), location, options)
@@ -31,15 +34,17 @@ func TestSpellingsOfALocation(t *testing.T) {
 
 func TestRefusedLocations(t *testing.T) {
 	for location, want := range map[string]string{
-		"":                                 "empty",
-		"HDFS://namenode:8020/lake":        "HDFS",
-		"https://host/lake?sig=" + secret:  "https:// paths are not supported",
-		"s3://":                            "s3://BUCKET/PREFIX",
-		"s3://id:" + secret + "@lake/t":    "credentials",
-		"s3a://id:" + secret + "/x@lake/t": "credentials",
-		"azblob://lake/t?sig=" + secret:    "credentials",
-		"abfss://lake/t":                   "CONTAINER@ACCOUNT",
-		"file://relative/path":             "file:///PATH",
+		"":                                    "empty",
+		"viewfs://cluster/lake":               "hdfs:// path",
+		"hdfs://id:" + secret + "@namenode/t": "hdfs://NAMENODE:PORT/PATH",
+		"wasbs://lake/t":                      "CONTAINER@ACCOUNT.blob",
+		"https://host/lake?sig=" + secret:     "https:// paths are not supported",
+		"s3://":                               "s3://BUCKET/PREFIX",
+		"s3://id:" + secret + "@lake/t":       "credentials",
+		"s3a://id:" + secret + "/x@lake/t":    "credentials",
+		"azblob://lake/t?sig=" + secret:       "credentials",
+		"abfss://lake/t":                      "CONTAINER@ACCOUNT",
+		"file://relative/path":                "file:///PATH",
 	} {
 		_, err := parseLocation(location)
 		require.ErrorContains(t, err, want)
@@ -81,14 +86,4 @@ func TestAzureSettingsStayWithTheirAccount(t *testing.T) {
 	for _, other := range []AzureOptions{{Account: "other", Key: secret}, {ConnectionString: "AccountName=other;AccountKey=" + secret}} {
 		require.Equal(t, AzureOptions{Account: "mine", Endpoint: endpoint}, other.resolve(host))
 	}
-}
-
-func TestWrongRegionNamesTheRightOne(t *testing.T) {
-	f := newFake(t, s3Service)
-	f.suffer(func(w http.ResponseWriter, _ *http.Request, _ *httptest.ResponseRecorder) {
-		w.Header().Set("X-Amz-Bucket-Region", "eu-west-3")
-		w.WriteHeader(http.StatusMovedPermanently)
-	})
-	_, err := f.open(t, "").List(t.Context(), "")
-	require.ErrorContains(t, err, "set the region to eu-west-3")
 }

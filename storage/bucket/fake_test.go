@@ -69,6 +69,7 @@ func newFake(t *testing.T, service string) *fake {
 	}
 	t.Setenv("AWS_CONFIG_FILE", filepath.Join(t.TempDir(), "none"))
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(t.TempDir(), "none"))
+	f.options.HDFS = HDFSOptions{ConfigDir: hadoopConfig(t), User: "reader"}
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	t.Setenv("GCE_METADATA_HOST", server.Listener.Addr().String())
 	return f

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -122,7 +120,9 @@ func (f *file) fetch(ctx context.Context, p []byte, offset int64) error {
 		for p = p[:min(int64(len(p)), f.size-offset)]; len(p) > 0; {
 			n, err := io.ReadFull(r.body, p[:min(len(p), stepBytes)])
 			p, offset = p[n:], offset+int64(n)
-			if progress(n); err != nil {
+			if progress(n); errors.As(err, new(*failure)) {
+				return err
+			} else if err != nil {
 				return errCutShort
 			}
 		}
@@ -151,7 +151,7 @@ func (f *file) check(r reply, offset int64) error {
 	}
 	f.first.CompareAndSwap(nil, &objectVersion{r.size, r.version})
 	switch first := f.first.Load(); {
-	case r.version != first.version && (r.size <= first.size || !strings.Contains(path.Base(f.key), ".log.")):
+	case r.version != first.version && (r.size <= first.size || !isLog(f.key)):
 		return errReplaced
 	case r.size < f.size || r.size > f.size && immutable(f.key):
 		return fault.Corrupt("it has %d bytes, not the %d that were written", r.size, f.size)

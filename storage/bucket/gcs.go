@@ -7,9 +7,10 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"strings"
+	"sync"
 
 	gcs "cloud.google.com/go/storage"
-	"github.com/googleapis/gax-go/v2"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/iterator"
 	"google.golang.org/api/option"
@@ -18,43 +19,60 @@ import (
 )
 
 type gcsClient struct {
-	bucket   *gcs.BucketHandle
-	endpoint string
+	name    string
+	options GCSOptions
+
+	mu     sync.Mutex
+	bucket *gcs.BucketHandle // nil until the first request
 }
 
-func connectGCS(ctx context.Context, at address, options Options) (client, error) {
-	o := options.GCS
-	endpoint, err := parseEndpoint(o.Endpoint)
-	if err != nil {
-		return nil, err
+func newGCSClient(name string, o GCSOptions) (_ client, err error) {
+	o.Endpoint, err = parseEndpoint(o.Endpoint)
+	return &gcsClient{name: name, options: o}, err
+}
+
+// connect looks for credentials the first time, which may take requests.
+func (c *gcsClient) connect() (*gcs.BucketHandle, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bucket != nil {
+		return c.bucket, nil
 	}
+	o := c.options
 	settings := []option.ClientOption{gcs.WithJSONReads(), option.WithScopes(gcs.ScopeReadOnly), option.WithTelemetryDisabled()}
-	if endpoint != "" {
-		settings = append(settings, option.WithEndpoint(endpoint+"/storage/v1/"))
+	if o.Endpoint != "" {
+		settings = append(settings, option.WithEndpoint(o.Endpoint+"/storage/v1/"))
 	}
 	if o.Anonymous {
 		settings = append(settings, option.WithoutAuthentication())
 	} else if o.CredentialsFile != "" {
 		settings = append(settings, option.WithAuthCredentialsFile(option.ServiceAccount, o.CredentialsFile))
 	}
-	api, err := gcs.NewClient(ctx, settings...)
+	api, err := gcs.NewClient(context.Background(), settings...) // It outlives the request.
 	if err != nil {
 		return nil, err
 	}
-	api.SetRetry(gcs.WithMaxAttempts(options.Attempts), gcs.WithBackoff(gax.Backoff{Initial: firstBackoff, Max: maxBackoff}))
-	return gcsClient{api.Bucket(at.bucket), endpoint + os.Getenv("STORAGE_EMULATOR_HOST")}, nil
+	api.SetRetry(gcs.WithPolicy(gcs.RetryNever))
+	c.bucket = api.Bucket(c.name).UserProject(o.BillingProject)
+	return c.bucket, nil
 }
 
-func (c gcsClient) origin() string { return "gs " + c.endpoint + " " + c.bucket.BucketName() }
+func (c *gcsClient) origin() string {
+	return "gs " + c.options.Endpoint + os.Getenv("STORAGE_EMULATOR_HOST") + " " + c.name
+}
 
-func (c gcsClient) list(ctx context.Context, prefix, token string) (page []object, next string, err error) {
+func (c *gcsClient) list(ctx context.Context, prefix, token string) (page []object, next string, err error) {
 	const pageSize = 1000
+	bucket, err := c.connect()
+	if err != nil {
+		return nil, "", err
+	}
 	query := &gcs.Query{Prefix: prefix, Delimiter: "/", Projection: gcs.ProjectionNoACL}
 	if err := query.SetAttrSelection([]string{"Name", "Size", "Updated", "Generation"}); err != nil {
 		return nil, "", err
 	}
 	var found []*gcs.ObjectAttrs
-	next, err = iterator.NewPager(c.bucket.Objects(ctx, query), pageSize, token).NextPage(&found)
+	next, err = iterator.NewPager(bucket.Objects(ctx, query), pageSize, token).NextPage(&found)
 	if errors.As(err, new(*json.SyntaxError)) {
 		return nil, "", errCutShort
 	} else if err != nil {
@@ -66,19 +84,29 @@ func (c gcsClient) list(ctx context.Context, prefix, token string) (page []objec
 	return page, next, nil
 }
 
-func (c gcsClient) get(ctx context.Context, key string, offset, length int64) (reply, error) {
-	r, err := c.bucket.Object(key).NewRangeReader(ctx, offset, length)
+func (c *gcsClient) get(ctx context.Context, key string, offset, length int64) (reply, error) {
+	bucket, err := c.connect()
+	if err != nil {
+		return reply{}, err
+	}
+	r, err := bucket.Object(key).NewRangeReader(ctx, offset, length)
 	if err != nil {
 		return reply{}, err
 	}
 	return reply{r, r.Attrs.StartOffset, r.Attrs.Size, strconv.FormatInt(r.Attrs.Generation, 10)}, nil
 }
 
-func (gcsClient) statusError(err error) *statusError {
+func (*gcsClient) failure(err error) *failure {
 	if errors.Is(err, gcs.ErrObjectNotExist) || errors.Is(err, gcs.ErrBucketNotExist) {
-		return &statusError{status: http.StatusNotFound}
-	} else if answer, ok := errors.AsType[*googleapi.Error](err); ok {
-		return &statusError{status: answer.Code}
+		return httpFailure(http.StatusNotFound, "", nil)
 	}
-	return nil
+	answer, ok := errors.AsType[*googleapi.Error](err)
+	if !ok {
+		return nil
+	}
+	f := httpFailure(answer.Code, "", answer.Header)
+	if strings.Contains(strings.ToLower(answer.Body), "requester pays") {
+		f.advice = "the requester pays for this bucket, so set gcs.billing_project"
+	}
+	return f
 }

@@ -16,12 +16,13 @@ const (
 	s3Service    = "s3"
 	gcsService   = "gs"
 	azureService = "azblob"
+	hdfsService  = "hdfs"
 )
 
 // An address is a parsed location.
 type address struct {
 	service string
-	bucket  string
+	bucket  string // or a name node, or a nameservice
 	host    string // of an Azure account, if the location names one
 	prefix  string // with no slash at either end; or a local path
 }
@@ -29,6 +30,9 @@ type address struct {
 var (
 	urlForm    = regexp.MustCompile(`(?is)^([a-z][a-z0-9+.-]+)://([^/]*)(.*)$`)
 	bucketForm = regexp.MustCompile(`^[\w$][\w.-]*$`)
+	// hdfsForm also takes hdfs:/PATH and hdfs:///PATH, which are in the default file system.
+	hdfsForm    = regexp.MustCompile(`(?is)^hdfs:(?://([^/]*)|/)(.*)$`)
+	clusterForm = regexp.MustCompile(`^(([\w.-]+|\[[[:xdigit:]:.]+\])(:\d{1,5})?)?$`)
 )
 
 // parseLocation takes prefixes literally, as Hadoop and the vendors' tools do.
@@ -40,24 +44,29 @@ func parseLocation(location string) (address, error) {
 		return address{}, fault.Invalid("the path is empty")
 	case strings.HasPrefix(lower, "file:/"):
 		return parseFileURL(location)
+	case strings.HasPrefix(lower, "hdfs:/"):
+		return parseHDFSURL(location)
 	case parts == nil:
 		return address{service: local, prefix: location}, nil
 	}
 	scheme, at := strings.ToLower(parts[1]), address{bucket: parts[2], prefix: path.Clean("/" + parts[3])[1:]}
 	switch scheme {
-	case "s3", "s3a":
+	case "s3", "s3a", "s3n":
 		at.service = s3Service
 	case gcsService, azureService:
 		at.service = scheme
-	case "abfs", "abfss":
+	case "abfs", "abfss", "wasb", "wasbs":
 		at.service = azureService
 		if at.bucket, at.host, _ = strings.Cut(strings.ToLower(at.bucket), "@"); !bucketForm.MatchString(at.host) {
-			return address{}, fault.Invalid("write an %s:// path as %[1]s://CONTAINER@ACCOUNT.dfs.core.windows.net/PREFIX", scheme)
+			endpoint := map[byte]string{'a': "dfs", 'w': "blob"}[scheme[0]]
+			return address{}, fault.Invalid("write the path as %s://CONTAINER@ACCOUNT.%s.core.windows.net/PREFIX", scheme, endpoint)
+		} else if strings.HasPrefix(scheme, "wasb") {
+			at.host = strings.Replace(at.host, ".blob.", ".dfs.", 1) // A file has one location, however it is spelled.
 		}
-	case "hdfs", "webhdfs", "viewfs":
-		return address{}, fault.Unsupported("HDFS (%s://) is not supported; mount it as a directory, or copy the tables to a bucket", scheme)
+	case "webhdfs", "swebhdfs", "viewfs":
+		return address{}, fault.Unsupported("%s:// paths are not supported; give the table's hdfs:// path", scheme)
 	default:
-		return address{}, fault.Unsupported("%s:// paths are not supported; use a directory, s3://, gs://, azblob:// or abfss://", scheme)
+		return address{}, fault.Unsupported("%s:// paths are not supported; use a directory, s3://, gs://, azblob://, abfss:// or hdfs://", scheme)
 	}
 	if !bucketForm.MatchString(at.bucket) || strings.Contains(at.prefix, "?") {
 		return address{}, fault.Invalid("write a path as %s://BUCKET/PREFIX; credentials and endpoints belong in the settings", scheme)
@@ -65,12 +74,22 @@ func parseLocation(location string) (address, error) {
 	return at, nil
 }
 
+func parseHDFSURL(location string) (address, error) {
+	parts := hdfsForm.FindStringSubmatch(location)
+	if !clusterForm.MatchString(parts[1]) {
+		return address{}, fault.Invalid("write a path as hdfs://NAMENODE:PORT/PATH, hdfs://NAMESERVICE/PATH or hdfs:///PATH; the user belongs in the settings")
+	}
+	return address{service: hdfsService, bucket: parts[1], prefix: path.Clean("/" + parts[2])[1:]}, nil
+}
+
 func parseFileURL(location string) (address, error) {
 	u, err := url.Parse(location)
-	if err != nil || u.Host != "" && u.Host != "localhost" || strings.ContainsAny(location, "?#") {
-		return address{}, fault.Invalid("write a file URL as file:///PATH, or give the plain path")
+	if err == nil && (u.Host == "" || u.Host == "localhost") && !strings.ContainsAny(location, "?#") {
+		return address{service: local, prefix: u.Path}, nil
+	} else if plain := location[len("file:"):]; !strings.HasPrefix(plain, "//") {
+		return address{service: local, prefix: plain}, nil // Hadoop writes file:/PATH, and escapes nothing.
 	}
-	return address{service: local, prefix: u.Path}, nil
+	return address{}, fault.Invalid("write a file URL as file:///PATH, or give the plain path")
 }
 
 // key returns the name of an object in the bucket. ".." cannot leave the prefix.

@@ -55,9 +55,9 @@ func (d distantDir) get(_ context.Context, key string, offset, length int64) (re
 	return reply{body: io.NopCloser(io.NewSectionReader(bytes.NewReader(data), offset, length)), offset: offset, size: int64(len(data))}, err
 }
 
-func (distantDir) statusError(err error) *statusError {
+func (distantDir) failure(err error) *failure {
 	if os.IsNotExist(err) {
-		return &statusError{status: http.StatusNotFound}
+		return httpFailure(http.StatusNotFound, "", nil)
 	}
 	return nil
 }
@@ -71,12 +71,14 @@ type distantTable struct {
 	index *fileindex.Index
 }
 
+// storeOf returns a store that uses a client.
+func storeOf(c client, attempts int) *store {
+	shared := &sharedBucket{client: c, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
+	return &store{address: address{service: s3Service}, sharedBucket: shared, attempts: attempts, timeout: time.Minute}
+}
+
 func openDistant(t *testing.T, dir string, options table.Options) distantTable {
-	s := &store{
-		address: address{service: s3Service}, client: distantDir(dir), options: Options{Attempts: 1, Timeout: time.Minute},
-		slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes),
-	}
-	return distantTable{t, table.New(s, options), fileindex.New(fileindex.Options{})}
+	return distantTable{t, table.New(storeOf(distantDir(dir), 1), options), fileindex.New(fileindex.Options{})}
 }
 
 // lookUp returns how many rows have an ID, and how many round trips it took to read them.

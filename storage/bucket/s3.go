@@ -6,69 +6,104 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
+	"slices"
+	"sync/atomic"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go"
-	"github.com/aws/smithy-go/logging"
 
 	"hudiflight/storage"
 )
 
+const regionHeader = "X-Amz-Bucket-Region"
+
 type s3Client struct {
-	api    *s3.Client
-	bucket string
+	bucket  string
+	account *s3Account
+	payer   types.RequestPayer
+	region  atomic.Pointer[string] // as S3 has told it, if it is not the account's
 }
 
-func connectS3(ctx context.Context, at address, options Options) (client, error) {
-	o := options.S3
-	var keys aws.CredentialsProvider // If nil, the SDK looks for some.
-	switch {
-	case (o.AccessKeyID == "") != (o.SecretAccessKey == ""):
-		return nil, errors.New("set both access_key_id and secret_access_key, or neither")
-	case o.Anonymous:
-		keys = aws.AnonymousCredentials{}
-	case o.AccessKeyID != "":
-		keys = credentials.NewStaticCredentialsProvider(o.AccessKeyID, o.SecretAccessKey, o.SessionToken)
+func newS3Client(bucket string, o S3Options) (client, error) {
+	account, err := newS3Account(o)
+	c := &s3Client{bucket: bucket, account: account}
+	if o.RequesterPays {
+		c.payer = types.RequestPayerRequester
 	}
-	settings, err := config.LoadDefaultConfig(ctx,
-		config.WithCredentialsProvider(keys), config.WithSharedConfigProfile(o.Profile),
-		config.WithRegion(o.Region), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(keepConnections)))
+	return c, err
+}
+
+func (c *s3Client) origin() string {
+	api, err := c.account.connect()
 	if err != nil {
-		return nil, err
+		return "" // Nothing is cached under it, since nothing can be read.
 	}
-	api := s3.NewFromConfig(settings, func(s *s3.Options) {
-		var endpoint string
-		if endpoint, err = parseEndpoint(cmp.Or(o.Endpoint, value(s.BaseEndpoint))); endpoint != "" {
-			s.BaseEndpoint, s.UsePathStyle = &endpoint, !o.VirtualHosted
+	return "s3 " + value(api.Options().BaseEndpoint) + " " + c.bucket
+}
+
+func (c *s3Client) inRegion(o *s3.Options) {
+	if region := c.region.Load(); region != nil {
+		o.Region = *region
+	}
+}
+
+// send makes a request, and makes it again if S3 answers that the bucket is in another region.
+func (c *s3Client) send(ctx context.Context, request func(*s3.Client) error) error {
+	api, err := c.account.connect()
+	if err != nil {
+		return err
+	}
+	if err = request(api); !isWrongRegion(err) {
+		return err
+	}
+	region := regionIn(err)
+	if region == "" { // Not every such answer says which, but this one does, even when it refuses.
+		if head, err := api.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &c.bucket}, c.inRegion); err == nil {
+			region = value(head.BucketRegion)
+		} else {
+			region = regionIn(err)
 		}
-		// Some stores send the whole object's checksum with a range of it.
-		s.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
-		s.Retryer = retry.NewStandard(func(r *retry.StandardOptions) {
-			r.MaxAttempts, r.RateLimiter = options.Attempts, ratelimit.None
-			r.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff(attempt), nil })
-		})
-	})
-	return s3Client{api, at.bucket}, err
+	}
+	if region == "" {
+		return err
+	}
+	c.region.Store(&region)
+	return request(api)
 }
 
-func (c s3Client) origin() string {
-	return "s3 " + value(c.api.Options().BaseEndpoint) + " " + c.bucket
+func isWrongRegion(err error) bool {
+	answer, ok := errors.AsType[*awshttp.ResponseError](err)
+	return ok && (answer.HTTPStatusCode() == http.StatusMovedPermanently ||
+		slices.Contains([]string{"AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegion"}, errorCode(err)))
 }
 
-func (c s3Client) list(ctx context.Context, prefix, token string) (page []object, next string, err error) {
-	in := &s3.ListObjectsV2Input{Bucket: &c.bucket, Prefix: &prefix, Delimiter: new("/")}
+func regionIn(err error) string {
+	if answer, ok := errors.AsType[*awshttp.ResponseError](err); ok {
+		return answer.Response.Header.Get(regionHeader)
+	}
+	return ""
+}
+
+func errorCode(err error) string {
+	if cause, ok := errors.AsType[smithy.APIError](err); ok {
+		return cause.ErrorCode()
+	}
+	return ""
+}
+
+func (c *s3Client) list(ctx context.Context, prefix, token string) (page []object, next string, err error) {
+	in := &s3.ListObjectsV2Input{Bucket: &c.bucket, Prefix: &prefix, Delimiter: new("/"), RequestPayer: c.payer}
 	if token != "" {
 		in.ContinuationToken = &token
 	}
-	out, err := c.api.ListObjectsV2(ctx, in)
+	var out *s3.ListObjectsV2Output
+	err = c.send(ctx, func(api *s3.Client) (err error) {
+		out, err = api.ListObjectsV2(ctx, in, c.inRegion)
+		return err
+	})
 	if err != nil {
 		return nil, "", err
 	}
@@ -87,31 +122,41 @@ func (c s3Client) list(ctx context.Context, prefix, token string) (page []object
 	return page, next, nil
 }
 
-func (c s3Client) get(ctx context.Context, key string, offset, length int64) (reply, error) {
-	out, err := c.api.GetObject(ctx, &s3.GetObjectInput{Bucket: &c.bucket, Key: &key, Range: new(fmt.Sprintf("bytes=%d-%d", offset, offset+length-1))})
+func (c *s3Client) get(ctx context.Context, key string, offset, length int64) (reply, error) {
+	in := &s3.GetObjectInput{Bucket: &c.bucket, Key: &key, Range: new(fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)), RequestPayer: c.payer}
+	var out *s3.GetObjectOutput
+	err := c.send(ctx, func(api *s3.Client) (err error) {
+		out, err = api.GetObject(ctx, in, c.inRegion)
+		return err
+	})
 	if err != nil {
 		return reply{}, err
 	}
 	return newReply(out.Body, value(out.ContentRange), out.ContentLength, value(out.ETag))
 }
 
-func (s3Client) statusError(err error) *statusError {
+func (c *s3Client) failure(err error) *failure {
+	answer, ok := errors.AsType[*awshttp.ResponseError](err)
+	if !ok || answer.HTTPStatusCode() < http.StatusMultipleChoices {
+		return nil
+	}
 	// The search for credentials makes requests too, whose 404 is not a missing file.
 	for next := err; next != nil; next = errors.Unwrap(next) {
-		if call, ok := next.(*smithy.OperationError); ok && call.ServiceID != s3.ServiceID { //nolint:errorlint // Each link is looked at.
+		call, ok := next.(*smithy.OperationError) //nolint:errorlint // Each link is looked at.
+		if ok && call.ServiceID == sts.ServiceID {
+			return &failure{
+				text:   fmt.Sprintf("cannot assume %s: STS answered %d %s", cmp.Or(c.account.options.RoleARN, "the role"), answer.HTTPStatusCode(), errorCode(err)),
+				advice: "check the credentials, the role's trust policy and its external ID",
+			}
+		} else if ok && call.ServiceID != s3.ServiceID {
 			return nil
 		}
 	}
-	answer, ok := errors.AsType[*awshttp.ResponseError](err)
-	if !ok {
-		return nil
+	f := httpFailure(answer.HTTPStatusCode(), errorCode(err), answer.Response.Header)
+	if isWrongRegion(err) {
+		f.advice = "set the region to " + cmp.Or(regionIn(err), "the bucket's")
+	} else if errorCode(err) == "AccessDenied" && c.payer == "" {
+		f.advice += ", or set s3.requester_pays if the bucket asks for that"
 	}
-	r := &statusError{status: answer.HTTPStatusCode()}
-	if cause, ok := errors.AsType[smithy.APIError](err); ok {
-		r.code = cause.ErrorCode()
-	}
-	if region := answer.Response.Header.Get("X-Amz-Bucket-Region"); region != "" && (r.status == http.StatusMovedPermanently || r.status == http.StatusBadRequest) {
-		r.advice = "set the region to " + region
-	}
-	return r
+	return f
 }

@@ -9,23 +9,19 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"hudiflight/internal/cache"
 	"hudiflight/storage"
-	"hudiflight/storage/internal/diskcache"
 )
-
-// listedBytes bounds the memory for cached listing entries, at some 30,000 files.
-const listedBytes = 16 << 20
 
 // A store is a prefix in a bucket.
 type store struct {
 	address
-	client  client
-	options Options
-	slots   chan struct{}    // holds a value for each request under way
-	listed  *cache.Cache     // the last listed version of each immutable file under .hoodie, by key
-	disk    *diskcache.Cache // or nil
+	*sharedBucket
+	attempts int // or 0 for the default
+	timeout  time.Duration
+	observer func(Request) // or nil
 }
 
 // An objectVersion identifies an object's content, as a listing or a read reported it.
@@ -40,6 +36,8 @@ func immutable(key string) bool {
 	extension := path.Ext(key)
 	return extension == ".parquet" || extension == ".orc" || extension == ".hfile"
 }
+
+func isLog(key string) bool { return strings.Contains(path.Base(key), ".log.") }
 
 // isHudiMetadata reports whether a file lies under .hoodie, as those of indexes do.
 func isHudiMetadata(key string) bool { return strings.Contains("/"+key, "/.hoodie/") }
@@ -138,6 +136,11 @@ func (s *store) Open(ctx context.Context, name string) (storage.File, error) {
 // OpenSized implements [storage.SizedOpener].
 func (s *store) OpenSized(ctx context.Context, name string, size int64) (storage.File, error) {
 	f := &file{ctx: ctx, store: s, name: name, key: s.key(name), size: size}
+	// HDFS lists a file without the bytes that an open writer has flushed. A table's logs are sized
+	// by reading them, but those of its indexes by the listing.
+	if s.service == hdfsService && isHudiMetadata(f.key) && isLog(f.key) && !immutable(f.key) {
+		return s.Open(ctx, name)
+	}
 	// A data file's name holds its commit time, so the name identifies it. Names under .hoodie
 	// recur when a table is created again, so such a file goes in the disk cache only if a listing
 	// has given its version.

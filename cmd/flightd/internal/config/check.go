@@ -30,6 +30,9 @@ func (c *Config) check() error {
 	case c.Kerberos.Keytab != "" && c.Kerberos.TicketCache != "":
 		return errors.New("kerberos.keytab and kerberos.ticket_cache are two ways to sign in; give one")
 	}
+	if err := c.checkBuckets(); err != nil {
+		return err
+	}
 	spellings := map[catalog.Name]string{}
 	for name, settings := range c.Tables {
 		folded := catalog.ParseName(strings.ToLower(name))

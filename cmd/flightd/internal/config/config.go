@@ -38,6 +38,7 @@ type Config struct {
 	S3     S3     `key:"s3"`
 	GCS    GCS    `key:"gcs"`
 	Azure  Azure  `key:"azure"`
+	HDFS   HDFS   `key:"hdfs"`
 	Store  Store  `key:"store"`
 
 	Hive     Hive     `key:"hive"`
@@ -46,6 +47,8 @@ type Config struct {
 
 	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
 	Tables map[string]Table `key:"tables" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
+
+	Buckets map[string]Bucket `key:"buckets" help:"what differs for single buckets, such as '{finance: {s3: {profile: audit}}}'"`
 
 	// Ignored lists the FLIGHTD_* variables that match no setting. They are not errors, because Kubernetes sets such
 	// variables for a service called flightd.
@@ -119,7 +122,7 @@ func Default() *Config {
 		DrainTime:   25 * time.Second,
 		SessionTime: 24 * time.Hour,
 		TicketTime:  time.Hour,
-		Store:       Store{Attempts: 5, Timeout: 30 * time.Second, CacheSize: 10 << 30},
+		Store:       Store{Timeout: 30 * time.Second, CacheSize: 10 << 30},
 		Hive:        Hive{Timeout: 30 * time.Second},
 		Log:         Log{Format: "text"},
 		JWT:         JWT{UserClaim: "sub"},

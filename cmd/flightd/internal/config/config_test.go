@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hudiflight/storage/bucket"
 	"hudiflight/table"
 )
 
@@ -171,4 +172,18 @@ func TestTheManualHasEverySetting(t *testing.T) {
 			assert.True(t, strings.Contains(string(manual), "`"+key+"`"), key)
 		}
 	}
+}
+
+func TestBucketsAreKnownByTheirNames(t *testing.T) {
+	c, err := load(t, "", nil, `--buckets={"S3A://my.lake/": {s3: {role_arn: reader}}, "abfss://c@account.dfs.core.windows.net": {azure: {key: k}}}`)
+	require.NoError(t, err)
+	require.Equal(t, map[string]bucket.Overrides{
+		"my.lake": {S3: bucket.S3Options{RoleARN: "reader"}}, "c@account": {Azure: bucket.AzureOptions{Key: "k"}},
+	}, c.Stores().Buckets)
+	require.Zero(t, c.Stores().Attempts, "only then is throttling ridden out")
+
+	_, err = load(t, "", nil, `--buckets={"s3://lake/sales": {s3: {region: r}}}`)
+	require.ErrorContains(t, err, "without a prefix")
+	_, err = load(t, "", nil, `--buckets={"s3://lake": {s3: {region: r}}, lake: {s3: {profile: p}}}`)
+	require.ErrorContains(t, err, "the same name")
 }
