@@ -42,12 +42,16 @@ func Call(function string, column arrow.DataType, constants []filter.Value) (cal
 		if intOf(constants[0]) < 1 || intOf(constants[1]) < 0 || intOf(constants[0]) > 1<<30 || intOf(constants[1]) > 1<<30 {
 			return "", false
 		}
+	case "trim", "ltrim", "rtrim": // Spark removes only spaces, unless it is told otherwise.
+		if slices.Equal(args, []string{" "}) {
+			args = nil
+		}
 	case "regexp_extract":
-		if args = append(args, "0")[:2]; !portable(args[0]) {
+		if args = append(args, "0")[:2]; !Portable(args[0]) {
 			return "", false
 		}
 	case "regexp_replace": // DuckDB replaces every match only when told to.
-		if args[2] != "g" || !portable(args[0]) || strings.ContainsAny(args[1], `$\`) || regexp.MustCompile(args[0]).MatchString("") {
+		if args[2] != "g" || !Portable(args[0]) || strings.ContainsAny(args[1], `$\`) || regexp.MustCompile(args[0]).MatchString("") {
 			return "", false
 		}
 		args = args[:2]
@@ -66,7 +70,7 @@ func ReadsZone(function string, column arrow.DataType) bool {
 // aliases map other names of a function to Spark's. DuckDB's date_add is a macro for "+".
 var aliases = map[string]string{
 	"+": "date_add", "dateadd": "date_add", "dayofmonth": "day", "lcase": "lower", "ucase": "upper", "substr": "substring",
-	"len": "length", "char_length": "length", "character_length": "length",
+	"len": "length", "char_length": "length", "character_length": "length", "spark_lower": "lower", "spark_upper": "upper",
 }
 
 // signatures lists the argument types that each function accepts, with a letter for each argument:
@@ -98,7 +102,8 @@ func typeLetter(column arrow.DataType) string {
 // repetition differently.
 var commonSyntax = regexp.MustCompile(`^\^?(?:\(*(?:[^\\.$^?*+{}()[\]|]|\\[dDwW[:punct:]]|\[\^?(?:[^\\&[\]]|\\[dw[:punct:]])+\])(?:[?*+]\??|\{\d+(?:,\d*)?\})?\)*\|?)+$`)
 
-func portable(pattern string) bool {
+// Portable reports whether a regular expression is written alike for Java and for RE2.
+func Portable(pattern string) bool {
 	_, err := regexp.Compile(pattern)
 	return err == nil && commonSyntax.MatchString(pattern)
 }

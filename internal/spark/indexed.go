@@ -58,7 +58,7 @@ func Indexed(function string, options map[string]string, column arrow.DataType, 
 	case "upper":
 		e.Translate = uppered
 	case "trim", "ltrim", "rtrim":
-		if len(constants) == 0 {
+		if call == filter.Call(function) {
 			e.Translate = trimmed(function != "rtrim", function != "ltrim")
 		}
 	case "length":

@@ -95,6 +95,8 @@ func TestCallsMeetTheirIndexes(t *testing.T) {
 		{"substr", text, []any{2, 3}, "substring", options{"pos": "2", "len": "3"}, true},
 		{"substring", text, []any{0, 3}, "substring", options{"pos": "0", "len": "3"}, false},
 		{"trim", text, []any{"x"}, "trim", options{"trimString": "x"}, true},
+		{"trim", text, []any{" "}, "trim", nil, true},
+		{"spark_lower", text, nil, "lower", nil, true},
 		{"regexp_extract", text, []any{`^(\d+)-[a-z]*`, 1}, "regexp_extract", options{"pattern": `^(\d+)-[a-z]*`, "idx": "1"}, true},
 		{"regexp_extract", text, []any{`(.*)$`, 1}, "regexp_extract", options{"pattern": `(.*)$`, "idx": "1"}, false},
 		{"regexp_replace", text, []any{"a+", "b", "g"}, "regexp_replace", options{"pattern": "a+", "replacement": "b"}, true},

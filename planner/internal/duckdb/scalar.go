@@ -16,6 +16,7 @@ import (
 	"hudiflight/internal/fault"
 	"hudiflight/internal/javazone"
 	"hudiflight/internal/spark"
+	"hudiflight/planner/internal/sparkfunc"
 )
 
 // A scalar is one of Spark's functions. Unlike a macro, it is still there in
@@ -26,7 +27,7 @@ type scalar struct {
 }
 
 func (db *database) registerSparkFunctions(c *conn) error {
-	for _, function := range spark.Functions {
+	for _, function := range slices.Concat(spark.Functions, sparkfunc.Functions) {
 		if err := (scalar{function, db}).register(c); err != nil {
 			return fmt.Errorf("registering %s: %w", function.Name, err)
 		}

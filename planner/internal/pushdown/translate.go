@@ -156,12 +156,19 @@ func (t translator) leaf(e expression) (_ filter.Expr, _ operand, ok bool) {
 func (t translator) operand(e expression) (operand, bool) {
 	if column, ok := e.column(t.columns); ok {
 		return operand{Term: filter.Term{Column: column.Name}}, true
+	} else if len(e.Checks) == 1 && e.Else != nil {
+		return t.eitherCall(e.Checks[0].Then, *e.Else)
 	} else if len(e.Children) == 0 {
 		return operand{}, false
 	}
 	column, ok := e.Children[0].column(t.columns)
 	if !ok {
-		return operand{}, false
+		// Spark's dialect gives length(s) or year(d) as an INTEGER, and DuckDB as a BIGINT.
+		if e.Type != castType || e.Data.Try || e.Result.ID != "INTEGER" || e.Children[0].Result.ID != "BIGINT" {
+			return operand{}, false
+		}
+		call, ok := t.operand(e.Children[0])
+		return call, ok && call.Call != ""
 	} else if e.Type == castType {
 		return castOperand(column, e.Result)
 	}
@@ -173,4 +180,11 @@ func (t translator) operand(e expression) (operand, bool) {
 	}
 	call, ok := spark.Call(e.function(), column.Type, constants)
 	return operand{Term: filter.Term{Column: column.Name, Call: call}, readsZone: spark.ReadsZone(e.function(), column.Type)}, ok
+}
+
+// eitherCall recognises the two branches of a CASE, if an index takes them for the same function. Spark's lower(s) is written so.
+func (t translator) eitherCall(a, b expression) (operand, bool) {
+	first, firstOK := t.operand(a)
+	second, secondOK := t.operand(b)
+	return first, firstOK && secondOK && first.Call != "" && first.Term == second.Term
 }
