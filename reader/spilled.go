@@ -52,7 +52,7 @@ func (l *sliceLogs) loadSpilled(ctx context.Context, columns []int) (*patch, err
 	key := spilledKey{l.key, weak.Make(l.cache()), fmt.Sprint(columns)}
 	key.patch.settings.options.Cache = nil
 	fileGroup := [3]string{l.snapshot.Table().Store().Location(""), l.slice.Partition, l.slice.FileID}
-	p, _, err := spill.Load(ctx, l.space(), key, fileGroup, func(file *spill.File) (*patch, int64, error) {
+	p, _, err := spill.Load(ctx, l.space(), key, fileGroup, func(ctx context.Context, file *spill.File) (*patch, int64, error) {
 		p := &patch{file: file}
 		if l.base != nil {
 			p.superseded = newRowSet(l.base.rows())

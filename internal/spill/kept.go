@@ -27,7 +27,15 @@ type keptFiles struct {
 	entries []*keptFile // the least recently used first
 	// diskLimit returns what the files in dir may take, given what they take now.
 	diskLimit func(dir string, kept int64) int64
-	writing   map[any]chan struct{} // by key; closed when the writer has ended
+	writing   map[any]*job // by key
+}
+
+// A job is the writing of one file. It may take minutes, so it goes on while any caller wants the file.
+type job struct {
+	callers int // guarded by the lock of keptFiles
+	ctx     context.Context
+	abandon context.CancelFunc
+	ended   chan struct{}
 }
 
 // A keptFile is a file and the value in memory that says what is where in it.
@@ -40,26 +48,28 @@ type keptFile struct {
 
 // Load returns the file that is kept under key, and the value that describes it. Failing that, it
 // has write fill a new file and return its value, with the value's size. Concurrent callers wait
-// for one writer. The caller releases the file, which stays readable until then even if evicted.
+// for one writer, who finishes for them even if its own ctx ends. The caller releases the file,
+// which stays readable until then even if evicted.
 //
 // A group is the keys of which a newer one makes the older ones obsolete, such as the states of
 // one file group. Only the two that were used last are kept. All kept files together take at most
 // half of the disk space that would be free without them, and their values a quarter as much
 // memory as the space has. The newest file is kept whatever its size.
-func Load[V any](ctx context.Context, s *Space, key, group any, write func(*File) (V, int64, error)) (value V, _ *File, err error) {
-	found, err := s.kept.findOrClaim(ctx, key)
+func Load[V any](ctx context.Context, s *Space, key, group any, write func(context.Context, *File) (V, int64, error)) (value V, _ *File, err error) {
+	found, claimed, err := s.kept.findOrClaim(ctx, key)
 	if err != nil {
 		return value, nil, err
 	} else if found != nil {
 		return found.value.(V), found.file, nil
 	}
 	defer s.kept.unclaim(key)
+	defer context.AfterFunc(ctx, func() { s.kept.leave(claimed) })()
 	file, err := s.NewFile()
 	if err != nil {
 		return value, nil, err
 	}
 	defer file.Release()
-	value, valueBytes, err := write(file)
+	value, valueBytes, err := write(claimed.ctx, file)
 	if err != nil {
 		return value, nil, err
 	}
@@ -68,9 +78,8 @@ func Load[V any](ctx context.Context, s *Space, key, group any, write func(*File
 	return value, file, nil
 }
 
-// findOrClaim returns an entry, with its file retained. If it returns nil, the caller is the key's
-// writer until it calls unclaim.
-func (k *keptFiles) findOrClaim(ctx context.Context, key any) (*keptFile, error) {
+// findOrClaim returns an entry, with its file retained, or else a job that the caller does and then unclaims.
+func (k *keptFiles) findOrClaim(ctx context.Context, key any) (*keptFile, *job, error) {
 	for {
 		k.mu.Lock()
 		if at := slices.IndexFunc(k.entries, func(e *keptFile) bool { return e.key == key }); at >= 0 {
@@ -78,27 +87,40 @@ func (k *keptFiles) findOrClaim(ctx context.Context, key any) (*keptFile, error)
 			found := k.entries[at]
 			k.entries = append(slices.Delete(k.entries, at, at+1), found)
 			found.file.Retain()
-			return found, nil
+			return found, nil, nil
 		}
-		ended, claimed := k.writing[key]
-		if !claimed {
+		j := k.writing[key]
+		if j == nil {
 			defer k.mu.Unlock()
-			k.writing[key] = make(chan struct{})
-			return nil, nil
+			j = &job{callers: 1, ended: make(chan struct{})}
+			j.ctx, j.abandon = context.WithCancel(context.WithoutCancel(ctx))
+			k.writing[key] = j
+			return nil, j, nil
 		}
+		j.callers++
 		k.mu.Unlock()
 		select {
-		case <-ended:
+		case <-j.ended:
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			k.leave(j)
+			return nil, nil, ctx.Err()
 		}
+	}
+}
+
+func (k *keptFiles) leave(j *job) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if j.callers--; j.callers == 0 {
+		j.abandon()
 	}
 }
 
 func (k *keptFiles) unclaim(key any) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	close(k.writing[key])
+	k.writing[key].abandon()
+	close(k.writing[key].ended)
 	delete(k.writing, key)
 }
 

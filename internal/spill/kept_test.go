@@ -1,11 +1,15 @@
 package spill
 
 import (
+	"context"
 	"errors"
 	"os"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -22,7 +26,7 @@ type keeper struct {
 func newKeeper(t *testing.T) *keeper { return &keeper{T: t, space: New(t.TempDir(), 1<<20)} }
 
 func (k *keeper) load(key, group int) (Extent, *File, error) {
-	return Load(k.Context(), k.space, key, group, func(file *File) (Extent, int64, error) {
+	return Load(k.Context(), k.space, key, group, func(_ context.Context, file *File) (Extent, int64, error) {
 		k.written.Add(1)
 		at, err := file.Write(numbers(heap, 0, 10, 10))
 		return at, 16, err
@@ -75,7 +79,7 @@ func TestARepeatedScanOfMoreThanFitsStillFindsFiles(t *testing.T) {
 
 func TestAFailedFileIsNotKept(t *testing.T) {
 	k, failure := newKeeper(t), errors.New("failed")
-	_, _, err := Load(t.Context(), k.space, 1, 1, func(file *File) (Extent, int64, error) {
+	_, _, err := Load(t.Context(), k.space, 1, 1, func(_ context.Context, file *File) (Extent, int64, error) {
 		at, err := file.Write(numbers(heap, 0, 10, 10))
 		return at, 0, errors.Join(err, failure)
 	})
@@ -97,4 +101,41 @@ func TestAFullDiskEvictsKeptFilesAndNamesTheWayOut(t *testing.T) {
 	require.ErrorIs(t, err, fault.ErrLimit)
 	require.ErrorContains(t, err, "no space left on device; make room there, set temp_dir")
 	require.Zero(t, k.space.DiskBytes())
+}
+
+func TestAWriterGoesOnWhileAnyCallerWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k := newKeeper(t)
+		loadWithin := func(key int, patience time.Duration) <-chan error {
+			outcome := make(chan error, 1)
+			go func() {
+				ctx, cancel := context.WithTimeout(t.Context(), patience)
+				defer cancel()
+				_, file, err := Load(ctx, k.space, key, key, func(ctx context.Context, _ *File) (int, int64, error) {
+					k.written.Add(1)
+					select {
+					case <-ctx.Done():
+					case <-time.After(time.Minute):
+					}
+					return 0, 0, ctx.Err()
+				})
+				if err == nil {
+					file.Release()
+				}
+				outcome <- err
+			}()
+			synctest.Wait()
+			return outcome
+		}
+		writer, waiter := loadWithin(1, time.Second), loadWithin(1, time.Hour)
+		require.NoError(t, <-waiter)
+		<-writer
+		assert.EqualValues(t, 1, k.written.Load())
+
+		began := time.Now()
+		writer, waiter = loadWithin(2, time.Second), loadWithin(2, 5*time.Second)
+		require.Error(t, <-waiter)
+		require.Error(t, <-writer)
+		assert.Equal(t, 5*time.Second, time.Since(began), "the work stops with its last caller")
+	})
 }

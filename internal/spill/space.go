@@ -42,7 +42,7 @@ func New(dir string, memory int64) *Space {
 	spilling := max(memory/4, 1)
 	return &Space{
 		dir: dir, quickLimit: 3 * spilling, spillingLimit: spilling, quick: semaphore.NewWeighted(3 * spilling), spilling: semaphore.NewWeighted(spilling),
-		kept: keptFiles{writing: map[any]chan struct{}{}, diskLimit: halfOfFreeSpace},
+		kept: keptFiles{writing: map[any]*job{}, diskLimit: halfOfFreeSpace},
 	}
 }
 
