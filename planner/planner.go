@@ -87,6 +87,9 @@ func (p *Planner) Close() {
 	}
 }
 
+// MemoryIsFree reports whether at least half of [Options.Memory] is unused.
+func (p *Planner) MemoryIsFree() bool { return !p.engine.IsCrowded() }
+
 // LimitGrowth fails the queries that would make DuckDB take so many bytes more than it has now,
 // beyond [Options.Memory]. It holds until the next call.
 func LimitGrowth(bytes int64) { duckdb.LimitGrowth(bytes) }

@@ -113,7 +113,7 @@ const exitTimeout = 3 * time.Second
 // left open for it until the process exits.
 func (s *server) run(ctx context.Context, l *lake) error {
 	settings, limits, registry := s.settings, s.settings.Limits, newRegistry(l, s.auth)
-	runner := admission.New(admission.Options{Log: s.log, Metrics: registry, Limits: admission.Limits{
+	runner := admission.New(admission.Options{Log: s.log, Metrics: registry, MemoryIsFree: l.planner.MemoryIsFree, Limits: admission.Limits{
 		Running: limits.Running, Queued: limits.Queued, Stalled: limits.Stalled, Feeds: limits.Feeds, Time: limits.QueryTime,
 	}})
 	flightServer := flight.NewServer(l.planner, l.catalog, flight.Options{

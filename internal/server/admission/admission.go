@@ -47,6 +47,8 @@ type Options struct {
 	Limits
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	// MemoryIsFree reports whether most of DuckDB's memory is unused. Without it, that is never assumed.
+	MemoryIsFree func() bool
 }
 
 // A Runner admits queries and runs them. It is safe for concurrent use.
@@ -54,7 +56,9 @@ type Runner struct {
 	limits  Limits
 	log     *slog.Logger
 	metrics *metrics
-	slots   *semaphore.Weighted
+
+	memoryIsFree func() bool
+	slots        *semaphore.Weighted
 
 	mu      sync.Mutex
 	lastID  int64
@@ -77,11 +81,12 @@ func New(options Options) *Runner {
 		Time:    cmp.Or(options.Time, DefaultLimits.Time),
 	}
 	r := &Runner{
-		limits:  limits,
-		log:     cmp.Or(options.Log, slog.Default()),
-		slots:   semaphore.NewWeighted(int64(limits.Running)),
-		active:  map[int64]*query{},
-		inState: map[State]int{},
+		limits:       limits,
+		memoryIsFree: options.MemoryIsFree,
+		log:          cmp.Or(options.Log, slog.Default()),
+		slots:        semaphore.NewWeighted(int64(limits.Running)),
+		active:       map[int64]*query{},
+		inState:      map[State]int{},
 	}
 	r.finished.L = &r.mu
 	r.metrics = newMetrics(options.Metrics, r.count)

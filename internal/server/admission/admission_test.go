@@ -335,3 +335,21 @@ func TestQueriesThatDoNotFitTogetherTakeTurns(t *testing.T) {
 		assert.Equal(t, 1, runs, "a query that fails alone is not run again")
 	})
 }
+
+func TestALongQueryThatHoldsLittleDelaysNoTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, long, sort, began := newRunner(Limits{}), newPlan(t, 0), newPlan(t, 0), time.Now()
+		r.memoryIsFree = func() bool { return time.Since(began) >= time.Minute }
+		long.last = func() error { time.Sleep(5 * time.Minute); return nil }
+		sort.last = func() error {
+			if !r.memoryIsFree() {
+				return fault.Limit("%w: failed to pin block", fault.ErrNoMemory)
+			}
+			return nil
+		}
+		running := start(t, r, bob, long, 0)
+		require.NoError(t, <-start(t, r, ann, sort, 0))
+		assert.Equal(t, time.Minute, time.Since(began))
+		require.NoError(t, <-running)
+	})
+}

@@ -14,7 +14,9 @@ const (
 	// evictAfter is how long a query must have been stalled before it may be cancelled to free memory for another.
 	evictAfter = time.Second
 	// maxTurns is how often a query that ran out of memory waits for others and runs again. Newcomers may take the memory each time.
-	maxTurns = 3
+	maxTurns = 4
+	// firstTurnAfter is the least that a query waits before it tries again beside the same queries.
+	firstTurnAfter = 5 * time.Second
 	// turnPoll is how often a query that waits for memory looks whether its turn has come.
 	turnPoll = 20 * time.Millisecond
 )
@@ -55,7 +57,7 @@ func (q *query) runInTurns(work func(context.Context) error) error {
 			continue
 		} else if turns++; turns > maxTurns || ranAlone {
 			return err
-		} else if err := q.awaitTurn(); err != nil {
+		} else if err := q.awaitTurn(turns == 1); err != nil {
 			return err
 		}
 	}
@@ -95,7 +97,9 @@ func (q *query) runOnce(work func(context.Context) error) (ranAlone bool, err er
 
 // awaitTurn gives up the query's slot until the queries that are there now have let go of their memory.
 // Those that wait like this go one at a time, oldest first. Newer queries are not held up.
-func (q *query) awaitTurn() error {
+//
+// A long query may hold little, so the first wait also ends once the memory is free.
+func (q *query) awaitTurn(first bool) error {
 	r := q.runner
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -106,7 +110,10 @@ func (q *query) awaitTurn() error {
 	goesFirst := func(other *query) bool {
 		return other.usesMemory() && (other.id <= newest || other.hadTurn) || other.awaitsTurn && other.id < q.id
 	}
-	for q.anyOther(goesFirst) && q.ctx.Err() == nil {
+	mayTry := func() bool {
+		return first && time.Since(q.changed) >= firstTurnAfter && r.memoryIsFree != nil && r.memoryIsFree()
+	}
+	for q.anyOther(goesFirst) && !mayTry() && q.ctx.Err() == nil {
 		r.mu.Unlock()
 		time.Sleep(turnPoll)
 		r.mu.Lock()

@@ -40,8 +40,8 @@ func (c *conn) limitAllocations() error {
 	return nil
 }
 
-// isCrowded reports whether more than half of the engine's memory is in use.
-func (e *Engine) isCrowded() bool { return e.memory > 0 && int64(C.allocatedBytes()) > e.memory/2 }
+// IsCrowded reports whether more than half of the engine's memory is in use.
+func (e *Engine) IsCrowded() bool { return e.memory > 0 && int64(C.allocatedBytes()) > e.memory/2 }
 
 // ReleaseFreeMemory returns to the operating system what DuckDB has freed, which its allocators otherwise keep for a while.
 func ReleaseFreeMemory() { C.releaseFreeMemory() }

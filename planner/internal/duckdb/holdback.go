@@ -31,7 +31,7 @@ type holdBack struct {
 
 // add takes the next batch. It fails with errAbandoned if the consumer wants no more.
 func (h *holdBack) add(batch arrow.RecordBatch) error {
-	if !h.gaveUp && (h.bytes > 0 || h.engine.isCrowded()) {
+	if !h.gaveUp && (h.bytes > 0 || h.engine.IsCrowded()) {
 		if h.hold(batch) {
 			return nil
 		}
