@@ -139,7 +139,7 @@ func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error)
 	if !errors.Is(err, errBlank) {
 		return commit, err
 	} else if instant.Action == "replacecommit" {
-		return nil, FileError(path.Join(t.config.timelineDir(), instant.file.Name), fault.Corrupt("it is empty, so the file groups that it replaced are unknown"))
+		return nil, FileError(t.instantPath(instant), fault.Corrupt("it is empty, so the file groups that it replaced are unknown"))
 	}
 	return &Commit{Instant: instant}, nil
 }
@@ -149,20 +149,23 @@ var errBlank = errors.New("blank commit")
 
 // decode reads the file of an active instant.
 func (t *Timeline) decode(ctx context.Context, instant Instant, metadata any) error {
-	name := path.Join(t.config.timelineDir(), instant.file.Name)
-	data, err := t.readInstantFile(ctx, name, instant.file.Size)
+	data, err := t.readInstantFile(ctx, instant)
 	if err == nil && avro.IsContainer(data) {
 		err = avro.UnmarshalContainerCached(ctx, t.table.options.Cache, data, metadata)
 	} else if err == nil {
 		err = unmarshal(data, metadata)
 	}
-	return FileError(name, err)
+	return FileError(t.instantPath(instant), err)
 }
 
 // readInstantFile reads a file of the timeline. A long one takes an object store two requests,
 // unless the size that was listed is used.
-func (t *Timeline) readInstantFile(ctx context.Context, name string, listedSize int64) ([]byte, error) {
+func (t *Timeline) readInstantFile(ctx context.Context, instant Instant) ([]byte, error) {
+	if t.store != nil {
+		return storage.ReadFile(ctx, t.store, instant.file.Name)
+	}
 	const longFile = 64 << 10
+	name, listedSize := t.instantPath(instant), instant.file.Size
 	if store := t.table.store; listedSize > longFile && storage.IsRemote(store) {
 		data, err := storage.ReadFileSized(ctx, store, name, listedSize)
 		if !errors.Is(err, fault.ErrCorrupt) { // Otherwise the file has been replaced since.

@@ -3,7 +3,6 @@ package table
 import (
 	"errors"
 	"io/fs"
-	"path"
 	"slices"
 	"time"
 
@@ -68,7 +67,7 @@ func (t *Timeline) readCommits(read func(Instant) (*Commit, error)) error {
 		instant := completed[i]
 		hasLaterCommit := !file.isIntact() && slices.ContainsFunc(files[i+1:], commitFile.isIntact)
 		if !file.isIntact() && inGracePeriod(instant, hasLaterCommit) {
-			name, visible := path.Join(t.config.timelineDir(), instant.file.Name), hasLaterCommit && file.truncated == nil
+			name, visible := t.instantPath(instant), hasLaterCommit && file.truncated == nil
 			t.incomplete = append(t.incomplete, incompleteCommit{instant.Requested, instant.Checkpoint(), name, hasLaterCommit, visible})
 			if !visible {
 				t.markInflight(instant)

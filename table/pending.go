@@ -27,7 +27,7 @@ func (t *Timeline) Age(instant Instant, now time.Time) time.Duration {
 // appear behind later commits when it completes. From version 8 on, that can happen only to a
 // commit whose file is still being written.
 func (t *Timeline) Blocker(ctx context.Context) (blocker string, err error) {
-	if !t.config.hasCompletionTimes() {
+	if !t.ordersByCompletion() {
 		blocker, err = t.firstUnfinishedWrite(ctx)
 	}
 	if commit, ok := t.firstBlockingCommit(); ok && (blocker == "" || commit.requested < blocker) {

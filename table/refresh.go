@@ -40,6 +40,7 @@ type timelineListing struct {
 	fingerprint
 	config  *Config
 	entries []storage.Entry
+	store   storage.Store // [Options.TimelineStore] if the entries are from there, or else nil
 }
 
 // A propertiesRead records when a table's properties were last read, and what was found.
@@ -93,7 +94,7 @@ func (t *Table) TimelineAnd(ctx context.Context, next func() error) (*Timeline, 
 func withListing[T any](ctx context.Context, t *Table, read func(timelineListing) (T, error)) (result T, _ error) {
 	for retries := 3; ; retries-- {
 		began := time.Now()
-		listed, err := t.list(ctx)
+		listed, err := t.listChecked(ctx)
 		if err == nil {
 			t.rememberListing(listed, began)
 			result, err = read(listed)
@@ -108,19 +109,19 @@ func withListing[T any](ctx context.Context, t *Table, read func(timelineListing
 func (t *Table) list(ctx context.Context) (listed timelineListing, err error) {
 	if last := t.propertiesRead.Load(); last != nil {
 		if config, cached := cache.Get[*Config](t.options.Cache, last.properties); cached {
-			if listed, err = t.listWith(ctx, last.properties, config); err != nil {
+			if listed, err = t.listEither(ctx, last.properties, config); err != nil {
 				return listed, err
 			}
 			version := t.version.Load()
 			if listed.fingerprint == last.fingerprint && time.Since(last.at) < propertiesTTL &&
-				(version == nil || version.isSettled()) && slices.ContainsFunc(listed.entries, isInstantFile) {
+				(version == nil || version.isSettled()) && listed.hasInstants() {
 				return listed, nil
 			}
 		}
 	}
 	var text []byte
 	var guessed map[string][]storage.Entry
-	if listed.config == nil && storage.IsRemote(t.store) {
+	if listed.config == nil && storage.IsRemote(t.store) && t.options.TimelineStore == nil {
 		text, guessed, err = readPropertiesAndGuess(ctx, t.store)
 	} else {
 		text, err = readProperties(ctx, t.store)
@@ -137,7 +138,7 @@ func (t *Table) list(ctx context.Context) (listed timelineListing, err error) {
 			return listed, err
 		} else if entries := guessed[config.timelineDir()]; entries != nil {
 			listed = newTimelineListing(key, config, entries)
-		} else if listed, err = t.listWith(ctx, key, config); err != nil {
+		} else if listed, err = t.listEither(ctx, key, config); err != nil {
 			return listed, err
 		}
 	}
@@ -155,7 +156,7 @@ func (t *Table) listWith(ctx context.Context, properties configKey, config *Conf
 }
 
 func newTimelineListing(properties configKey, config *Config, entries []storage.Entry) timelineListing {
-	return timelineListing{fingerprint{properties, hashOfAll(entries)}, config, entries}
+	return timelineListing{fingerprint: fingerprint{properties, hashOfAll(entries)}, config: config, entries: entries}
 }
 
 var entrySeed = maphash.MakeSeed()

@@ -25,7 +25,7 @@ func (t *Timeline) Writes(ctx context.Context, since string) ([]Instant, error) 
 }
 
 // CompletionClock reports whether checkpoints are completion times.
-func (t *Timeline) CompletionClock() bool { return t.config.hasCompletionTimes() }
+func (t *Timeline) CompletionClock() bool { return t.ordersByCompletion() }
 
 // A Step is a commit with the states on either side of it.
 type Step struct {

@@ -55,6 +55,9 @@ type Options struct {
 	MaxStaleness time.Duration
 	// MergeSpace defaults to one of 512 MiB for the whole process.
 	MergeSpace *MergeSpace
+	// TimelineStore has, at its root, the files of a timeline that is kept outside the table, as
+	// Hudi's metaserver keeps one. It may list their sizes as -1.
+	TimelineStore storage.Store
 }
 
 // A Table is a Hudi table at the root of a store.

@@ -3,6 +3,8 @@ package table
 import (
 	"slices"
 	"strings"
+
+	"hudiflight/storage"
 )
 
 // A Timeline is a table's properties and active instants, as they were at one moment.
@@ -13,6 +15,7 @@ type Timeline struct {
 	id         uint64
 	// location is that of the timeline's directory.
 	location string
+	store    storage.Store // as in [timelineListing]
 
 	instants []Instant
 	writes   map[string]Instant // keyed by requested time; includes pending writes
@@ -35,6 +38,9 @@ const parallelReads = 16
 // newTimeline returns a timeline that has its instants, but no commits and no ID yet.
 func (t *Table) newTimeline(listed timelineListing) *Timeline {
 	timeline := &Timeline{table: t, config: listed.config, properties: listed.properties, location: t.store.Location(listed.config.timelineDir())}
+	if timeline.store = listed.store; listed.store != nil {
+		timeline.location = listed.store.Location("")
+	}
 	timeline.index(parseInstants(listed.entries))
 	return timeline
 }
