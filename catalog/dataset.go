@@ -25,6 +25,9 @@ type dataset struct {
 func (c *Catalog) newDataset(entry Entry, settings Settings) *dataset {
 	settings.Table.OpaquePaths = settings.Table.OpaquePaths || settings.Index.DisablesPaths()
 	settings.Table.Cache, settings.Table.MergeSpace = c.options.Cache, c.options.MergeSpace
+	if entry.Timeline != nil {
+		settings.Table.TimelineStore = entry.Timeline
+	}
 	settings.Index.Log = c.options.Log.With("table", entry.Name.String())
 	d := &dataset{location: entry.location(), options: settings.Table, index: fileindex.New(settings.Index), log: c.options.Log}
 	d.store = func() (storage.Store, error) {

@@ -52,6 +52,8 @@ type Entry struct {
 	// Location stands in for Store, which [Options.Open] then opens when the table is first read. It is
 	// written as Hadoop writes paths, without escapes: s3a://lake/trips, or file:/lake/trips.
 	Location string
+	// Timeline, if set, is the table's [hudiflight/table.Options.TimelineStore].
+	Timeline storage.Store
 	// ReadOptimized has the name show the table's base files alone, as trips_ro does.
 	ReadOptimized bool
 	// Comments may be nil.

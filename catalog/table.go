@@ -51,6 +51,8 @@ func (t *Table) or(other *Table) *Table {
 	switch {
 	case t == nil || t.foreign != "" && other != nil:
 		return other
+	case other != nil && t.ambiguity == nil && other.data.options.TimelineStore != nil && t.data.sameAs(other.data):
+		return other // Only it can find the table's commits.
 	case other == nil || other.foreign != "" || t.ambiguity != nil || other.ambiguity == nil && t.data.sameAs(other.data):
 		return t
 	}

@@ -11,6 +11,7 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/catalog/glue"
 	"hudiflight/catalog/hive"
+	"hudiflight/catalog/metaserver"
 	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/internal/kerberos"
 )
@@ -18,8 +19,13 @@ import (
 // metastores has the schemes of the PATHs that are catalogs, and how to open each. A metastore that is an
 // [io.Closer] is closed with the lake.
 var metastores = map[string]func(ctx context.Context, url string, settings *config.Config) (catalog.Metastore, error){
-	"thrift": openHive,
-	"glue":   openGlue,
+	"thrift":     openHive,
+	"glue":       openGlue,
+	"metaserver": openMetaserver,
+}
+
+func openMetaserver(_ context.Context, url string, _ *config.Config) (catalog.Metastore, error) {
+	return metaserver.New(url)
 }
 
 func openGlue(ctx context.Context, url string, settings *config.Config) (catalog.Metastore, error) {

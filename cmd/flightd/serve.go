@@ -23,8 +23,9 @@ A PATH is a table or a directory of tables: local, s3://, gs:// or azblob://.
 PATH/trips is served as trips, and PATH/sales/orders as sales.orders. Tables and
 commits that appear later are served without a restart.
 
-A PATH may also be a catalog: a Hive metastore at thrift://HOST:PORT, or AWS Glue
-at glue:// or glue://CATALOG_ID. Its tables are served as DATABASE.TABLE.
+A PATH may also be a catalog: a Hive metastore at thrift://HOST:PORT, AWS Glue at
+glue:// or glue://CATALOG_ID, or Hudi's metaserver at metaserver://HOST:PORT. Its
+tables are served as DATABASE.TABLE.
 
 Every flag is also a variable and a key of the --config file: --limits-query-time
 is FLIGHTD_LIMITS_QUERY_TIME, and query_time under limits. Flags win over
