@@ -42,10 +42,9 @@ func OpenLake(ctx context.Context, location string, options LakeOptions) (*Lake,
 }
 
 // Table returns the table of a name such as "trips" or "sales.orders", in any letter case.
-// It also finds a table that was created after the lake was opened.
+// It also finds a table that was created after the lake was opened. A [Table] stays where it was found, even if a metastore moves it.
 func (l *Lake) Table(ctx context.Context, name string) (*Table, error) {
-	// The second name is for a directory with a dot in its own, such as "trips.v2".
-	named, err := l.catalog.Find(ctx, catalog.ParseName(name), catalog.Name{Schema: catalog.DefaultSchema, Table: name})
+	named, err := l.catalog.Find(ctx, catalog.ReadingsOfText(name)...)
 	if err != nil {
 		return nil, err
 	} else if named == nil {

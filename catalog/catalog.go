@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"path"
 	"slices"
 	"sync"
@@ -27,8 +28,7 @@ type Options struct {
 	// Roots is short for a [Directory] source at each store, with the catalog's log.
 	Roots      []storage.Store
 	Metastores []Metastore
-	// Open opens the bucket or file system of an [Entry.Location], given as a URL such as s3://lake/.
-	// Local paths do not need it.
+	// Open opens an [Entry.Location] that is not on this machine, as [hudiflight/storage/bucket.Open] does.
 	Open func(ctx context.Context, location string) (storage.Store, error)
 	// Databases, unless it is empty, limits the sources and metastores to the schemas that match one of its
 	// patterns, such as sales or ops_*, in any letter case.
@@ -48,7 +48,6 @@ type Catalog struct {
 	options  Options
 	sources  []Source
 	mirrors  []*mirror
-	stores   storeSet
 	settings map[Name]Settings // by lower-case name
 
 	// byName has the sources' tables as of the last refresh, by lower-case name.
@@ -77,7 +76,7 @@ func New(ctx context.Context, options Options) (*Catalog, error) {
 			return nil, fault.Invalid("databases: %q: %w", pattern, err)
 		}
 	}
-	c := &Catalog{options: options, sources: slices.Clone(options.Sources), stores: storeSet{openRoot: options.Open}, settings: map[Name]Settings{}}
+	c := &Catalog{options: options, sources: slices.Clone(options.Sources), settings: map[Name]Settings{}}
 	for _, root := range options.Roots {
 		c.sources = append(c.sources, Directory{Root: root, Log: options.Log})
 	}
@@ -108,6 +107,27 @@ func New(ctx context.Context, options Options) (*Catalog, error) {
 func (c *Catalog) Tables(ctx context.Context) ([]*Table, error) {
 	return c.TablesIn(ctx, func(string) bool { return true })
 }
+
+// Schemas returns the default schema and those in which a user may see a table, sorted. Nil allows all.
+// It lists no metastore's database that is known to have such a table.
+func (c *Catalog) Schemas(ctx context.Context, allowed func(Name) bool) ([]string, error) {
+	visible := func() map[string]bool {
+		schemas := map[string]bool{DefaultSchema: true}
+		for _, t := range c.Known() {
+			schemas[t.Name.Schema] = schemas[t.Name.Schema] || t.AllowedBy(allowed)
+		}
+		maps.DeleteFunc(schemas, func(_ string, shown bool) bool { return !shown })
+		return schemas
+	}
+	known := visible()
+	if _, err := c.TablesIn(ctx, func(schema string) bool { return !known[schema] }); err != nil {
+		return nil, err
+	}
+	return slices.Sorted(maps.Keys(visible())), nil
+}
+
+// HasMetastores reports whether there are any, and so whether there can be views.
+func (c *Catalog) HasMetastores() bool { return len(c.mirrors) > 0 }
 
 // TablesIn is [Catalog.Tables] for some schemas. It spares the metastores the listing of all others.
 func (c *Catalog) TablesIn(ctx context.Context, wanted func(schema string) bool) ([]*Table, error) {

@@ -34,7 +34,7 @@ func (c *Catalog) newDataset(entry Entry, settings Settings) *dataset {
 		if entry.Store != nil {
 			return entry.Store, nil
 		}
-		return c.stores.open(d.location)
+		return c.openLocation(d.location)
 	}
 	return d
 }

@@ -190,13 +190,16 @@ func (m *mirror) database(name string) *database {
 func (m *mirror) put(db *database, entry Entry, at time.Time) {
 	entry.Name = Name{SchemaOf(validUTF8(db.name)), validUTF8(entry.Name.Table)}
 	name := Name{db.name, entry.Name.Table}.lower()
+	var t *Table
 	switch known := db.records[name.Table]; {
 	case known.at.After(at) || m.absent[name].After(at):
+		return
 	case known.Table != nil && known.Location() == entry.location():
-		db.records[name.Table] = record{newTable(entry, known.data), at}
+		t = newTable(entry, known.data)
 	default:
-		db.records[name.Table] = record{newTable(entry, m.catalog.newDataset(entry, m.catalog.settingsOf(entry.Name))), at}
+		t = newTable(entry, m.catalog.newDataset(entry, m.catalog.settingsOf(entry.Name)))
 	}
+	t.mirror, db.records[name.Table] = m, record{t, at}
 }
 
 func (db *database) forgetBefore(at time.Time) {

@@ -2,7 +2,10 @@ package catalog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"hudiflight/internal/sqltext"
 )
 
 const (
@@ -79,6 +82,11 @@ func Readings(path []string, schema string) (names []Name) {
 	return append(names, Name{DefaultSchema, strings.Join(path, ".")})
 }
 
+// ReadingsOfText is [Readings] for a name as [Name.SQL] or [Name.String] prints it.
+func ReadingsOfText(text string) []Name {
+	return slices.Compact(append([]Name{ParseName(text)}, Readings(strings.Split(text, "."), DefaultSchema)...))
+}
+
 // SchemaOf returns the schema that a database is served as: [DefaultSchema] for either of its names, or for none.
 func SchemaOf(database string) string {
 	if database == "" || strings.EqualFold(database, DefaultDatabase) || strings.EqualFold(database, DefaultSchema) {
@@ -93,6 +101,14 @@ func (n Name) String() string {
 		return n.Table
 	}
 	return n.Schema + "." + n.Table
+}
+
+// SQL is [Name.String] with the quotes that a query would need.
+func (n Name) SQL() string {
+	if n.Schema == DefaultSchema {
+		return sqltext.Path(n.Table)
+	}
+	return sqltext.Path(n.Schema, n.Table)
 }
 
 func (n Name) lower() Name { return Name{strings.ToLower(n.Schema), strings.ToLower(n.Table)} }

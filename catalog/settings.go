@@ -37,7 +37,7 @@ func (c *Catalog) settingsOf(names ...Name) Settings {
 
 // configured returns the table that a name in the settings stands for, or nil.
 func (c *Catalog) configured(name Name) *Table {
-	return c.LookUp(append([]Name{name}, Readings(strings.Split(name.String(), "."), DefaultSchema)...)...)
+	return c.LookUp(append([]Name{name}, ReadingsOfText(name.String())...)...)
 }
 
 // checkSettings warns of settings that apply to no table.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -28,6 +29,7 @@ type Table struct {
 	data     *dataset
 	comments *Comments // or nil
 	foreign  string    // as in [Entry]
+	mirror   *mirror   // nil unless a metastore has the table
 	// ambiguity is the error of every read while another table has the same name.
 	ambiguity error
 }
@@ -86,10 +88,15 @@ func (t *Table) Comment() string {
 
 // ColumnComment returns the metastore's comment on a column, or "".
 func (t *Table) ColumnComment(column string) string {
+	return t.ColumnComments()[strings.ToLower(column)]
+}
+
+// ColumnComments returns all of those, by the columns' lower-case names. Do not modify the result.
+func (t *Table) ColumnComments() map[string]string {
 	if t.comments == nil {
-		return ""
+		return nil
 	}
-	return t.comments.Columns[strings.ToLower(column)]
+	return t.comments.Columns
 }
 
 // Hudi returns the underlying table, without reading it. It fails if the name is not that of one
@@ -111,6 +118,9 @@ func read[T any](ctx context.Context, t *Table, method func(*table.Table, contex
 	hudi, err := t.Hudi()
 	if err == nil {
 		result, err = method(hudi, ctx)
+	}
+	if t.mirror != nil && errors.Is(err, fault.ErrNotFound) {
+		err = fmt.Errorf("the catalog has it at %s, but %w; correct its location there, or drop it", t.Location(), err)
 	}
 	return result, t.Error(err)
 }

@@ -38,11 +38,39 @@ func (m *mirror) watch(ctx context.Context) {
 		default:
 			listAt, retryAfter = time.Now().Add(retryAfter), min(2*retryAfter, listEvery)
 		}
-		select {
-		case <-ctx.Done():
+		if !pause(ctx, probeEvery) {
 			return
-		case <-time.After(probeEvery):
 		}
+	}
+}
+
+// WhileInPlace returns a context for following a table. It ends, with a cause that says so, soon after
+// a metastore has dropped the table or given it another location.
+func (t *Table) WhileInPlace(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	if t.mirror != nil {
+		go func() { cancel(t.awaitMove(ctx)) }()
+	}
+	return ctx, func() { cancel(nil) }
+}
+
+func (t *Table) awaitMove(ctx context.Context) (err error) {
+	defer fault.Recover(&err)
+	for pause(ctx, probeEvery) {
+		if now, err := t.mirror.catalog.Find(ctx, t.Name); err == nil && (now == nil || !now.data.sameAs(t.data)) {
+			return fault.Gone("the catalog no longer has it at %s; it has been dropped or moved", t.Location())
+		}
+	}
+	return ctx.Err()
+}
+
+// pause reports false as soon as ctx ends.
+func pause(ctx context.Context, duration time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(duration):
+		return true
 	}
 }
 

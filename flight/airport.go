@@ -47,18 +47,18 @@ func airportConstant(answer func() ([]byte, error)) actionHandler {
 // airportSchemas lists the caller's tables. It leaves out broken ones, since DuckDB does not allow a table without
 // columns.
 func (s *service) airportSchemas(ctx context.Context, request airport.Request) ([]byte, error) {
-	tables, err := s.visibleTables(ctx, func(catalog.Name) bool { return true })
+	tables, err := s.visibleTables(ctx, anyName)
 	if err != nil {
 		return nil, err
 	}
-	descriptions, err := catalog.Describe(ctx, tables)
+	columns, err := s.planner.Columns(ctx, tables, userOf(ctx).Allowed)
 	if err != nil {
 		return nil, err
 	}
 	schemas := map[catalog.Name]*arrow.Schema{}
-	for i, description := range descriptions {
-		if description != nil && description.Schema.NumFields() > 0 {
-			schemas[tables[i].Name] = catalog.DescribedColumns(description)
+	for i, schema := range columns {
+		if schema != nil && schema.NumFields() > 0 {
+			schemas[tables[i].Name] = schema
 		}
 	}
 	return airport.Schemas(request.Catalog, schemas)

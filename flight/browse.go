@@ -1,6 +1,7 @@
 package flight
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -18,47 +19,38 @@ import (
 const (
 	// tableType is what ODBC and JDBC tools ask for, rather than SQL's BASE TABLE.
 	tableType       = "TABLE"
+	viewType        = "VIEW"
 	maxPatternBytes = 4096
 )
 
-// visibleTables returns the caller's tables whose names are wanted, sorted by schema and name.
-func (s *service) visibleTables(ctx context.Context, wanted func(catalog.Name) bool) ([]*catalog.Table, error) {
-	tables, err := s.tables.Tables(ctx)
-	allowed := userOf(ctx).Allowed
-	return slices.DeleteFunc(tables, func(t *catalog.Table) bool {
-		return !wanted(t.Name) || !t.AllowedBy(allowed)
-	}), err
+func anyName(string) bool { return true }
+
+// orDefault has the test of a filter take in the default schema, if the filter is that schema's other name.
+func orDefault(matches func(schema string) bool, filter *string) func(string) bool {
+	return func(schema string) bool {
+		return matches(schema) || schema == catalog.DefaultSchema && sameName(filter, catalog.DefaultDatabase)
+	}
+}
+
+// visibleTables returns the caller's tables in the wanted schemas, sorted by schema and name.
+func (s *service) visibleTables(ctx context.Context, wanted func(schema string) bool) ([]*catalog.Table, error) {
+	tables, err := s.tables.TablesIn(ctx, wanted)
+	return slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !t.AllowedBy(userOf(ctx).Allowed) }), err
 }
 
 // visibleSchemas returns the default schema and those of the caller's tables, sorted.
 func (s *service) visibleSchemas(ctx context.Context) ([]string, error) {
-	tables, err := s.visibleTables(ctx, func(catalog.Name) bool { return true })
-	if err != nil {
-		return nil, err
-	}
-	names := []string{catalog.DefaultSchema}
-	for _, t := range tables {
-		names = append(names, t.Name.Schema)
-	}
-	slices.Sort(names)
-	return slices.Compact(names), nil
+	return s.tables.Schemas(ctx, userOf(ctx).Allowed)
 }
 
 // schemasOf returns each table's schema, encoded.
 func (s *service) schemasOf(ctx context.Context, tables []*catalog.Table) ([][]byte, error) {
-	descriptions, err := catalog.Describe(ctx, tables)
-	if err != nil {
-		return nil, err
+	schemas, err := s.planner.Columns(ctx, tables, userOf(ctx).Allowed)
+	encoded := make([][]byte, len(schemas))
+	for i, schema := range schemas {
+		encoded[i] = encodeTableSchema(tables[i], cmp.Or(schema, arrow.NewSchema(nil, nil)))
 	}
-	encoded := make([][]byte, len(tables))
-	for i, description := range descriptions {
-		schema := arrow.NewSchema(nil, nil)
-		if description != nil {
-			schema = catalog.DescribedColumns(description)
-		}
-		encoded[i] = encodeTableSchema(tables[i].Name, schema)
-	}
-	return encoded, nil
+	return encoded, err
 }
 
 func (s *service) schemaRows(ctx context.Context, command *pb.CommandGetDbSchemas) ([]row, error) {
@@ -82,16 +74,19 @@ func (s *service) tableRows(ctx context.Context, command *pb.CommandGetTables) (
 		return nil, err
 	}
 	tableMatches, err := likeMatcher(command.TableNameFilterPattern)
-	if err != nil || !sameName(command.Catalog, catalog.Database) || !wantsTables(command.TableTypes) {
+	if err != nil || !sameName(command.Catalog, catalog.Database) {
 		return nil, err
 	}
-	tables, err := s.visibleTables(ctx, func(name catalog.Name) bool { return schemaMatches(name.Schema) && tableMatches(name.Table) })
+	tables, err := s.visibleTables(ctx, orDefault(schemaMatches, command.DbSchemaFilterPattern))
 	if err != nil {
 		return nil, err
 	}
+	tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool {
+		return !tableMatches(t.Name.Table) || !wantsType(command.TableTypes, typeOf(t))
+	})
 	rows := make([]row, len(tables))
 	for i, t := range tables {
-		rows[i] = row{catalog.Database, t.Name.Schema, t.Name.Table, tableType}
+		rows[i] = row{catalog.Database, t.Name.Schema, t.Name.Table, typeOf(t)}
 	}
 	if !command.IncludeSchema {
 		return rows, nil
@@ -103,20 +98,33 @@ func (s *service) tableRows(ctx context.Context, command *pb.CommandGetTables) (
 	return rows, err
 }
 
-func wantsTables(types []string) bool {
-	return len(types) == 0 || slices.ContainsFunc(types, func(name string) bool {
-		return strings.EqualFold(name, tableType) || strings.EqualFold(name, "BASE TABLE")
+func typeOf(t *catalog.Table) string {
+	if t.View != nil {
+		return viewType
+	}
+	return tableType
+}
+
+func wantsType(wanted []string, kind string) bool {
+	return len(wanted) == 0 || slices.ContainsFunc(wanted, func(name string) bool {
+		return strings.EqualFold(name, kind) || kind == tableType && strings.EqualFold(name, "BASE TABLE")
 	})
+}
+
+func (s *service) typeNameRows() []row {
+	if s.tables.HasMetastores() {
+		return []row{{tableType}, {viewType}}
+	}
+	return []row{{tableType}}
 }
 
 // keyRows lists the columns of a table's record key.
 func (s *service) keyRows(ctx context.Context, command *pb.CommandGetPrimaryKeys) ([]row, error) {
-	tables, err := s.visibleTables(ctx, func(name catalog.Name) bool {
-		return sameName(command.Catalog, catalog.Database) && sameName(command.DbSchema, name.Schema) && sameName(&command.Table, name.Table)
-	})
-	if err != nil {
+	tables, err := s.visibleTables(ctx, orDefault(func(schema string) bool { return sameName(command.DbSchema, schema) }, command.DbSchema))
+	if err != nil || !sameName(command.Catalog, catalog.Database) {
 		return nil, err
 	}
+	tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !sameName(&command.Table, t.Name.Table) })
 	descriptions, err := catalog.Describe(ctx, tables)
 	var rows []row
 	for i, description := range descriptions {

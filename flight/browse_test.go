@@ -12,6 +12,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
+
+	"hudiflight/catalog"
+	"hudiflight/internal/testcatalog"
+	"hudiflight/internal/testlake"
 )
 
 func TestBrowse(t *testing.T) {
@@ -165,4 +169,23 @@ func TestAPathMayNameATableWithADot(t *testing.T) {
 		_, err := s.Client.Client.GetFlightInfo(t.Context(), pathOf(name))
 		assert.NoError(t, err, name)
 	}
+}
+
+func TestBrowseAMetastore(t *testing.T) {
+	s, ctx := serveCatalog(t, catalog.Options{Metastores: []catalog.Metastore{testcatalog.New(map[string]catalog.Entry{
+		"default.trips": {
+			Location: testlake.Unpack(t, "sql_h12", t.TempDir()), Comments: &catalog.Comments{Table: "rides", Columns: map[string]string{"id": "the key"}},
+		},
+		"sales.ids": {View: &catalog.View{Engine: catalog.Spark, SQL: "SELECT id FROM trips"}},
+	})}}, Options{}), t.Context()
+	read := s.reader(ctx, t)
+	assert.Equal(t, []string{"TABLE", "VIEW"}, read(s.GetTableTypes(ctx)).column(0))
+	assert.Equal(t, [][]string{{"hudi", "sales", "ids", "VIEW"}}, read(s.GetTables(ctx, &flightsql.GetTablesOpts{TableTypes: []string{"view"}})).rows())
+	assert.Equal(t, [][]string{{"hudi", "main", "trips", "TABLE"}}, read(s.GetTables(ctx, &flightsql.GetTablesOpts{DbSchemaFilterPattern: new("default")})).rows())
+
+	infos, _ := s.listFlights(ctx, t, "")
+	trips, ids := decodeSchema(t, infos[0].Schema), decodeSchema(t, infos[1].Schema)
+	assert.Equal(t, "rides", trips.Metadata().ToMap()[flightsql.RemarksKey])
+	assert.Equal(t, "the key", trips.Field(trips.FieldIndices("id")[0]).Metadata.ToMap()[flightsql.RemarksKey])
+	assert.Equal(t, "id", ids.Field(0).Name)
 }

@@ -37,7 +37,7 @@ func (s *service) metadataQueryOf(command proto.Message) (metadataQuery, bool) {
 		}
 		return metadataQuery{schema, func(ctx context.Context) ([]row, error) { return s.tableRows(ctx, command) }}, true
 	case *pb.CommandGetTableTypes:
-		return fixedMetadata(schemas.TableTypes, row{tableType}), true
+		return fixedMetadata(schemas.TableTypes, s.typeNameRows()...), true
 	case *pb.CommandGetPrimaryKeys:
 		return metadataQuery{schemas.PrimaryKeys, func(ctx context.Context) ([]row, error) { return s.keyRows(ctx, command) }}, true
 	case *pb.CommandGetImportedKeys, *pb.CommandGetExportedKeys, *pb.CommandGetCrossReference:

@@ -2,6 +2,7 @@ package flight
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
@@ -23,10 +24,11 @@ func (s *service) ListFlights(criteria *pb.Criteria, stream pb.FlightService_Lis
 	if err != nil {
 		return err
 	}
-	tables, err := s.visibleTables(ctx, func(name catalog.Name) bool { return matches(name.Table) || matches(name.Schema+"."+name.Table) })
+	tables, err := s.visibleTables(ctx, anyName)
 	if err != nil {
 		return err
 	}
+	tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !matches(t.Name.Table) && !matches(t.Name.Schema+"."+t.Name.Table) })
 	schemas, err := s.schemasOf(ctx, tables)
 	if err != nil {
 		return err
@@ -70,7 +72,7 @@ func (s *service) splitName(ctx context.Context, name string) []string {
 	if strings.Contains(name, "/") {
 		separator = '/'
 	} else if strings.Contains(name, ".") {
-		t, allowed := s.tables.LookUp(append([]catalog.Name{catalog.ParseName(name)}, catalog.Readings(strings.Split(name, "."), catalog.DefaultSchema)...)...), userOf(ctx).Allowed
+		t, allowed := s.tables.LookUp(catalog.ReadingsOfText(name)...), userOf(ctx).Allowed
 		if t != nil && t.AllowedBy(allowed) {
 			return []string{t.Name.Schema, t.Name.Table}
 		}

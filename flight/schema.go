@@ -27,24 +27,31 @@ func encodeSchema(schema *arrow.Schema) []byte {
 // encodeResultSchema encodes a schema with Flight SQL's column metadata, from which drivers take the SQL type's name,
 // precision and scale.
 func encodeResultSchema(schema *arrow.Schema) []byte {
-	return encodeSchema(annotate(schema, nil, nil))
+	return encodeSchema(annotate(schema, nil))
 }
 
 // encodeTableSchema is like [encodeResultSchema], but also names each column's table and marks it as read-only and
-// searchable.
-func encodeTableSchema(name catalog.Name, schema *arrow.Schema) []byte {
-	return encodeSchema(annotate(schema,
-		[]string{flightsql.CatalogNameKey, flightsql.SchemaNameKey, flightsql.TableNameKey,
-			flightsql.IsAutoIncrementKey, flightsql.IsReadOnlyKey, flightsql.IsSearchableKey},
-		[]string{catalog.Database, name.Schema, name.Table, "0", "1", "1"}))
+// searchable. Comments are remarks. Flight SQL has no place for the table's own, which goes in the schema's metadata.
+func encodeTableSchema(t *catalog.Table, schema *arrow.Schema) []byte {
+	if t.Comment() != "" {
+		schema = arrow.NewSchema(schema.Fields(), new(arrow.NewMetadata([]string{flightsql.RemarksKey}, []string{t.Comment()})))
+	}
+	return encodeSchema(annotate(schema, t))
 }
 
-// annotate replaces each column's metadata with Flight SQL's: the given pairs, and those about its type.
-func annotate(schema *arrow.Schema, sharedKeys, sharedValues []string) *arrow.Schema {
+// annotate replaces each column's metadata with Flight SQL's: about its type, and about its table unless that is nil.
+func annotate(schema *arrow.Schema, t *catalog.Table) *arrow.Schema {
 	fields := schema.Fields()
 	for i, field := range fields {
-		keys := append([]string{flightsql.TypeNameKey}, sharedKeys...)
-		values := append([]string{sqltext.Type(field.Type)}, sharedValues...)
+		keys, values := []string{flightsql.TypeNameKey}, []string{sqltext.Type(field.Type)}
+		if t != nil {
+			keys = append(keys, flightsql.CatalogNameKey, flightsql.SchemaNameKey, flightsql.TableNameKey,
+				flightsql.IsAutoIncrementKey, flightsql.IsReadOnlyKey, flightsql.IsSearchableKey)
+			values = append(values, catalog.Database, t.Name.Schema, t.Name.Table, "0", "1", "1")
+			if comment := t.ColumnComment(field.Name); comment != "" {
+				keys, values = append(keys, flightsql.RemarksKey), append(values, comment)
+			}
+		}
 		if decimal, ok := field.Type.(arrow.DecimalType); ok {
 			keys = append(keys, flightsql.PrecisionKey, flightsql.ScaleKey)
 			values = append(values, strconv.Itoa(int(decimal.GetPrecision())), strconv.Itoa(int(decimal.GetScale())))

@@ -22,6 +22,16 @@ type namespace struct {
 // candidates returns the tables that a dotted name may mean, likeliest first.
 func (n namespace) candidates(path []string) []catalog.Name { return catalog.Readings(path, n.schema) }
 
+// lookUp returns the table that a path stood for when it was last found, or nil.
+func (n namespace) lookUp(path []string) *catalog.Table {
+	for names := n.candidates(path); len(names) > 0; names = names[1:] {
+		if known := n.tables.LookUp(names...); known == nil || known.AllowedBy(n.allowed) {
+			return known
+		}
+	}
+	return nil
+}
+
 var pathLike = regexp.MustCompile(`(?i)[/\\*]|\.(csv|tsv|parquet|json|jsonl|ndjson|gz|zst|db|duckdb|txt)$`)
 
 // find treats a table that the user may not read as one that is not there.
@@ -41,7 +51,7 @@ func (n namespace) find(ctx context.Context, written string, names []catalog.Nam
 	last := written[strings.LastIndex(written, ".")+1:]
 	known := n.tables.Known()
 	if at := slices.IndexFunc(known, func(t *catalog.Table) bool { return strings.EqualFold(t.Name.Table, last) && t.AllowedBy(n.allowed) }); at >= 0 {
-		return nil, fault.NotFound("there is no table %s; did you mean %s?", written, known[at].Name)
+		return nil, fault.NotFound("there is no table %s; did you mean %s?", written, known[at].Name.SQL())
 	}
 	return nil, fault.NotFound("there is no table %s; SHOW TABLES lists those that you can read", written)
 }

@@ -61,14 +61,28 @@ func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec
 		}
 	}
 	sources, views, err := r.references(ctx, q, pinned)
-	if err != nil || views == nil {
+	comments := r.describedComments(q)
+	if err != nil || views == nil && comments == nil {
 		return q, sources, err
 	} else if q.rewritten != nil {
 		return q, nil, fault.NotFound("a table became a view while the query was planned; run it again")
-	} else if q, err = r.expandViews(ctx, q, views); err != nil {
+	} else if q, err = r.expandViews(ctx, q, views, comments); err != nil {
 		return q, nil, err
 	}
 	return r.resolve(ctx, q, pinned)
+}
+
+// describedComments returns, by reference, the comments that a query's DESCRIBEs are yet to be given, or nil.
+func (r resolver) describedComments(q query) (comments map[int]map[string]string) {
+	for _, i := range q.Described() {
+		if served := r.names.lookUp(q.References[i].Path); q.rewritten == nil && served != nil && len(served.ColumnComments()) > 0 {
+			if comments == nil {
+				comments = map[int]map[string]string{}
+			}
+			comments[i] = served.ColumnComments()
+		}
+	}
+	return comments
 }
 
 // references returns a source for each reference, but for those that name views.
@@ -107,17 +121,22 @@ func (r resolver) listRemoteTimelines(ctx context.Context, references []syntax.R
 	if len(references) < 2 {
 		return nil
 	}
-	var remote []*catalog.Table
+	var remote []catalog.Name
 	for _, reference := range references {
-		served := r.names.tables.LookUp(r.names.candidates(reference.Path)...)
-		if served == nil || reference.Function != "" || !served.AllowedBy(r.names.allowed) ||
-			slices.ContainsFunc(remote, func(t *catalog.Table) bool { return t.Primary == served.Primary }) {
+		served := r.names.lookUp(reference.Path)
+		if served == nil || slices.Contains(remote, served.Primary) {
 			continue
 		} else if hudi, err := served.Hudi(); err == nil && storage.IsRemote(hudi.Store()) {
-			remote = append(remote, served)
+			remote = append(remote, served.Primary)
 		}
 	}
-	_, err := parallel.Map(remote, func(served *catalog.Table) (*table.Timeline, error) { return r.pinner.Timeline(ctx, served) })
+	_, err := parallel.Map(remote, func(name catalog.Name) (*table.Timeline, error) {
+		// A metastore may have moved the table. If it is gone, its reference will say so.
+		if served, _ := r.names.tables.Find(ctx, name); served != nil && served.View == nil {
+			return r.pinner.Timeline(ctx, served)
+		}
+		return nil, nil
+	})
 	return err
 }
 
@@ -130,7 +149,8 @@ func (r resolver) pinnedTable(ctx context.Context, target source.Target) (source
 }
 
 func (r resolver) table(ctx context.Context, reference syntax.Reference, q query) (source.Source, error) {
-	if view := tablefunc.InformationSchema(reference.Path, r.names.tables, r.names.allowed); view != nil && reference.At == nil {
+	listing := tablefunc.Listing{Catalog: r.names.tables, Allowed: r.names.allowed, Columns: r.planner.Columns}
+	if view := listing.InformationSchema(reference.Path); view != nil && reference.At == nil {
 		return view, nil
 	}
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))

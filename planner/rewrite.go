@@ -17,6 +17,8 @@ type rewriting struct {
 	// SQL is in DuckDB's dialect. Views has the SQL of those of its references that are views.
 	SQL   string         `json:"text"`
 	Views map[int]string `json:"views,omitempty"`
+	// Comments has the columns' comments of those that a DESCRIBE names.
+	Comments map[int]map[string]string `json:"comments,omitempty"`
 	// Columns, unless nil, has the names of the result's columns.
 	Columns []string `json:"columns,omitempty"`
 }
@@ -49,6 +51,9 @@ func (p parser) parseRewritten(ctx context.Context, written string, rewritten *r
 
 // rewrite returns a query, which was parsed from a rewriting's SQL, with the views in their places.
 func (p parser) rewrite(ctx context.Context, q query, rewritten *rewriting) (_ query, err error) {
+	if len(rewritten.Comments) > 0 {
+		q.Statement = q.WithComments(rewritten.Comments)
+	}
 	if q.rewritten = rewritten; len(rewritten.Views) == 0 {
 		return q, nil
 	}
@@ -103,8 +108,8 @@ func (r resolver) translate(ctx context.Context, q query) (query, error) {
 }
 
 // expandViews puts, in a query of DuckDB's dialect, the translations of the views that some of its references name.
-func (r resolver) expandViews(ctx context.Context, q query, views map[int]*catalog.Table) (query, error) {
-	rewritten := &rewriting{SQL: q.sql, Views: map[int]string{}}
+func (r resolver) expandViews(ctx context.Context, q query, views map[int]*catalog.Table, comments map[int]map[string]string) (query, error) {
+	rewritten := &rewriting{SQL: q.sql, Views: map[int]string{}, Comments: comments}
 	err := r.onOneTimeline(func() error {
 		for reference, served := range views {
 			view, err := sparkView(served)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hudiflight/catalog"
 	"hudiflight/cmd/flightd/internal/client"
 	"hudiflight/internal/health"
 	"hudiflight/internal/render"
@@ -38,17 +39,10 @@ in SQL.
 			return err
 		}
 		defer connection.Close()
-		tables, err := connection.Tables(cmd.Context())
+		names, err := namesToCheck(cmd.Context(), connection.Client, args[1:])
 		if err != nil {
 			return err
-		}
-		names := args[1:]
-		if len(names) == 0 {
-			for _, table := range tables {
-				names = append(names, table.String())
-			}
-		}
-		if len(names) == 0 {
+		} else if len(names) == 0 {
 			return fmt.Errorf("%s has no Hudi table; a table is a directory that holds .hoodie", args[0])
 		}
 		var options string
@@ -61,6 +55,18 @@ in SQL.
 		return checkTables(cmd.Context(), connection.Client, cmd.OutOrStdout(), names, options)
 	}
 	return cmd
+}
+
+// namesToCheck returns the given names, or else those of all tables. Either way, it fails if the server does not answer.
+func namesToCheck(ctx context.Context, server *client.Client, names []string) ([]string, error) {
+	if len(names) > 0 {
+		return names, server.Ping(ctx)
+	}
+	tables, err := server.Strings(ctx, "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type <> 'VIEW' ORDER BY 1, 2")
+	for _, table := range tables {
+		names = append(names, catalog.Name{Schema: table["table_schema"], Table: table["table_name"]}.SQL())
+	}
+	return names, err
 }
 
 // checkTables prints the findings for each table, and continues past one that cannot be read.

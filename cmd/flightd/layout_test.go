@@ -20,7 +20,7 @@ var layers = strings.Fields(`
 	planner planner/internal/tablefunc planner/internal/source planner/internal/dialect planner/internal/duckdb
 	planner/internal/dialect/internal/replay planner/internal/dialect/internal/functions planner/internal/dialect/internal/expr planner/internal/dialect/internal/types
 	planner/internal/dialect/internal/ast planner/internal/sparkfunc planner/internal/sparkfunc/* planner/internal/*
-	. catalog/* catalog/internal/* catalog internal/health cdc fileindex mdt reader reader/internal/* internal/recordkey table
+	. catalog/* catalog/internal/* internal/testcatalog catalog internal/health cdc fileindex mdt reader reader/internal/* internal/recordkey table
 	internal/testmetaserver internal/testlake internal/fuzztest internal/format/logfile/logtest
 	internal/format/parquet internal/format/orc internal/format/hfile internal/format/logfile internal/format/*
 	internal/packed internal/spark filter

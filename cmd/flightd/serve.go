@@ -76,7 +76,7 @@ func serve(ctx context.Context, paths []string, settings *config.Config, out io.
 		return err
 	}
 	tables, catalogs := len(l.catalog.Known()), len(l.catalog.Reachable())
-	if tables+catalogs == 0 {
+	if tables == 0 && !l.catalog.HasMetastores() {
 		log.Warn("found no Hudi table, which is a directory that holds .hoodie; tables will be served as they appear")
 	}
 	log.Info("serving", "version", buildVersion(), "pid", os.Getpid(), "tables", tables, "catalogs", catalogs, "memory", config.Size(l.budget.total).String())
@@ -84,5 +84,8 @@ func serve(ctx context.Context, paths []string, settings *config.Config, out io.
 	if s.consoleListener != nil {
 		fmt.Fprintf(out, "Console:    %s\n", s.consoleURL())
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go l.catalog.Watch(ctx) // Not for the commands that serve themselves, which would list a catalog to read one table.
 	return s.run(ctx, l)
 }

@@ -123,7 +123,6 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return flightServer.Serve(s.flightListener) })
 	group.Go(func() error { l.catalog.Warm(ctx); return nil })
-	group.Go(func() error { l.catalog.Watch(ctx); return nil })
 	if guard, err := l.guard(); err == nil {
 		guarding, stop := context.WithCancel(context.WithoutCancel(ctx)) // Queries go on during the drain.
 		defer stop()

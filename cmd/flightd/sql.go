@@ -100,7 +100,7 @@ func expectArgs(least, most int, wanted string) cobra.PositionalArgs {
 
 func runShell(ctx context.Context, p *printer) error {
 	// A wrong address or password should show before a statement has been typed.
-	if _, err := p.client.Tables(ctx); err != nil {
+	if err := p.client.Ping(ctx); err != nil {
 		return err
 	}
 	s := shell.Shell{Run: p.print, Names: p.client}

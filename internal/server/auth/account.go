@@ -82,7 +82,8 @@ func allowList(tables []string) (func(catalog.Name) bool, error) {
 	}
 	return func(name catalog.Name) bool {
 		return slices.ContainsFunc(patterns, func(p catalog.Name) bool {
-			return matches(p.Schema, name.Schema) && matches(p.Table, name.Table)
+			inSchema := matches(p.Schema, name.Schema) || p.Schema == catalog.DefaultDatabase && name.Schema == catalog.DefaultSchema
+			return inSchema && matches(p.Table, name.Table)
 		})
 	}, nil
 }

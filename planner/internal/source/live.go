@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -57,8 +58,12 @@ func (f *LiveFeed) Start() cdc.Position { return f.follower.Start() }
 // Events runs until ctx ends or there is an error.
 func (f *LiveFeed) Events(ctx context.Context) iter.Seq2[cdc.Event, error] {
 	return func(yield func(cdc.Event, error) bool) {
+		ctx, stop := f.served.WhileInPlace(ctx)
+		defer stop()
 		for event, err := range f.follower.Events(ctx) {
-			if err == nil && event.Waiting != "" {
+			if cause := context.Cause(ctx); err != nil && errors.Is(cause, fault.ErrGone) {
+				err = cause
+			} else if err == nil && event.Waiting != "" {
 				f.shared.Log.Info("a live feed waits for an unfinished write", "table", f.served.Name.String(), "write", event.Waiting)
 			}
 			if !yield(event, f.served.Error(err)) {

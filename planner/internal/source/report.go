@@ -3,6 +3,8 @@ package source
 import (
 	"context"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -66,6 +68,8 @@ func (w *ReportWriter) MayUse(known map[string]string) bool {
 	return filter.MayMatch(w.filter, func(term filter.Term) filter.Range {
 		if text, ok := known[term.Column]; ok && term.Call == "" {
 			return filter.Exactly(filter.Text(text))
+		} else if ok && term.Call == filter.Call("lower") && utf8.RuneCountInString(text) == len(text) { // Beyond ASCII, DuckDB may fold otherwise.
+			return filter.Exactly(filter.Text(strings.ToLower(text)))
 		}
 		return filter.Range{}
 	})

@@ -28,6 +28,9 @@ func lastTwo(path []string) (schema, name string) {
 	if len(path) > 1 {
 		schema = fold(path[len(path)-2])
 	}
+	if schema == "default" {
+		schema = "main"
+	}
 	return schema, fold(path[len(path)-1])
 }
 

@@ -6,9 +6,11 @@ import (
 	"hudiflight/internal/sqltext"
 )
 
+// showTables gives each name as a query would have to spell it.
+var showTables = `SELECT CASE table_schema WHEN 'main' THEN '' ELSE ` + sqltext.PathExpression("table_schema") + ` || '.' END || ` +
+	sqltext.PathExpression("table_name") + ` AS name, table_schema, table_name FROM information_schema.tables ORDER BY table_schema, table_name`
+
 const (
-	showTables = `SELECT CASE table_schema WHEN 'main' THEN '' ELSE table_schema || '.' END || table_name AS name, table_schema, table_name
-		FROM information_schema.tables ORDER BY table_schema, table_name`
 	showAllTables = `SELECT table_catalog AS "database", table_schema AS "schema", table_name AS name,
 			list(column_name ORDER BY ordinal_position) FILTER (column_name IS NOT NULL) AS column_names,
 			list(data_type ORDER BY ordinal_position) FILTER (column_name IS NOT NULL) AS column_types, false AS "temporary"
@@ -19,13 +21,15 @@ const (
 )
 
 // expandShorthands spells out what DuckDB's parser lacks, or would answer from DuckDB's own
-// catalog: SHOW, Spark's forms of DESCRIBE, and names in backticks.
+// catalog: SHOW, Spark's forms of DESCRIBE, names in backticks, and the schema default.
 func expandShorthands(ts tokens) tokens {
 	expanded := make(tokens, 0, len(ts))
 	for i := 0; i < len(ts); i++ {
 		t := ts[i]
 		if t.kind == quotedName && t.text[0] == '`' && strings.Count(t.text, "`")%2 == 0 {
 			t.text, t.gap = sqltext.Name(t.unquoted()), t.gap+" "
+		} else if t.is("DEFAULT") && ts.at(i+1).is(".") {
+			t.kind, t.text, t.gap = quotedName, sqltext.Name(t.text), t.gap+" "
 		} else if t.is("SHOW", "DESCRIBE", "DESC", "SUMMARIZE") && (i == 0 || ts[i-1].is("(")) {
 			query, used := catalogQuery(ts, i)
 			expanded, i = append(expanded, lex(t.gap+query)...), i+used-1
@@ -34,6 +38,17 @@ func expandShorthands(ts tokens) tokens {
 		expanded = append(expanded, t)
 	}
 	return expanded
+}
+
+// showTablesIn takes the lower-case name of a schema, or that of the whole catalog.
+func showTablesIn(schema string) string {
+	query := "SELECT " + sqltext.PathExpression("table_name") + " AS name FROM information_schema.tables"
+	if schema == "default" {
+		query += " WHERE table_schema IN ('main', 'default')"
+	} else if schema != "hudi" {
+		query += " WHERE lower(table_schema) = " + sqltext.Text(schema)
+	}
+	return query + " ORDER BY table_name"
 }
 
 // catalogQuery returns the query for the SHOW, DESCRIBE or SUMMARIZE at i, and how many tokens it replaces.
@@ -52,8 +67,7 @@ func catalogQuery(ts tokens, i int) (query string, used int) {
 		return showTables, 2
 	case first.is("TABLES") && second.is("FROM", "IN") && ts.at(i+3).isName():
 		end := ts.pathEnd(i + 3)
-		schema := sqltext.Text(strings.ToLower(ts[end-1].unquoted()))
-		return "SELECT table_name AS name FROM information_schema.tables WHERE " + schema + " IN (lower(table_schema), table_catalog) ORDER BY 1", end - i
+		return showTablesIn(strings.ToLower(ts[end-1].unquoted())), end - i
 	case first.is("DATABASES", "CATALOGS") && endsAt(i+2):
 		return showDatabases, 2
 	case first.is("SCHEMAS") && endsAt(i+2):

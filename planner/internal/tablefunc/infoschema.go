@@ -10,103 +10,133 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/internal/sqltext"
 	"hudiflight/planner/internal/source"
-	"hudiflight/table"
 )
 
 // A view is one of information_schema. DuckDB's own would show its empty catalog.
 type view struct {
 	columns *arrow.Schema
-	write   func(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter)
+	write   func(Listing, context.Context, *source.ReportWriter) error
+}
+
+// A Listing is the tables that a user may see.
+type Listing struct {
+	Catalog *catalog.Catalog
+	Allowed func(catalog.Name) bool
+	// Columns returns those of each table or view, or nil for one that cannot be read.
+	Columns func(context.Context, []*catalog.Table, func(catalog.Name) bool) ([]*arrow.Schema, error)
 }
 
 const constraintColumns = "constraint_catalog, constraint_schema, constraint_name, table_catalog, table_schema, table_name, "
 
 var views = map[string]view{
-	"schemata": {reportColumns("catalog_name, schema_name, schema_owner"), writeSchemata},
-	"tables":   {reportColumns("table_catalog, table_schema, table_name, table_type, is_insertable_into, table_comment"), writeTables},
+	"schemata": {reportColumns("catalog_name, schema_name, schema_owner"), Listing.writeSchemata},
+	"tables":   {reportColumns("table_catalog, table_schema, table_name, table_type, is_insertable_into, table_comment"), Listing.writeTables},
 	"columns": {reportColumns(`table_catalog, table_schema, table_name, column_name, ordinal_position count, column_default, is_nullable, data_type,
-		character_maximum_length count, numeric_precision count, numeric_scale count, datetime_precision count, column_comment`), writeColumns},
-	"table_constraints": {reportColumns(constraintColumns + "constraint_type"), writeConstraints},
-	"key_column_usage":  {reportColumns(constraintColumns + "column_name, ordinal_position count"), writeKeyColumns},
-	"views":             {reportColumns("table_catalog, table_schema, table_name, view_definition"), func(context.Context, []*catalog.Table, *source.ReportWriter) {}},
+		character_maximum_length count, numeric_precision count, numeric_scale count, datetime_precision count, column_comment`), Listing.writeColumns},
+	"table_constraints": {reportColumns(constraintColumns + "constraint_type"), Listing.writeConstraints},
+	"key_column_usage":  {reportColumns(constraintColumns + "column_name, ordinal_position count"), Listing.writeKeyColumns},
+	"views":             {reportColumns("table_catalog, table_schema, table_name, view_definition"), Listing.writeViews},
 }
 
-// InformationSchema returns the view of the allowed tables that a path names, or nil if it names none.
-func InformationSchema(path []string, lake *catalog.Catalog, allowed func(catalog.Name) bool) source.Source {
+// InformationSchema returns the view that a path names, or nil if it names none.
+func (l Listing) InformationSchema(path []string) source.Source {
 	name := strings.TrimPrefix(strings.ToLower(strings.Join(path, ".")), catalog.Database+".")
 	name, inSchema := strings.CutPrefix(name, "information_schema.")
 	v, ok := views[name]
 	if !ok || !inSchema {
 		return nil
 	}
-	return source.Report(v.columns, func(ctx context.Context, out *source.ReportWriter) error {
-		tables, err := lake.Tables(ctx)
-		if err != nil {
-			return err
-		}
-		v.write(ctx, slices.DeleteFunc(tables, func(t *catalog.Table) bool {
-			return !t.AllowedBy(allowed) || !out.MayUse(map[string]string{"table_schema": t.Name.Schema, "table_name": t.Name.Table})
-		}), out)
-		return ctx.Err()
-	})
+	return source.Report(v.columns, func(ctx context.Context, out *source.ReportWriter) error { return v.write(l, ctx, out) })
 }
 
-func writeSchemata(_ context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	schemas := []string{catalog.DefaultSchema}
-	for _, t := range tables {
-		schemas = append(schemas, t.Name.Schema)
-	}
-	slices.Sort(schemas)
-	for _, schema := range slices.Compact(schemas) {
+// tables returns those whose rows the query can use.
+func (l Listing) tables(ctx context.Context, out *source.ReportWriter) ([]*catalog.Table, error) {
+	tables, err := l.Catalog.TablesIn(ctx, func(schema string) bool { return out.MayUse(map[string]string{"table_schema": schema}) })
+	return slices.DeleteFunc(tables, func(t *catalog.Table) bool {
+		return !t.AllowedBy(l.Allowed) || !out.MayUse(map[string]string{"table_schema": t.Name.Schema, "table_name": t.Name.Table})
+	}), err
+}
+
+func (l Listing) writeSchemata(ctx context.Context, out *source.ReportWriter) error {
+	schemas, err := l.Catalog.Schemas(ctx, l.Allowed)
+	for _, schema := range schemas {
 		out.Add(catalog.Database, schema, nil)
 	}
+	return err
 }
 
-func writeTables(_ context.Context, tables []*catalog.Table, out *source.ReportWriter) {
+func (l Listing) writeTables(ctx context.Context, out *source.ReportWriter) error {
+	tables, err := l.tables(ctx, out)
 	for _, t := range tables {
-		out.Add(catalog.Database, t.Name.Schema, t.Name.Table, "BASE TABLE", "NO", nil)
+		kind := "BASE TABLE"
+		if t.View != nil {
+			kind = "VIEW"
+		}
+		out.Add(catalog.Database, t.Name.Schema, t.Name.Table, kind, "NO", orNull(t.Comment()))
 	}
+	return err
 }
 
-// eachReadable passes over the tables that are broken, so that they spoil no listing.
-func eachReadable(ctx context.Context, tables []*catalog.Table, visit func(catalog.Name, *table.Description)) {
-	descriptions, _ := catalog.Describe(ctx, tables) // It fails only with the context, which the view checks.
-	for i, description := range descriptions {
-		if description != nil {
-			visit(tables[i].Name, description)
+func (l Listing) writeViews(ctx context.Context, out *source.ReportWriter) error {
+	tables, err := l.tables(ctx, out)
+	for _, t := range tables {
+		if t.View != nil {
+			out.Add(catalog.Database, t.Name.Schema, t.Name.Table, strings.ToValidUTF8(t.View.SQL, "\uFFFD"))
 		}
 	}
+	return err
 }
 
-func writeColumns(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	eachReadable(ctx, tables, func(name catalog.Name, description *table.Description) {
-		for i, field := range catalog.DescribedColumns(description).Fields() {
+func (l Listing) writeColumns(ctx context.Context, out *source.ReportWriter) error {
+	tables, err := l.tables(ctx, out)
+	if err != nil {
+		return err
+	}
+	schemas, err := l.Columns(ctx, tables, l.Allowed)
+	for at, schema := range schemas {
+		if schema == nil {
+			continue
+		}
+		for i, field := range schema.Fields() {
 			var precision, scale, fractionDigits any
 			if decimal, ok := field.Type.(arrow.DecimalType); ok {
 				precision, scale = int(decimal.GetPrecision()), int(decimal.GetScale())
 			} else if field.Type.ID() == arrow.TIMESTAMP {
 				fractionDigits = 6
 			}
-			out.Add(catalog.Database, name.Schema, name.Table, field.Name, i+1, nil, "YES", sqltext.Type(field.Type), nil, precision, scale, fractionDigits, nil)
+			name, comment := tables[at].Name, orNull(tables[at].ColumnComment(field.Name))
+			out.Add(catalog.Database, name.Schema, name.Table, field.Name, i+1, nil, "YES", sqltext.Type(field.Type), nil, precision, scale, fractionDigits, comment)
 		}
-	})
+	}
+	return err
+}
+
+// eachKey passes over the tables that have no record key, and over those that are broken, so that they spoil no listing.
+func (l Listing) eachKey(ctx context.Context, out *source.ReportWriter, visit func(name catalog.Name, fields []string)) error {
+	tables, err := l.tables(ctx, out)
+	if err != nil {
+		return err
+	}
+	descriptions, err := catalog.Describe(ctx, tables)
+	for i, description := range descriptions {
+		if description != nil && len(description.Config.KeyFields) > 0 {
+			visit(tables[i].Name, description.Config.KeyFields)
+		}
+	}
+	return err
 }
 
 func recordKeyConstraint(name catalog.Name, more ...any) []any {
 	return append([]any{catalog.Database, name.Schema, name.Table + "_record_key", catalog.Database, name.Schema, name.Table}, more...)
 }
 
-func writeConstraints(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	eachReadable(ctx, tables, func(name catalog.Name, description *table.Description) {
-		if len(description.Config.KeyFields) > 0 {
-			out.Add(recordKeyConstraint(name, "PRIMARY KEY")...)
-		}
-	})
+func (l Listing) writeConstraints(ctx context.Context, out *source.ReportWriter) error {
+	return l.eachKey(ctx, out, func(name catalog.Name, _ []string) { out.Add(recordKeyConstraint(name, "PRIMARY KEY")...) })
 }
 
-func writeKeyColumns(ctx context.Context, tables []*catalog.Table, out *source.ReportWriter) {
-	eachReadable(ctx, tables, func(name catalog.Name, description *table.Description) {
-		for i, field := range description.Config.KeyFields {
+func (l Listing) writeKeyColumns(ctx context.Context, out *source.ReportWriter) error {
+	return l.eachKey(ctx, out, func(name catalog.Name, fields []string) {
+		for i, field := range fields {
 			out.Add(recordKeyConstraint(name, field, i+1)...)
 		}
 	})

@@ -134,6 +134,12 @@ func (c *Client) stream(ctx context.Context, ticket *flight.Ticket, yield func(B
 	return err == nil
 }
 
+// Ping fails if the server cannot be reached, or refuses the caller.
+func (c *Client) Ping(ctx context.Context) error {
+	_, err := c.result(c.sql.GetCatalogs(ctx))
+	return err
+}
+
 // Tables returns the names of the tables that the caller may read.
 func (c *Client) Tables(ctx context.Context) ([]catalog.Name, error) {
 	result, err := c.result(c.sql.GetTables(ctx, &flightsql.GetTablesOpts{}))
