@@ -26,7 +26,7 @@ func (s *search) expression(ctx context.Context, d mdt.Definition) (arrow.Field,
 	e, err := cache.Load(ctx, s.cache, expressionKey{s.snapshot.ID(), d.Name}, func() (spark.Expression, int64, error) {
 		e, ok := spark.Indexed(d.Function, d.Options, column.Type, s.snapshot.Table().Options().Zone)
 		if !ok || d.Holds != mdt.ColumnStats && d.Holds != mdt.BloomFilters {
-			return e, 0, skipReason("no function in a query means the same as Spark's " + d.Expression())
+			return e, 0, skipReason("no function in a query means the same as Spark's " + d.SparkExpression())
 		}
 		return e, 0, nil
 	})

@@ -178,7 +178,8 @@ func TestIndexesDescribesEach(t *testing.T) {
 	require.NoError(t, err)
 	assert.Subset(t, infos, []fileindex.Info{
 		{Name: "files", Kind: "files", Usable: true},
-		{Name: "expr_index_by_day", Kind: "expr_index", Columns: []string{"ts"}, Expression: "from_unixtime(ts, format => 'yyyy-MM-dd')", Usable: true},
+		{Name: "expr_index_by_day", Kind: "expr_index", Columns: []string{"ts"}, Usable: true,
+			Expression: "from_unixtime(ts, 'yyyy-MM-dd')", SparkExpression: "from_unixtime(ts, 'yyyy-MM-dd')"},
 		{Name: "bucket_index", Kind: "bucket_index", Columns: []string{"id"}, Usable: true},
 	})
 }

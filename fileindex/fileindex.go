@@ -93,9 +93,11 @@ type Info struct {
 	// Kind is one of those in package mdt, or "bucket_index".
 	Name, Kind string
 	Columns    []string
-	Expression string
-	Usable     bool
-	Reason     string // why it is not usable
+	// Expression is what an expression index covers, in DuckDB's dialect. SparkExpression is that in Spark's.
+	Expression, SparkExpression string
+
+	Usable bool
+	Reason string // why it is not usable
 }
 
 // Indexes lists the table's indexes. It checks that each is current and has its
@@ -107,7 +109,7 @@ func (x *Index) Indexes(ctx context.Context, snapshot *table.Snapshot) ([]Info, 
 	}
 	infos := make([]Info, len(s.indexes))
 	for i, d := range s.indexes {
-		infos[i] = Info{Name: d.Name, Kind: d.Kind, Columns: d.Columns, Expression: d.Expression()}
+		infos[i] = Info{Name: d.Name, Kind: d.Kind, Columns: d.Columns, Expression: d.Expression(), SparkExpression: d.SparkExpression()}
 		err := s.unused[d.Name]
 		switch {
 		case err != nil:

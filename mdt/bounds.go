@@ -177,12 +177,16 @@ func decimalBound(stored []byte, from, to int32) filter.Value {
 	if len(stored) == 0 || len(stored) > 32 {
 		return filter.Value{}
 	}
-	n := new(big.Int).SetBytes(stored)
-	if stored[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
-	}
-	if rescaled, exact := columnar.Rescale(n, from, to); exact {
+	if rescaled, exact := columnar.Rescale(signedInteger(stored), from, to); exact {
 		return filter.Decimal(rescaled)
 	}
 	return filter.Value{}
+}
+
+func signedInteger(stored []byte) *big.Int {
+	n := new(big.Int).SetBytes(stored)
+	if len(stored) > 0 && stored[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(stored))))
+	}
+	return n
 }

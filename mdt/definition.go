@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/spark"
 	"hudiflight/storage"
 	"hudiflight/table"
 )
@@ -46,19 +46,18 @@ type Definition struct {
 	Version  string            `json:"version"`
 }
 
-// Expression returns the function call that an expression index covers, as text. It is empty for
-// other kinds.
-func (d Definition) Expression() string {
-	if d.Kind != ExpressionIndex {
+// Expression returns the function call that an expression index covers, as a query in DuckDB's
+// dialect writes it. It is empty for other kinds, and if the definition is damaged.
+func (d Definition) Expression() string { return d.expression(false) }
+
+// SparkExpression is [Definition.Expression] in Spark's dialect.
+func (d Definition) SparkExpression() string { return d.expression(true) }
+
+func (d Definition) expression(inSpark bool) string {
+	if d.Kind != ExpressionIndex || len(d.Columns) != 1 {
 		return ""
 	}
-	arguments := slices.Clone(d.Columns)
-	for _, name := range slices.Sorted(maps.Keys(d.Options)) {
-		if name != "expr" {
-			arguments = append(arguments, name+" => '"+d.Options[name]+"'")
-		}
-	}
-	return d.Function + "(" + strings.Join(arguments, ", ") + ")"
+	return spark.IndexedSQL(d.Function, d.Options, d.Columns[0], inSpark)
 }
 
 type definitionsKey struct{ snapshot string }

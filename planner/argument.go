@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"hudiflight/filter"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/source"
@@ -13,6 +15,8 @@ import (
 
 // maxDepth bounds queries within the arguments of queries.
 const maxDepth = 8
+
+var errTooDeep = fault.Limit("queries nest in arguments more than %d deep, which is the limit", maxDepth)
 
 // evaluate returns the value of an argument of a query. Unless it is a constant, it is a query of its own.
 func (r resolver) evaluate(ctx context.Context, argument syntax.Argument, of query) (tablefunc.Argument, error) {
@@ -63,10 +67,23 @@ func (r resolver) scansOf(ctx context.Context, sql string) ([]source.Scan, error
 	return plan.scans, nil
 }
 
+// schemaOf describes the query that hudi_describe_query is given.
+func (r resolver) schemaOf(ctx context.Context, sql string) (*arrow.Schema, error) {
+	if r.depth++; r.depth > maxDepth {
+		return nil, errTooDeep
+	}
+	q, err := r.parse(ctx, sql)
+	if err != nil {
+		return nil, err
+	}
+	result, _, err := r.planner.describe(ctx, r, q)
+	return result, err
+}
+
 // planInner plans a query within another, with the same rights, time and commits.
 func (r resolver) planInner(ctx context.Context, q query) (*Plan, error) {
 	if r.depth++; r.depth > maxDepth {
-		return nil, fault.Limit("queries nest in arguments more than %d deep, which is the limit", maxDepth)
+		return nil, errTooDeep
 	}
 	return r.planner.plan(ctx, r, q, nil)
 }

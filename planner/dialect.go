@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/syntax"
 )
 
 // A Dialect is the SQL that a statement is written in.
@@ -45,9 +46,16 @@ func (d *Dialect) UnmarshalText(name []byte) (err error) {
 }
 
 // parse reads a statement that the user wrote, and so is in the request's dialect.
-func (r resolver) parse(ctx context.Context, sql string) (query, error) {
-	if r.dialect == Spark {
-		return r.planner.parser.parseSpark(sql)
+func (r resolver) parse(ctx context.Context, sql string) (q query, _ error) {
+	command, err := syntax.ReadCommand(sql, r.dialect == Spark)
+	if err != nil {
+		return query{}, err
 	}
-	return r.planner.parser.parse(ctx, sql)
+	if r.dialect == DuckDB || command.Query == "" {
+		q, err = r.planner.parser.parse(ctx, command.Head+command.Query)
+	} else if q, err = r.planner.parser.parseSpark(command.Query); err == nil {
+		q.spark.head = command.Head
+	}
+	q.sql = sql
+	return q, err
 }

@@ -154,7 +154,9 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 		return view, nil
 	}
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))
-	if err != nil {
+	if path, ok := cutTimelineSuffix(reference.Path); ok && errors.Is(err, fault.ErrNotFound) && reference.At == nil {
+		return r.timeline(ctx, path)
+	} else if err != nil {
 		return nil, err
 	} else if served.View != nil && reference.At != nil {
 		return nil, fault.Invalid("%s is a view, which has no past; travel in time on a table that it reads", served.Name)
@@ -173,6 +175,24 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 	return r.pinner.Pin(ctx, served, target)
 }
 
+func cutTimelineSuffix(path []string) (table []string, found bool) {
+	last := len(path) - 1
+	at := len(path[last]) - len(tablefunc.TimelineSuffix)
+	if at <= 0 || !strings.EqualFold(path[last][at:], tablefunc.TimelineSuffix) {
+		return nil, false
+	}
+	return append(path[:last:last], path[last][:at]), true
+}
+
+// timeline returns what Trino calls "trips$timeline".
+func (r resolver) timeline(ctx context.Context, path []string) (source.Source, error) {
+	served, err := r.names.find(ctx, strings.Join(path, "."), r.names.candidates(path))
+	if err != nil {
+		return nil, err
+	}
+	return tablefunc.Timeline(ctx, tablefunc.Call{Table: served, Pinner: r.pinner})
+}
+
 func (r resolver) function(ctx context.Context, reference syntax.Reference, q query) (source.Source, error) {
 	function, err := tablefunc.Find(reference.Function)
 	if err != nil {
@@ -184,7 +204,7 @@ func (r resolver) function(ctx context.Context, reference syntax.Reference, q qu
 			return nil, err
 		}
 	}
-	call := tablefunc.Call{Pinner: r.pinner, Now: r.session.Now, ScansOf: r.scansOf}
+	call := tablefunc.Call{Pinner: r.pinner, Now: r.session.Now, InSpark: r.dialect == Spark, ScansOf: r.scansOf, SchemaOf: r.schemaOf}
 	if call.Arguments, err = function.Match(arguments); err != nil {
 		return nil, err
 	}

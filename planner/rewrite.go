@@ -2,11 +2,13 @@ package planner
 
 import (
 	"context"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltext"
 	"hudiflight/planner/internal/dialect"
 	"hudiflight/planner/internal/syntax"
 )
@@ -26,6 +28,8 @@ type rewriting struct {
 // A sparkQuery is one that has been parsed, and is yet to be translated.
 type sparkQuery struct {
 	dialect.Statement
+	// head is the EXPLAIN or SUMMARIZE that came before it, if any.
+	head string
 	// bound has the parameters' values. It is nil while the query is only being described.
 	bound []arrow.Array
 }
@@ -99,6 +103,12 @@ func (r resolver) translate(ctx context.Context, q query) (query, error) {
 	})
 	if err != nil {
 		return query{}, err
+	}
+	if q.spark.head != "" {
+		for i, name := range translation.Columns {
+			translation.Columns[i] = sqltext.Name(name)
+		}
+		translation = dialect.Translation{SQL: q.spark.head + "FROM (" + translation.SQL + ") AS result(" + strings.Join(translation.Columns, ", ") + ")"}
 	}
 	translated, err := r.planner.parser.parseRewritten(ctx, q.sql, &rewriting{SQL: translation.SQL, Columns: translation.Columns})
 	for i, t := range types {

@@ -107,7 +107,7 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	if decoded.Query.Rewritten != nil {
 		q, err = p.parser.parseRewritten(ctx, decoded.Query.Written, decoded.Query.Rewritten)
 	} else {
-		q, err = p.parser.parse(ctx, decoded.Query.SQL)
+		q, err = r.parse(ctx, decoded.Query.SQL)
 	}
 	if err != nil {
 		return nil, err

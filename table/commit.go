@@ -43,6 +43,8 @@ type Write struct {
 	Rows           int64  `json:"numWrites" avro:"numWrites"`
 	Inserts        int64  `json:"numInserts" avro:"numInserts"`
 	Deletes        int64  `json:"numDeletes" avro:"numDeletes"`
+	Updates        int64  `json:"numUpdateWrites" avro:"numUpdateWrites"`
+	Errors         int64  `json:"totalWriteErrors" avro:"totalWriteErrors"`
 	Bytes          int64  `json:"totalWriteBytes" avro:"totalWriteBytes"`
 	// MinEventTime and MaxEventTime are epoch milliseconds, or nil.
 	MinEventTime *int64 `json:"minEventTime" avro:"minEventTime"`

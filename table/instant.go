@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"hudiflight/storage"
 )
@@ -100,3 +101,6 @@ func parseInstants(files []storage.Entry) []Instant {
 
 // Archived reports whether the instant has left the active timeline.
 func (i Instant) Archived() bool { return i.file.Name == "" }
+
+// Modified returns when the instant's file was last written, or the zero time if it is archived.
+func (i Instant) Modified() time.Time { return i.file.Modified }

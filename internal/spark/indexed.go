@@ -28,7 +28,7 @@ type Expression struct {
 var optionNames = map[string]string{
 	"date_format": "format", "from_unixtime": "format", "unix_timestamp": "format", "to_date": "format", "to_timestamp": "format",
 	"date_add": "days", "date_sub": "days", "substring": "pos len", "trim": "trimString", "ltrim": "trimString", "rtrim": "trimString",
-	"regexp_extract": "pattern idx", "regexp_replace": "pattern replacement",
+	"regexp_extract": "pattern idx", "regexp_replace": "pattern replacement", "split": "pattern",
 }
 
 // Indexed describes an index over a function of a column, given the options of
@@ -38,18 +38,7 @@ func Indexed(function string, options map[string]string, column arrow.DataType, 
 	if function = strings.ToLower(function); function == "identity" {
 		return Expression{Result: column, Translate: unchanged}, true
 	}
-	var constants []filter.Value
-	for name := range strings.FieldsSeq(optionNames[function]) {
-		option, given := options[name]
-		if n, err := strconv.ParseInt(option, 10, 32); err == nil && slices.Contains([]string{"days", "pos", "len", "idx"}, name) {
-			constants = append(constants, filter.Int(n))
-		} else if given {
-			constants = append(constants, filter.Text(option))
-		}
-	}
-	if function == "regexp_replace" {
-		constants = append(constants, filter.Text("g"))
-	}
+	constants := constantsOf(function, options)
 	call, ok := Call(function, column, constants)
 	e := Expression{Call: call, Result: text, Translate: unchanged}
 	switch function {
@@ -75,6 +64,22 @@ func Indexed(function string, options map[string]string, column arrow.DataType, 
 		e.Result, e.Translate = inUTC(function, options["format"], column, zone)
 	}
 	return e, ok
+}
+
+// constantsOf returns the arguments that follow the column in DuckDB's call of an indexed function.
+func constantsOf(function string, options map[string]string) (constants []filter.Value) {
+	for name := range strings.FieldsSeq(optionNames[function]) {
+		option, given := options[name]
+		if n, err := strconv.ParseInt(option, 10, 32); err == nil && slices.Contains([]string{"days", "pos", "len", "idx"}, name) {
+			constants = append(constants, filter.Int(n))
+		} else if given {
+			constants = append(constants, filter.Text(option))
+		}
+	}
+	if function == "regexp_replace" {
+		constants = append(constants, filter.Text("g"))
+	}
+	return constants
 }
 
 func unchanged(r filter.Range) filter.Range { return r }

@@ -36,9 +36,11 @@ func split(fields []field, pattern string) ([]field, error) {
 		case c == '\'':
 			rest, quoted = rest[1:], !quoted
 			continue
+		case !quoted && c == '%' && len(rest) > 1 && isLetter(rest[1]):
+			return nil, fault.Invalid("%q is not allowed in the datetime pattern %q; write one as for Spark, such as %q, or use strftime", rest[:2], pattern, defaultPattern)
 		case !quoted && (c == '[' || c == ']'):
 			next.letter = c
-		case !quoted && c|0x20 >= 'a' && c|0x20 <= 'z':
+		case !quoted && isLetter(c):
 			next = field{letter: c, width: len(rest) - len(strings.TrimLeft(rest, rest[:1]))}
 			if next.width > maxWidth[c] {
 				return nil, fault.Invalid("%q is not allowed in the datetime pattern %q; write one as for Spark, such as %q, with other text in single quotes", rest[:next.width], pattern, defaultPattern)
@@ -50,6 +52,8 @@ func split(fields []field, pattern string) ([]field, error) {
 	}
 	return fields, nil
 }
+
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
 
 // format formats a time by a pattern.
 func format(pattern string, t time.Time) (string, error) {

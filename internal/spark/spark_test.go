@@ -70,7 +70,7 @@ func TestFunctions(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, values(c.want)[0], got, "%s%v", c.name, c.args)
 	}
-	for _, pattern := range []string{"%Y-%m-%d", "YYYY", "yyyy'", "ddd"} {
+	for _, pattern := range []string{"%Y-%m-%d", "%m/%d", "%H:%M", "YYYY", "yyyy'", "ddd"} {
 		_, err := eval(t, "from_unixtime", long, 0, pattern)
 		assert.ErrorIs(t, err, fault.ErrInvalid, pattern)
 	}
@@ -184,4 +184,21 @@ func TestIndexesBoundTheColumnsOfRewrittenCalls(t *testing.T) {
 
 	middle, _ := Indexed("substring", map[string]string{"pos": "2", "len": "2"}, text, nil)
 	assert.Nil(t, middle.Source)
+}
+
+func TestIndexedSQL(t *testing.T) {
+	for _, test := range []struct {
+		function, column string
+		options          map[string]string
+		duckdb, spark    string
+	}{
+		{"identity", "a.order", nil, `a."order"`, "a.`order`"},
+		{"DATE_ADD", "day", map[string]string{"days": "3"}, "dateadd(day, 3)", "date_add(day, 3)"},
+		{"substring", "s", map[string]string{"len": "2", "pos": "1"}, "substring(s, 1, 2)", "substring(s, 1, 2)"},
+		{"ltrim", "s", map[string]string{"trimString": "'"}, "ltrim(s, '''')", `trim(LEADING '\'' FROM s)`},
+		{"regexp_replace", "s", map[string]string{"pattern": `\d`, "replacement": "x"}, `regexp_replace(s, '\d', 'x', 'g')`, `regexp_replace(s, '\\d', 'x')`},
+	} {
+		assert.Equal(t, test.duckdb, IndexedSQL(test.function, test.options, test.column, false))
+		assert.Equal(t, test.spark, IndexedSQL(test.function, test.options, test.column, true))
+	}
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,7 +16,7 @@ import (
 	"hudiflight/planner/internal/duckdb"
 )
 
-const reportBatchRows = 4096
+const reportBatchRows, reportBatchBytes = 4096, 2 << 20
 
 // Report returns a source whose rows Go code writes each time that it is read.
 func Report(schema *arrow.Schema, write func(context.Context, *ReportWriter) error) Source {
@@ -53,6 +54,8 @@ type ReportWriter struct {
 	builder *array.RecordBuilder
 	yield   func(arrow.RecordBatch, error) bool
 	stopped bool
+	// textBytes counts those in the batch that is being built.
+	textBytes int
 }
 
 // Wants reports whether the query reads a column. One that it does not may be left null.
@@ -75,22 +78,55 @@ func (w *ReportWriter) MayUse(known map[string]string) bool {
 	})
 }
 
-// Add takes a value for each column: those of [columnar.Append], or an int.
+// MayHave reports whether the query can use rows that have a value in a column.
+func (w *ReportWriter) MayHave(column string, value filter.Value) bool {
+	return filter.MayMatch(w.filter, func(term filter.Term) filter.Range {
+		if term == (filter.Term{Column: column}) {
+			return filter.Exactly(value)
+		}
+		return filter.Range{}
+	})
+}
+
+// Add takes a value for each column: those of [columnar.Append], an int, a []any for a struct, or a map[string]any.
 func (w *ReportWriter) Add(values ...any) {
 	for i, value := range values {
-		if n, ok := value.(int); ok {
-			value = int64(n)
-		}
-		columnar.Append(w.builder.Field(i), value)
+		w.append(w.builder.Field(i), value)
 	}
-	if w.builder.Field(0).Len() == reportBatchRows {
+	if w.builder.Field(0).Len() == reportBatchRows || w.textBytes >= reportBatchBytes {
 		w.flush()
+	}
+}
+
+func (w *ReportWriter) append(to array.Builder, value any) {
+	switch value := value.(type) {
+	case int:
+		columnar.Append(to, int64(value))
+	case string:
+		w.textBytes += len(value)
+		columnar.Append(to, value)
+	case []any:
+		members := to.(*array.StructBuilder)
+		members.Append(true)
+		for i, member := range value {
+			w.append(members.FieldBuilder(i), member)
+		}
+	case map[string]any:
+		entries := to.(*array.MapBuilder)
+		entries.Append(true)
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			w.append(entries.KeyBuilder(), key)
+			w.append(entries.ItemBuilder(), value[key])
+		}
+	default:
+		columnar.Append(to, value)
 	}
 }
 
 func (w *ReportWriter) flush() {
 	all := w.builder.NewRecordBatch()
 	defer all.Release()
+	w.textBytes = 0
 	if !w.stopped && all.NumRows() > 0 {
 		selected := project(all, w.wanted)
 		defer selected.Release()

@@ -34,7 +34,7 @@ func Parse(ctx context.Context, text *Text, grammar Grammar) (*Tree, error) {
 	if len(statements) == 0 {
 		return nil, fault.Invalid("the statement is empty")
 	} else if len(statements) > 1 {
-		return nil, fault.Forbidden("a second statement is not allowed; send one at a time")
+		return nil, errSecondStatement
 	}
 	if expressionDepth(map[string]any(parsed)) > maxExpressionDepth {
 		return nil, errTooDeep

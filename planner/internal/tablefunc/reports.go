@@ -18,6 +18,8 @@ import (
 type subject struct {
 	*table.Timeline
 	index *fileindex.Index
+	// inSpark is set if the query that asks is in Spark's dialect.
+	inSpark bool
 }
 
 // tableReport returns a function that takes a table and tells about it.
@@ -34,7 +36,7 @@ func (call Call) report(ctx context.Context, schema *arrow.Schema, write func(co
 		return nil, err
 	}
 	return source.Report(schema, func(ctx context.Context, out *source.ReportWriter) error {
-		return call.Table.Error(write(ctx, subject{timeline, call.Table.Index}, out))
+		return call.Table.Error(write(ctx, subject{timeline, call.Table.Index, call.InSpark}, out))
 	}), nil
 }
 
@@ -46,10 +48,11 @@ func writeProperties(_ context.Context, t subject, out *source.ReportWriter) err
 	return nil
 }
 
-func writeTimeline(ctx context.Context, t subject, out *source.ReportWriter) error {
+// allInstants returns the archived and the active ones, ordered by requested time.
+func (t subject) allInstants(ctx context.Context) ([]table.Instant, error) {
 	history, err := t.History(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	active := map[[2]string]bool{}
 	for _, instant := range t.Instants() {
@@ -58,6 +61,14 @@ func writeTimeline(ctx context.Context, t subject, out *source.ReportWriter) err
 	isActive := func(instant table.Instant) bool { return active[[2]string{instant.Requested, instant.Action}] }
 	instants := append(slices.DeleteFunc(slices.Clone(history), isActive), t.Instants()...)
 	slices.SortStableFunc(instants, func(a, b table.Instant) int { return strings.Compare(a.Requested, b.Requested) })
+	return instants, nil
+}
+
+func writeTimeline(ctx context.Context, t subject, out *source.ReportWriter) error {
+	instants, err := t.allInstants(ctx)
+	if err != nil {
+		return err
+	}
 	for _, instant := range instants {
 		var operation string
 		if instant.IsWrite() && instant.State == table.Completed && out.Wants("operation") && out.MayUse(map[string]string{"requested": instant.Requested}) {
@@ -67,7 +78,7 @@ func writeTimeline(ctx context.Context, t subject, out *source.ReportWriter) err
 			}
 			operation = commit.Operation
 		}
-		out.Add(instant.Requested, orNull(instant.Completed), instant.Action, instant.State.String(), orNull(operation), !isActive(instant))
+		out.Add(instant.Requested, orNull(instant.Completed), instant.Action, instant.State.String(), orNull(operation), instant.Archived())
 	}
 	return nil
 }
@@ -133,6 +144,9 @@ func writeIndexes(ctx context.Context, t subject, out *source.ReportWriter) erro
 	}
 	indexes, err := t.index.Indexes(ctx, snapshot)
 	for _, index := range indexes {
+		if t.inSpark {
+			index.Expression = index.SparkExpression
+		}
 		out.Add(index.Name, index.Kind, orNull(strings.Join(index.Columns, ", ")), orNull(index.Expression), index.Usable, orNull(index.Reason))
 	}
 	return err

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"hudiflight/catalog"
 	"hudiflight/cdc"
 	"hudiflight/internal/fault"
@@ -32,12 +34,29 @@ var functions = map[string]Function{
 	"hudi_files":      tableReport("partition_path, file_id, path, kind, bytes count", writeFiles),
 	"hudi_indexes":    tableReport("name, kind, columns, expression, usable flag, reason", writeIndexes),
 	"hudi_freshness":  tableReport("partition_path, min_event_time time, max_event_time time, instant, source", writeFreshness),
+
+	// These are Hudi's own in Spark.
+	"hudi_query_timeline":  {parameters: []string{"table", "archived"}, required: 1, bind: bindQueryTimeline, usage: "'table' [, 'true']"},
+	"hudi_filesystem_view": {parameters: []string{"table", "subpath"}, required: 1, bind: bindFileSystemView, usage: "'table' [, 'partition*']"},
+	"hudi_metadata":        {parameters: []string{"table"}, required: 1, bind: bindMetadata, usage: "'table'"},
+
+	// These give the rows of CALL, SHOW and DESCRIBE.
+	"hudi_show_commits":       {parameters: []string{"table", "limit"}, required: 1, bind: bindShowCommits, usage: "'table' [, limit]"},
+	"hudi_show_partitions":    {parameters: []string{"table", "spec"}, required: 1, bind: bindShowPartitions, usage: `'table' [, '{"column": "value"}']`},
+	"hudi_describe_query":     {parameters: []string{"sql"}, required: 1, bind: bindDescribeQuery, usage: "'SELECT ...'"},
+	"hudi_show_columns":       definitionReport("col_name", Function{}, writeColumnNames),
+	"hudi_show_create_table":  definitionReport("createtab_stmt", Function{}, writeCreateTable),
+	"hudi_show_tblproperties": definitionReport("key, value", Function{parameters: []string{"key"}, usage: " [, 'key']"}, writeTableProperties),
+	"hudi_describe":           definitionReport(describedColumns, Function{parameters: []string{"extended"}, usage: " [, extended => true]"}, writeDescription),
+	"hudi_describe_column": definitionReport("info_name, info_value",
+		Function{parameters: []string{"column", "extended"}, required: 1, usage: ", 'column' [, extended => true]"}, writeColumnDescription),
 }
 
 // standIns let a statement be described before its parameters are bound. The
 // arguments that decide a function's columns have none.
 var standIns = map[string]string{
 	"mode": "snapshot", "checkpoint": cdc.Latest, "start": cdc.Latest, "end": "", "follow": "", "sql": "SELECT 1", "streaming_hours": "", "deep": "",
+	"archived": "", "subpath": "", "limit": "", "spec": "", "key": "", "extended": "", "column": "?",
 }
 
 // A Function is one of flightd's table functions.
@@ -108,8 +127,11 @@ type Call struct {
 	Table     *catalog.Table
 	Pinner    *source.Pinner
 	Now       time.Time
-	// ScansOf plans another query as the same user.
-	ScansOf func(ctx context.Context, sql string) ([]source.Scan, error)
+	// InSpark is set if the session's dialect is Spark's.
+	InSpark bool
+	// ScansOf plans another query in the same session, and SchemaOf describes one.
+	ScansOf  func(ctx context.Context, sql string) ([]source.Scan, error)
+	SchemaOf func(ctx context.Context, sql string) (*arrow.Schema, error)
 }
 
 // Bind returns the source of a call's rows.
