@@ -31,8 +31,8 @@ var actions = map[string]action{
 	"EndTransaction":              {"Has no effect.", sqlAction((*service).endTransaction)},
 	"CancelQuery":                 {"Stops a query, for older clients.", sqlAction((*service).cancelQuery)},
 	"CancelFlightInfo":            {"Stops a query.", flightAction((*service).cancelFlightInfo)},
-	"SetSessionOptions":           {"Sets the catalog and the schema.", flightAction((*service).setSessionOptions)},
-	"GetSessionOptions":           {"Returns the catalog and the schema.", flightAction((*service).getSessionOptions)},
+	"SetSessionOptions":           {"Sets the catalog, the schema, the dialect and the time zone.", flightAction((*service).setSessionOptions)},
+	"GetSessionOptions":           {"Returns the catalog, the schema, the dialect and the time zone.", flightAction((*service).getSessionOptions)},
 	"CloseSession":                {"Forgets the session's options.", flightAction((*service).closeSession)},
 }
 

@@ -78,7 +78,7 @@ func (s *service) airportTable(ctx context.Context, descriptor *pb.FlightDescrip
 	if err != nil {
 		return "", nil, err
 	}
-	known, _, err = s.session(ctx).Describe(ctx, newStatement(ctx, all).Statement)
+	known, _, err = s.session(ctx).Describe(ctx, s.compose(ctx, all).Statement)
 	if err == nil && isAttached {
 		known, err = attached.Known(known)
 	}
@@ -147,7 +147,7 @@ func (s *service) airportPlan(ctx context.Context, descriptor *pb.FlightDescript
 	if err != nil {
 		return nil, nil, err
 	}
-	planned, err := s.plan(ctx, newStatement(ctx, scan.SQL))
+	planned, err := s.plan(ctx, s.compose(ctx, scan.SQL))
 	if err != nil {
 		return nil, nil, err
 	}

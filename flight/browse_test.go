@@ -154,7 +154,7 @@ func TestSessionSchema(t *testing.T) {
 	}
 	require.Empty(t, set(s.connect(t, cookies), map[string]any{"schema": "sales"}))
 	assertSchema(ctx, startServer(t, lake, Options{}).connect(t, cookies), "sales")
-	assertSchema(withHeader(ctx, schemaHeader, "sales"), s, "sales")
+	assertSchema(withHeader(ctx, "flightd-schema", "sales"), s, "sales")
 
 	refused := set(s, map[string]any{"catalog": "other", "schema": "nowhere", "threads": int64(4)})
 	assert.Equal(t, pb.SetSessionOptionsResult_INVALID_VALUE, refused["catalog"].GetValue())

@@ -32,6 +32,9 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *pb.FlightDescri
 	info.Schema = planned.encodedSchema
 	info.Endpoint, err = s.endpoints(ctx, planned)
 	info.Ordered = len(info.Endpoint) == 1
+	if err == nil && planned.Chosen != nil {
+		info.AppMetadata, err = []byte(assignedMark), keepState(ctx, *planned.Chosen)
+	}
 	return info, err
 }
 
@@ -99,15 +102,20 @@ func (s *service) DoGet(ticket *pb.Ticket, stream pb.FlightService_DoGetServer) 
 	return errForeignTicket
 }
 
-// DoPut binds a prepared statement's parameters. Every other use of DoPut is a write, and is refused.
+// DoPut binds a prepared statement's parameters, or changes the session. Every other use of DoPut is a write, and is refused.
 func (s *service) DoPut(stream pb.FlightService_DoPutServer) error {
 	first, err := stream.Recv()
 	if err != nil {
 		return fault.Invalid("the upload has no descriptor: %w", err)
 	}
 	command, _ := commandOf(first.FlightDescriptor)
-	if prepared, ok := command.(*pb.CommandPreparedStatementQuery); ok {
-		return s.bind(string(prepared.PreparedStatementHandle), first, stream)
+	switch command := command.(type) {
+	case *pb.CommandPreparedStatementQuery:
+		return s.bind(string(command.PreparedStatementHandle), first, stream)
+	case *pb.CommandStatementUpdate:
+		return s.update(&pb.CommandStatementQuery{Query: command.Query}, stream)
+	case *pb.CommandPreparedStatementUpdate:
+		return s.update(&pb.CommandPreparedStatementQuery{PreparedStatementHandle: command.PreparedStatementHandle}, stream)
 	}
 	return errReadOnly
 }

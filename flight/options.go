@@ -13,7 +13,7 @@ type (
 	Authenticator = auth.Authenticator
 	// AuthOptions say which credentials are good: Accounts by user name, JWT and client Certificates.
 	AuthOptions = auth.Options
-	// An Account is a user's PasswordHash or Token, the Tables that they may read, and whether they are an Admin.
+	// An Account is a user's PasswordHash or Token, the Tables that they may read, their Dialect, and whether they are an Admin.
 	Account = auth.Account
 	// JWT has the Keys, Issuer and Audience of the JSON Web Tokens to accept.
 	JWT = auth.JWT

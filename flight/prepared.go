@@ -46,7 +46,7 @@ func (s *service) prepare(ctx context.Context, command proto.Message) (proto.Mes
 		PreparedStatementHandle: []byte(id),
 		DatasetSchema:           encodeResultSchema(result),
 		ParameterSchema:         encodeParameterSchema(parameters),
-		IsUpdate:                proto.Bool(false),
+		IsUpdate:                proto.Bool(result.NumFields() == 0),
 	}, err
 }
 

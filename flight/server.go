@@ -59,6 +59,8 @@ type Options struct {
 	MaxPrepared int
 	// MaxHeldBytes bounds the SQL text and parameters of a user's prepared statements, and again those of their tickets.
 	MaxHeldBytes int
+	// Dialect is that of the statements whose session, call and user choose none.
+	Dialect planner.Dialect
 	// Version is the server's version, as clients see it.
 	Version string
 	Log     *slog.Logger

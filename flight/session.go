@@ -1,11 +1,11 @@
 package flight
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,104 +16,125 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"hudiflight/catalog"
+	"hudiflight/internal/fault"
+	"hudiflight/internal/server/session"
+	"hudiflight/planner"
 )
 
-// A session's only state is its default schema, which is searched first for unqualified names. The schema is kept in a
-// cookie, so it works at every replica. For clients that ignore cookies, as ADBC does by default, the server also
-// remembers it with the connection.
+// Each setting of a session is an option of its own name. What a session has chosen is kept in cookies, such as
+// flightd_schema, so it works at every replica. For clients that ignore cookies, as ADBC does by default, the server
+// also remembers it with the connection. A header, such as flightd-schema, gives a value that the session has not chosen.
 const (
-	schemaCookie = "flightd_schema"
-	// schemaHeader gives the schema of a client that has set none.
-	schemaHeader = "flightd-schema"
+	cookiePrefix, headerPrefix = "flightd_", "flightd-"
+	// stampCookie is new after each change.
+	stampCookie = cookiePrefix + "stamp"
 
-	catalogOption, schemaOption = "catalog", "schema"
+	catalogOption = "catalog"
+	// airportHeader comes with every call of DuckDB's Airport extension.
+	airportHeader = "airport-user-agent"
 )
 
-// sessionSchema returns the caller's schema, or "" if it has chosen none.
-func sessionSchema(ctx context.Context) string {
-	user, remembered := userOf(ctx).Name, connectionSchemas(ctx)
-	if lines := metadata.ValueFromIncomingContext(ctx, "cookie"); len(lines) > 0 {
-		request := http.Request{Header: http.Header{"Cookie": lines}}
-		if cookie, err := request.Cookie(schemaCookie); err == nil {
-			// This client returns cookies. Forget the connection's copy, since a proxy may share the connection with
-			// other clients.
-			remembered.Delete(user)
-			schema, _ := url.QueryUnescape(cookie.Value)
-			return cmp.Or(schema, header(ctx, schemaHeader))
-		}
+// session returns the session of the user who is making a call.
+func (s *service) session(ctx context.Context) session.Session {
+	asked := session.StateOf(func(setting session.Setting) string { return header(ctx, headerPrefix+setting.String()) })
+	if asked[session.Dialect] == "" && header(ctx, airportHeader) != "" {
+		asked[session.Dialect] = planner.DuckDB.String()
 	}
-	if schema, ok := remembered.Load(user); ok {
-		return schema.(string)
+	return session.Session{
+		Planner: s.planner, Tables: s.tables, Queries: s.options.Queries, User: userOf(ctx),
+		Chosen: chosenState(ctx), Asked: asked, Dialect: s.options.Dialect,
 	}
-	return header(ctx, schemaHeader)
 }
 
-func setSessionSchema(ctx context.Context, schema string) error {
-	cookie := http.Cookie{Name: schemaCookie, Value: url.QueryEscape(schema)}
-	if schema == "" {
-		connectionSchemas(ctx).Delete(userOf(ctx).Name)
-		cookie.MaxAge = -1
-	} else {
-		connectionSchemas(ctx).Store(userOf(ctx).Name, schema)
+// A lastChange is what a connection remembers of a user's session.
+type lastChange struct {
+	state session.State
+	// replaces is the stamp that the client had before, if any.
+	replaces string
+}
+
+func chosenState(ctx context.Context) session.State {
+	user, changes := userOf(ctx).Name, connectionChanges(ctx)
+	known, _ := changes.Load(user)
+	last, _ := known.(lastChange)
+	inCookies, stamp := returnedCookies(ctx)
+	// Go's client, and so ADBC, now and then loses the cookies that come with a stream, and goes on sending the old ones.
+	if stamp == "" && inCookies == (session.State{}) || stamp != "" && stamp == last.replaces {
+		return last.state
 	}
-	return grpc.SetHeader(ctx, metadata.Pairs("set-cookie", cookie.String()))
+	// This client returns cookies. Forget the connection's copy, since a proxy may share the connection with other clients.
+	changes.CompareAndDelete(user, known)
+	return inCookies
+}
+
+func returnedCookies(ctx context.Context) (state session.State, stamp string) {
+	request := http.Request{Header: http.Header{"Cookie": metadata.ValueFromIncomingContext(ctx, "cookie")}}
+	value := func(name string) (text string) {
+		if cookie, err := request.Cookie(name); err == nil {
+			text, _ = url.QueryUnescape(cookie.Value) // One that flightd did not write counts as absent.
+		}
+		return text
+	}
+	return session.StateOf(func(setting session.Setting) string { return value(cookiePrefix + setting.String()) }), value(stampCookie)
+}
+
+// keepState has the caller's later calls find a state.
+func keepState(ctx context.Context, state session.State) error {
+	_, stamp := returnedCookies(ctx)
+	connectionChanges(ctx).Store(userOf(ctx).Name, lastChange{state, stamp})
+	cookies := metadata.Pairs("set-cookie", (&http.Cookie{Name: stampCookie, Value: rand.Text()}).String())
+	for setting, value := range state.All() {
+		cookie := http.Cookie{Name: cookiePrefix + setting.String(), Value: url.QueryEscape(value)}
+		if value == "" {
+			cookie.MaxAge = -1
+		}
+		cookies.Append("set-cookie", cookie.String())
+	}
+	return grpc.SetHeader(ctx, cookies)
 }
 
 func (s *service) setSessionOptions(ctx context.Context, request *pb.SetSessionOptionsRequest) (proto.Message, error) {
-	refused := map[string]*pb.SetSessionOptionsResult_Error{}
+	current, refused := s.session(ctx), map[string]*pb.SetSessionOptionsResult_Error{}
 	for name, value := range request.SessionOptions {
 		// An option without a value, or with an empty one, goes back to its default.
 		_, isText := value.GetOptionValue().(*pb.SessionOptionValue_StringValue)
 		text, valid := value.GetStringValue(), isText || value.GetOptionValue() == nil
-		var err error
-		switch strings.ToLower(name) {
-		case catalogOption:
+		switch setting, known := session.SettingNamed(name); {
+		case strings.EqualFold(name, catalogOption):
 			valid = valid && (text == "" || strings.EqualFold(text, catalog.Database))
-		case schemaOption:
-			if valid {
-				valid, err = s.chooseSchema(ctx, text)
-			}
-		default:
+		case !known:
 			refused[name] = &pb.SetSessionOptionsResult_Error{Value: pb.SetSessionOptionsResult_INVALID_NAME}
 			continue
+		case valid:
+			err := current.Choose(ctx, setting, text)
+			if valid = err == nil; !valid && !errors.Is(err, fault.ErrInvalid) && !errors.Is(err, fault.ErrNotFound) {
+				return nil, err
+			}
 		}
-		if err != nil {
-			return nil, err
-		} else if !valid {
+		if !valid {
 			refused[name] = &pb.SetSessionOptionsResult_Error{Value: pb.SetSessionOptionsResult_INVALID_VALUE}
 		}
 	}
-	return &pb.SetSessionOptionsResult{Errors: refused}, nil
-}
-
-func (s *service) chooseSchema(ctx context.Context, name string) (exists bool, err error) {
-	if name != "" {
-		schemas, err := s.visibleSchemas(ctx)
-		at := slices.IndexFunc(schemas, func(schema string) bool { return strings.EqualFold(schema, name) })
-		if at < 0 {
-			return false, err
-		}
-		name = schemas[at]
-	}
-	return true, setSessionSchema(ctx, name)
+	return &pb.SetSessionOptionsResult{Errors: refused}, keepState(ctx, current.Chosen)
 }
 
 func (s *service) getSessionOptions(ctx context.Context, _ *pb.GetSessionOptionsRequest) (proto.Message, error) {
 	text := func(value string) *pb.SessionOptionValue {
 		return &pb.SessionOptionValue{OptionValue: &pb.SessionOptionValue_StringValue{StringValue: value}}
 	}
-	return &pb.GetSessionOptionsResult{SessionOptions: map[string]*pb.SessionOptionValue{
-		catalogOption: text(catalog.Database),
-		schemaOption:  text(cmp.Or(sessionSchema(ctx), catalog.DefaultSchema)),
-	}}, nil
+	options := map[string]*pb.SessionOptionValue{catalogOption: text(catalog.Database)}
+	for setting, value := range s.session(ctx).State().All() {
+		options[setting.String()] = text(value)
+	}
+	return &pb.GetSessionOptionsResult{SessionOptions: options}, nil
 }
 
 func (s *service) closeSession(ctx context.Context, _ *pb.CloseSessionRequest) (proto.Message, error) {
-	return &pb.CloseSessionResult{Status: pb.CloseSessionResult_CLOSED}, setSessionSchema(ctx, "")
+	return &pb.CloseSessionResult{Status: pb.CloseSessionResult_CLOSED}, keepState(ctx, session.State{})
 }
 
-// connectionSchemas returns the schemas chosen on a call's connection, by user.
-func connectionSchemas(ctx context.Context) *sync.Map {
+// connectionChanges returns the [lastChange] of each user on a call's connection.
+func connectionChanges(ctx context.Context) *sync.Map {
 	return ctx.Value(connectionTagger{}).(*sync.Map)
 }
 

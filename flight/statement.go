@@ -11,19 +11,15 @@ import (
 	"hudiflight/internal/server/session"
 )
 
-// session returns the session of the user who is making a call.
-func (s *service) session(ctx context.Context) session.Session {
-	return session.Session{Planner: s.planner, Queries: s.options.Queries, User: userOf(ctx)}
-}
-
 // A statement is a query with its bound parameters, which the server may keep as a prepared statement. It is immutable.
 type statement struct {
 	session.Statement
 	parameterBytes int
 }
 
-func newStatement(ctx context.Context, sql string) *statement {
-	return &statement{Statement: session.Statement{SQL: sql, Schema: sessionSchema(ctx)}}
+// compose returns a statement that flightd wrote, and that no dialect or time zone applies to.
+func (s *service) compose(ctx context.Context, sql string) *statement {
+	return &statement{Statement: s.session(ctx).Compose(sql)}
 }
 
 func (q *statement) bytes() int { return len(q.SQL) + len(q.Schema) + q.parameterBytes }
@@ -56,7 +52,8 @@ func (s *service) statementOf(ctx context.Context, command proto.Message) (*stat
 	case *pb.CommandPreparedStatementQuery:
 		return s.prepared(ctx, string(command.PreparedStatementHandle))
 	case *pb.CommandStatementQuery:
-		sql = command.Query
+		written, err := s.session(ctx).Statement(command.Query)
+		return &statement{Statement: written}, err
 	case *pb.CommandStatementSubstraitPlan:
 		sql, err = substrait.ToSQL(command.Plan.GetPlan())
 	case *pb.FlightDescriptor:
@@ -69,7 +66,7 @@ func (s *service) statementOf(ctx context.Context, command proto.Message) (*stat
 	if err != nil {
 		return nil, err
 	}
-	return newStatement(ctx, sql), nil
+	return s.compose(ctx, sql), nil
 }
 
 func (s *service) planCommand(ctx context.Context, command proto.Message) (*result, error) {

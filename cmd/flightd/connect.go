@@ -20,6 +20,7 @@ import (
 	"hudiflight/cmd/flightd/internal/client"
 	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/internal/textfile"
+	"hudiflight/planner"
 )
 
 const connectHelp = `PATH is a Hudi table, a directory of them, or a catalog such as thrift://HOST:PORT
@@ -31,10 +32,12 @@ FLIGHTD_USER, FLIGHTD_PASSWORD and FLIGHTD_TOKEN.`
 type connectFlags struct {
 	user, passwordFile, tokenFile string
 	ca, cert, key                 string
+	// dialect is that of the command's statements. It starts as that of the ones which commands compose.
+	dialect string
 }
 
 func declareConnectFlags(cmd *cobra.Command) *connectFlags {
-	f, flags := &connectFlags{}, cmd.Flags()
+	f, flags := &connectFlags{dialect: planner.DuckDB.String()}, cmd.Flags()
 	config.Declare(flags, "memory", "temp_dir", "tables", "databases", "hive", "glue", "kerberos")
 	flags.StringVarP(&f.user, "user", "u", "", "sign in to the server with this `NAME`, and ask for the password")
 	flags.StringVar(&f.passwordFile, "password-file", "", "read the password from this `FILE`")
@@ -76,7 +79,7 @@ func (f *connectFlags) connect(cmd *cobra.Command, where string) (connection, er
 	if err != nil {
 		return connection{}, err
 	}
-	return serveInProcess(cmd, where, settings)
+	return serveInProcess(cmd, where, settings, f.dialect)
 }
 
 func (f *connectFlags) dial(cmd *cobra.Command, where string) (*client.Client, error) {
@@ -88,7 +91,7 @@ func (f *connectFlags) dial(cmd *cobra.Command, where string) (*client.Client, e
 	if err != nil {
 		return nil, err
 	}
-	if address.Scheme == "grpc+tls" {
+	if options.Dialect = f.dialect; address.Scheme == "grpc+tls" {
 		if options.TLS, err = f.loadTLS(); err != nil {
 			return nil, err
 		}
@@ -150,13 +153,13 @@ func (f *connectFlags) loadTLS() (*tls.Config, error) {
 }
 
 // serveInProcess serves a path over an in-memory listener, which no other process can connect to.
-func serveInProcess(cmd *cobra.Command, path string, settings *config.Config) (connection, error) {
+func serveInProcess(cmd *cobra.Command, path string, settings *config.Config, dialect string) (connection, error) {
 	l, err := openLake(cmd.Context(), []string{path}, settings, quietLog(cmd, settings))
 	if err != nil {
 		return connection{}, err
 	}
 	listener := bufconn.Listen(4 << 20)
-	local, err := client.New("flightd", client.Options{Dial: listener.DialContext})
+	local, err := client.New("flightd", client.Options{Dialect: dialect, Dial: listener.DialContext})
 	if err != nil {
 		l.Close()
 		return connection{}, err

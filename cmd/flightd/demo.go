@@ -10,6 +10,7 @@ import (
 
 	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/cmd/flightd/internal/demo"
+	"hudiflight/planner"
 )
 
 const demoConsole = "127.0.0.1:31338"
@@ -24,7 +25,7 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 		Args: expectArgs(0, 0, "no argument, since the demo brings its own tables"),
 	}
 	keepServing := cmd.Flags().Bool("serve", false, "keep serving the tables afterwards")
-	config.Declare(cmd.Flags(), "listen", "console", "insecure")
+	config.Declare(cmd.Flags(), "listen", "console", "insecure", "dialect")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		settings, err := loadConfig(cmd)
 		if err != nil {
@@ -53,7 +54,7 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 }
 
 func showTour(cmd *cobra.Command, tour []demo.Step, dir string, settings *config.Config) error {
-	connection, err := serveInProcess(cmd, dir, settings)
+	connection, err := serveInProcess(cmd, dir, settings, planner.DuckDB.String())
 	if err != nil {
 		return err
 	}

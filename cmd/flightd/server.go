@@ -19,6 +19,7 @@ import (
 	"hudiflight/internal/server/admission"
 	"hudiflight/internal/server/auth"
 	"hudiflight/internal/server/console"
+	"hudiflight/planner"
 )
 
 // A server is the Flight port and the console's port, and what they share.
@@ -87,9 +88,16 @@ func authOptions(settings *config.Config, log *slog.Logger) auth.Options {
 		Log:          log,
 	}
 	for name, user := range settings.Users {
-		options.Accounts[name] = auth.Account{PasswordHash: string(user.PasswordHash), Token: string(user.Token), Tables: user.Tables, Admin: user.Admin}
+		options.Accounts[name] = auth.Account{
+			PasswordHash: string(user.PasswordHash), Token: string(user.Token), Tables: user.Tables, Admin: user.Admin, Dialect: user.Dialect,
+		}
 	}
 	return options
+}
+
+func (s *server) dialect() planner.Dialect {
+	dialect, _ := planner.ParseDialect(s.settings.Dialect) // The setting is a dialect, or is empty for the default.
+	return dialect
 }
 
 func (s *server) flightURL() string  { return s.url(s.flightListener, "grpc", "grpc+tls") }
@@ -118,7 +126,8 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	}})
 	flightServer := flight.NewServer(l.planner, l.catalog, flight.Options{
 		Auth: s.auth, Queries: runner, TLS: s.tlsOf(s.flightListener), TicketKey: []byte(settings.Key), TicketLifetime: settings.TicketTime,
-		MaxPrepared: limits.Prepared, MaxHeldBytes: int(min(l.budget.total/8, flight.DefaultMaxHeldBytes)), Version: buildVersion(), Log: s.log,
+		MaxPrepared: limits.Prepared, MaxHeldBytes: int(min(l.budget.total/8, flight.DefaultMaxHeldBytes)), Dialect: s.dialect(),
+		Version: buildVersion(), Log: s.log,
 	})
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return flightServer.Serve(s.flightListener) })
@@ -160,7 +169,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 // startConsole returns the function that drains the console until a deadline.
 func (s *server) startConsole(ctx context.Context, group *errgroup.Group, l *lake, runner *admission.Runner, metrics prometheus.Gatherer) func(context.Context) error {
 	handler := console.New(console.Options{
-		Catalog: l.catalog, Planner: l.planner, Auth: s.auth, Queries: runner, Metrics: metrics, Draining: ctx.Done(),
+		Catalog: l.catalog, Planner: l.planner, Auth: s.auth, Queries: runner, Metrics: metrics, Draining: ctx.Done(), Dialect: s.dialect(),
 		Hosts: s.settings.ConsoleHosts, MaxStatementBytes: int64(s.settings.Limits.StatementSize), Version: buildVersion(), FlightURL: s.flightURL(),
 	})
 	// Closing an HTTP server does not wait for its handlers, which use the planner.

@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -119,4 +122,39 @@ func TestSQLWritesThroughALinkAndKeepsPermissions(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, len("n\n1\n"), info.Size())
 	assert.EqualValues(t, 0o600, info.Mode().Perm())
+}
+
+func TestAScriptKeepsItsSession(t *testing.T) {
+	dir := lakeWith(t, map[string]string{"sales/trips": "life_mor_h12"})
+	const script = `USE sales; SET TIME ZONE '+05:30'; SELECT to_timestamp(0) AS t, '\' AS s;
+		SET dialect = spark; SET spark.sql.shuffle.partitions=1; SHOW TABLES LIKE 'it\'s;|t*'`
+	_, address, _ := startServing(t, dir)
+	for _, where := range []string{dir, address} {
+		out, _, err := typeCommand(t.Context(), script, "sql", where, "-f", "csv")
+		require.NoError(t, err)
+		assert.Equal(t, "t,s\n1970-01-01T05:30:00+05:30,\\\nnamespace,tableName,isTemporary\nsales,trips,false\n", out)
+
+		out, _, err = typeCommand(t.Context(), "", "sql", where, "SHOW DATABASES", "--dialect", "Spark", "-f", "csv")
+		require.NoError(t, err)
+		assert.Equal(t, "namespace\ndefault\nsales\n", out)
+	}
+	_, _, err := typeCommand(t.Context(), "USE sales; FROM trips", "sql", dir, "-o", filepath.Join(t.TempDir(), "trips.parquet"))
+	assert.NoError(t, err)
+}
+
+func TestTheServersDialectLeavesOurOwnStatementsAlone(t *testing.T) {
+	_, address, console := startServing(t, lakeWith(t, map[string]string{"trips": "life_mor_h12"}), "--dialect", "spark")
+	out, _, err := typeCommand(t.Context(), "", "sql", address, "SET dialect", "-f", "csv")
+	require.NoError(t, err)
+	assert.Equal(t, "key,value\ndialect,spark\n", out)
+	out, _, _ = typeCommand(t.Context(), "", "doctor", address) // It fails if it has a warning.
+	assert.Contains(t, out, "compaction")
+
+	for query, want := range map[string]string{"": "namespace", "?dialect=duckdb": "database_name"} {
+		response, err := http.Post(console+"/api/csv"+query, "text/plain", strings.NewReader("SHOW DATABASES"))
+		require.NoError(t, err)
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		assert.Contains(t, string(body), want)
+	}
 }

@@ -23,6 +23,11 @@ public class JdbcChecks {
     try (Connection connection = DriverManager.getConnection(open + "&flightd-schema=sales")) {
       expect(List.of("2"), column(connection.createStatement().executeQuery("SELECT count(*) AS n FROM orders"), "n"));
     }
+    for (String cookies : List.of("true", "false")) {
+      try (Connection connection = DriverManager.getConnection(open + "&retainCookies=" + cookies)) {
+        changeSession(connection);
+      }
+    }
     // Given a catalog, this driver closes its session twice, the second time on a closed channel.
     Connection withCatalog = DriverManager.getConnection(open + "&catalog=hudi");
     expect(List.of("hudi"), column(withCatalog.getMetaData().getCatalogs(), "TABLE_CAT"));
@@ -164,6 +169,33 @@ public class JdbcChecks {
     }
     connection.commit();
     connection.rollback();
+  }
+
+  static void changeSession(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      expect(false, statement.execute("USE sales"));
+      expect(0, statement.executeUpdate("SET TIME ZONE 'Asia/Tokyo'"));
+      ResultSet epoch = statement.executeQuery("SELECT to_timestamp(0), from_unixtime(0) FROM orders");
+      epoch.next();
+      expect(0L, epoch.getObject(1, java.time.OffsetDateTime.class).toEpochSecond());
+      expect(0L, epoch.getTimestamp(1).getTime());
+      expect("1970-01-01 09:00:00", epoch.getString(2));
+      try (PreparedStatement prepared = connection.prepareStatement("SET dialect = spark")) {
+        expect(0, prepared.executeUpdate());
+      }
+      expect(List.of("orders"), column(statement.executeQuery("SHOW TABLES"), "tableName"));
+      // In Spark's dialect SET has a row, and still works however it is run.
+      expect(List.of("+01:00"), column(statement.executeQuery("SET spark.sql.session.timeZone=+01:00"), "value"));
+      statement.executeUpdate("SET TIME ZONE 'CET'");
+      expect(List.of("sales", "spark", "CET"), column(statement.executeQuery("SET"), "value"));
+      try (PreparedStatement prepared = connection.prepareStatement("SET dialect = duckdb")) {
+        prepared.executeUpdate();
+      }
+      try (PreparedStatement prepared = connection.prepareStatement("USE default")) {
+        prepared.execute();
+      }
+      expect(List.of("main", "duckdb", "CET"), column(statement.executeQuery("SET"), "value"));
+    }
   }
 
   static void cancel(Connection connection) throws SQLException {

@@ -174,3 +174,28 @@ def test_duckdb(cursor, spark_types):
         local.register("stream", cursor.fetch_record_batch())
         rows = local.sql("SELECT * FROM stream").to_arrow_table().to_pylist()
     assert sorted(spelled([list(row.values()) for row in rows])) == sorted(spark_types["rows"])
+
+
+@pytest.mark.parametrize("cookies", ["true", "false"])
+def test_session(address, cookies):
+    options = {DatabaseOptions.WITH_COOKIE_MIDDLEWARE.value: cookies}
+    with dbapi.connect(f"grpc://{address}", db_kwargs=options) as connection, connection.cursor() as cursor:
+        cursor.execute("USE sales")
+        cursor.executescript("SET TIME ZONE '+05:30'")
+        cursor.execute("SELECT count(*), TIMESTAMPTZ '2024-01-01 00:00:00+00' FROM orders")
+        count, moment = cursor.fetchone()
+        assert (count, moment.isoformat()) == (2, "2024-01-01T05:30:00+05:30")
+        for dialect in ["spark", "duckdb"] * 20:  # The driver loses a cookie now and then.
+            connection.adbc_connection.set_options(**{"adbc.flight.sql.session.option.dialect": dialect})
+            with connection.cursor() as fresh:
+                fresh.execute("SET")
+                assert dict(fresh.fetchall()) == {"schema": "sales", "dialect": dialect, "timezone": "+05:30"}
+
+
+def test_dialect_header(address):
+    options = {DatabaseOptions.RPC_CALL_HEADER_PREFIX.value + "flightd-dialect": "spark"}
+    with dbapi.connect(f"grpc://{address}", db_kwargs=options) as connection, connection.cursor() as cursor:
+        cursor.execute('SELECT rider FROM trips WHERE city = "rome"')
+        assert len(cursor.fetchall()) == 1
+        cursor.execute("CALL show_commits(table => 'trips', limit => 2)")
+        assert cursor.fetch_arrow_table()["total_records_written"].to_pylist() == [0, 3]

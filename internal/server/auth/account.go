@@ -28,6 +28,8 @@ type Account struct {
 	// Tables are names or patterns such as trips, sales.* and *. Nil allows all, and empty none.
 	Tables []string
 	Admin  bool
+	// Dialect is "duckdb" or "spark". It takes the place of the server's.
+	Dialect string
 }
 
 type account struct {

@@ -36,6 +36,8 @@ type User struct {
 	Allowed func(catalog.Name) bool
 	// Admin may see and cancel the queries of others.
 	Admin bool
+	// Dialect is that of the user's account, or empty.
+	Dialect string
 
 	// expires is when the user's credential expires, or zero if it never does.
 	expires time.Time
@@ -194,7 +196,7 @@ func (a *Authenticator) user(name string, expires time.Time) (User, error) {
 	}
 	user := User{Name: name, expires: expires}
 	if account := cmp.Or(a.accounts[name], a.accounts[Others]); account != nil {
-		user.Allowed, user.Admin = account.allowed, account.Admin
+		user.Allowed, user.Admin, user.Dialect = account.allowed, account.Admin, account.Dialect
 	} else if len(a.accounts) > 0 {
 		return User{}, refuse("%q is not among this server's users", name)
 	}

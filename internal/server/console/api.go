@@ -13,8 +13,9 @@ import (
 const maxListedBytes = 2000
 
 // signIn trades credentials for a token, so that the page need not keep a password.
-func (c *console) signIn(w http.ResponseWriter, _ *http.Request, user auth.User) error {
-	about := map[string]string{"version": c.Version, "flight": c.FlightURL}
+func (c *console) signIn(w http.ResponseWriter, r *http.Request, user auth.User) error {
+	about := byName(c.sessionOf(r, user).State())
+	about["version"], about["flight"] = c.Version, c.FlightURL
 	if c.Auth.Required() {
 		about["user"], about["token"] = user.Name, c.Auth.Session(user)
 	}

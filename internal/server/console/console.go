@@ -48,6 +48,8 @@ type Options struct {
 	// reached, besides localhost and IP addresses.
 	Hosts             []string
 	MaxStatementBytes int64
+	// Dialect is that of the statements whose request and user choose none.
+	Dialect planner.Dialect
 	// Version and FlightURL are for display.
 	Version, FlightURL string
 }

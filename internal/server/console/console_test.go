@@ -151,3 +151,11 @@ func TestUsersSeeOnlyTheirTables(t *testing.T) {
 	c.expect(503, "POST /api/csv", "SELECT 1", ops...)
 	c.expect(200, "GET /metrics", "", ops...)
 }
+
+func TestTheClientKeepsTheSession(t *testing.T) {
+	c := start(t, nil)
+	assert.Contains(t, c.expect(200, "POST /api/query?timezone=CET", "USE HR", "Flightd-Dialect", "spark"), `"session":{"dialect":"spark","schema":"hr","timezone":"CET"}`)
+	assert.Contains(t, c.expect(200, "POST /api/query?schema=hr&dialect=spark", "SHOW TABLES"), `[["hr","pay","false"]]`)
+	assert.Contains(t, c.expect(400, "POST /api/query?dialect=trino", "SELECT 1"), "duckdb or spark")
+	c.expect(400, "POST /api/csv", "USE hr")
+}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 
+	"hudiflight/internal/fault"
 	"hudiflight/internal/render"
 	"hudiflight/internal/server/auth"
 	"hudiflight/internal/server/session"
@@ -19,6 +20,8 @@ func (c *console) csv(w http.ResponseWriter, r *http.Request, user auth.User) er
 	planned, err := c.plan(w, r, user)
 	if err != nil {
 		return err
+	} else if planned.Chosen != nil {
+		return fault.Invalid("USE, SET and RESET have no rows to download; run the statement")
 	}
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 	body := &trackingWriter{Writer: w}
@@ -33,7 +36,7 @@ func (c *console) writeCSV(out *bufio.Writer, r *http.Request, user auth.User, p
 	if err != nil {
 		return err
 	}
-	for batch, err := range c.sessionOf(user).Run(r.Context(), planned) {
+	for batch, err := range c.sessionOf(r, user).Run(r.Context(), planned) {
 		if err != nil {
 			return err
 		} else if err := rows.Write(batch.Rows); err != nil {

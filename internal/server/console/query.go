@@ -24,8 +24,22 @@ const (
 	maxResultBytes = 8 << 20
 )
 
-func (c *console) sessionOf(user auth.User) session.Session {
-	return session.Session{Planner: c.Planner, Queries: c.Queries, User: user}
+// sessionOf takes each setting from the URL, as in ?dialect=spark, or else from a header such as Flightd-Dialect.
+// The server keeps nothing: a client that runs USE or SET sends back the state that it was answered with.
+func (c *console) sessionOf(r *http.Request, user auth.User) session.Session {
+	return session.Session{
+		Planner: c.Planner, Tables: c.Catalog, Queries: c.Queries, User: user, Dialect: c.Dialect,
+		Chosen: session.StateOf(func(setting session.Setting) string { return r.URL.Query().Get(setting.String()) }),
+		Asked:  session.StateOf(func(setting session.Setting) string { return r.Header.Get("flightd-" + setting.String()) }),
+	}
+}
+
+func byName(state session.State) map[string]string {
+	values := map[string]string{}
+	for setting, value := range state.All() {
+		values[setting.String()] = value
+	}
+	return values
 }
 
 // plan plans the SQL that is the request's body.
@@ -39,7 +53,12 @@ func (c *console) plan(w http.ResponseWriter, r *http.Request, user auth.User) (
 	} else if err != nil {
 		return none, err
 	}
-	planned, err := c.sessionOf(user).Plan(r.Context(), session.Statement{SQL: string(sql)})
+	current := c.sessionOf(r, user)
+	statement, err := current.Statement(string(sql))
+	if err != nil {
+		return none, err
+	}
+	planned, err := current.Plan(r.Context(), statement)
 	if planned.Follows() {
 		return none, fault.Unsupported("the console cannot show a live feed, which never ends; use `flightd tail` or a Flight client")
 	}
@@ -59,6 +78,8 @@ type result struct {
 	// More says that there are rows beyond these.
 	More         bool    `json:"more"`
 	Milliseconds float64 `json:"ms"`
+	// Session is the state after a USE, SET or RESET.
+	Session map[string]string `json:"session,omitempty"`
 
 	bytes int
 }
@@ -69,11 +90,16 @@ func (c *console) query(w http.ResponseWriter, r *http.Request, user auth.User) 
 	if err != nil {
 		return err
 	}
-	shown := result{Rows: [][]*string{}}
+	shown := result{Columns: []column{}, Rows: [][]*string{}}
+	if planned.Chosen != nil {
+		after := c.sessionOf(r, user)
+		after.Chosen = *planned.Chosen
+		shown.Session = byName(after.State())
+	}
 	for _, field := range planned.Schema.Fields() {
 		shown.Columns = append(shown.Columns, column{field.Name, sqltext.Type(field.Type), isNumber(field.Type)})
 	}
-	for batch, err := range c.sessionOf(user).Run(r.Context(), planned) {
+	for batch, err := range c.sessionOf(r, user).Run(r.Context(), planned) {
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,8 @@
 // Package session runs statements for every protocol: as a user, and within the server's limits.
 //
 // [Session.Plan] pins a [Statement]'s tables and gives a [Result], whose rows [Session.Run] streams. A protocol adds
-// only its wire format, and the handles by which its clients refer to statements and results.
+// only its wire format, and the handles by which its clients refer to statements and results, and it keeps
+// the [State] that USE, SET and RESET change.
 package session
 
 import (
@@ -11,6 +12,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/server/admission"
 	"hudiflight/internal/server/auth"
@@ -20,22 +22,44 @@ import (
 // A Session runs statements as one user. It holds nothing that needs closing, so a protocol may make one for each call.
 type Session struct {
 	Planner *planner.Planner
+	Tables  *catalog.Catalog
 	Queries *admission.Runner
 	User    auth.User
+	// Chosen is what the session has set, and Asked what the client sends with each call. Dialect is the server's.
+	// [Session.State] weighs them.
+	Chosen, Asked State
+	Dialect       planner.Dialect
 }
 
-// A Statement is a query as a client sent it.
+// A Statement is a text, and the schema and dialect that were in effect when it came. They keep its meaning
+// the same each time that it runs. The time zone is that of each run.
 type Statement struct {
-	SQL string
-	// Schema is searched first for unqualified names.
-	Schema string
+	SQL     string
+	Schema  string
+	Dialect planner.Dialect
 	// Parameters has a row for each execution. It is nil until some are bound. The batches need no release.
 	Parameters []arrow.RecordBatch
+
+	composed bool
+}
+
+// Statement returns one that the client wrote.
+func (s Session) Statement(sql string) (Statement, error) {
+	state := s.State()
+	dialect, err := planner.ParseDialect(state[Dialect])
+	return Statement{SQL: sql, Schema: state[Schema], Dialect: dialect}, err
+}
+
+// Compose returns a statement that flightd wrote. In any session it is in DuckDB's dialect, and in UTC.
+func (s Session) Compose(sql string) Statement {
+	return Statement{SQL: sql, Schema: s.State()[Schema], composed: true}
 }
 
 // A Result is the rows of a statement, pinned to the commits that were complete when it was planned.
 type Result struct {
 	Schema *arrow.Schema
+	// Chosen is set after a USE, SET or RESET. The protocol must keep it as the session's.
+	Chosen *State
 	// plans holds one plan for each row of parameters. They run in order, and their rows are concatenated.
 	plans []*planner.Plan
 }
@@ -67,19 +91,35 @@ func (r Result) Pins() ([]byte, error) {
 }
 
 func (s Session) request(statement Statement, parameters arrow.RecordBatch) planner.Request {
-	return planner.Request{SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Allowed: s.User.Allowed}
+	request := planner.Request{
+		SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Dialect: statement.Dialect, User: s.User.Name, Allowed: s.User.Allowed,
+	}
+	if !statement.composed {
+		request.TimeZone = s.State()[TimeZone]
+	}
+	return request
 }
+
+var noColumns = arrow.NewSchema(nil, nil)
 
 // Describe returns the schemas of a statement's result and parameters.
 func (s Session) Describe(ctx context.Context, statement Statement) (result, parameters *arrow.Schema, err error) {
-	return s.describe(ctx, s.request(statement, nil))
+	return s.describeStatement(ctx, statement, false)
 }
 
 // Estimate is Describe for a statement that is being prepared, whose executions each have a schema of
 // their own: see [planner.Request.Estimate].
 func (s Session) Estimate(ctx context.Context, statement Statement) (result, parameters *arrow.Schema, err error) {
-	request := s.request(statement, nil)
-	request.Estimate = true
+	return s.describeStatement(ctx, statement, true)
+}
+
+func (s Session) describeStatement(ctx context.Context, statement Statement, estimate bool) (result, parameters *arrow.Schema, err error) {
+	answer, chosen, err := s.carryOut(ctx, statement)
+	if err != nil || chosen != nil && answer.SQL == "" {
+		return noColumns, noColumns, err
+	}
+	request := s.request(answer, nil)
+	request.Estimate = estimate
 	return s.describe(ctx, request)
 }
 
@@ -94,6 +134,18 @@ func (s Session) describe(ctx context.Context, request planner.Request) (result,
 
 // Plan plans a statement and pins its tables, once for each row of its parameters.
 func (s Session) Plan(ctx context.Context, statement Statement) (Result, error) {
+	answer, chosen, err := s.carryOut(ctx, statement)
+	if err != nil {
+		return Result{}, err
+	} else if chosen != nil && answer.SQL == "" {
+		return Result{Schema: noColumns, Chosen: chosen}, nil
+	}
+	result, err := s.planQuery(ctx, answer)
+	result.Chosen = chosen
+	return result, err
+}
+
+func (s Session) planQuery(ctx context.Context, statement Statement) (Result, error) {
 	rows := statement.Parameters
 	if rows == nil {
 		rows = []arrow.RecordBatch{nil}
@@ -152,6 +204,6 @@ func (s Session) Resume(ctx context.Context, part []byte) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		return Result{plan.Schema(), []*planner.Plan{plan}}, nil
+		return Result{Schema: plan.Schema(), plans: []*planner.Plan{plan}}, nil
 	})
 }

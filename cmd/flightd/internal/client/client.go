@@ -2,6 +2,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/base64"
@@ -23,7 +24,6 @@ import (
 	"google.golang.org/grpc/status"
 
 	"hudiflight/catalog"
-	"hudiflight/internal/sqltext"
 )
 
 // Options say how to reach a server. All are optional.
@@ -31,6 +31,8 @@ type Options struct {
 	TLS *tls.Config
 	// A Token is sent in preference to a User and Password.
 	User, Password, Token string
+	// Dialect is that of the statements, until one sets another. By default the server decides.
+	Dialect string
 	// Dial replaces the network, for a server in this process.
 	Dial func(context.Context) (net.Conn, error)
 }
@@ -45,28 +47,33 @@ func New(target string, options Options) (*Client, error) {
 		transport = credentials.NewTLS(options.TLS)
 	}
 	dial := []grpc.DialOption{grpc.WithTransportCredentials(transport), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32))}
+	always := headers{}
 	if options.Token != "" {
-		dial = append(dial, grpc.WithPerRPCCredentials(authorization("Bearer "+options.Token)))
+		always["authorization"] = "Bearer " + options.Token
 	} else if options.User != "" {
-		pair := base64.StdEncoding.EncodeToString([]byte(options.User + ":" + options.Password))
-		dial = append(dial, grpc.WithPerRPCCredentials(authorization("Basic "+pair)))
+		always["authorization"] = "Basic " + base64.StdEncoding.EncodeToString([]byte(options.User+":"+options.Password))
 	}
+	if options.Dialect != "" {
+		always["flightd-dialect"] = options.Dialect
+	}
+	dial = append(dial, grpc.WithPerRPCCredentials(always))
 	if options.Dial != nil {
 		target = "passthrough:///" + target
 		dial = append(dial, grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return options.Dial(ctx) }))
 	}
-	sql, err := flightsql.NewClient(target, nil, nil, dial...)
+	// With cookies, what USE and SET have chosen outlasts a connection that gRPC replaces.
+	sql, err := flightsql.NewClient(target, nil, []flight.ClientMiddleware{flight.NewClientCookieMiddleware()}, dial...)
 	return &Client{sql}, err
 }
 
-// An authorization is the header that is sent with every call, so that there is no session token that could expire.
-type authorization string
+// headers are sent with every call. Credentials are among them, so that there is no session token that could expire.
+type headers map[string]string
 
-func (a authorization) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
-	return map[string]string{"authorization": string(a)}, nil
+func (h headers) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return h, nil
 }
 
-func (authorization) RequireTransportSecurity() bool { return false }
+func (headers) RequireTransportSecurity() bool { return false }
 
 // Close ends the connection, and any query on it.
 func (c *Client) Close() error { return c.sql.Close() }
@@ -74,6 +81,8 @@ func (c *Client) Close() error { return c.sql.Close() }
 // A Result is a query that the server has accepted.
 type Result struct {
 	Schema *arrow.Schema
+	// Assigned is set for a USE, SET or RESET that has taken effect. Its rows, if any, only repeat it.
+	Assigned bool
 
 	client    *Client
 	endpoints []*flight.FlightEndpoint
@@ -92,7 +101,7 @@ func (c *Client) result(info *flight.FlightInfo, err error) (*Result, error) {
 	if err != nil {
 		return nil, newError(err)
 	}
-	return &Result{schema, c, info.Endpoint}, nil
+	return &Result{schema, string(info.AppMetadata) == "assigned", c, info.Endpoint}, nil
 }
 
 // A Batch is some rows of a result.
@@ -156,7 +165,8 @@ func (c *Client) Tables(ctx context.Context) ([]catalog.Name, error) {
 
 // Columns returns the names of a table's columns.
 func (c *Client) Columns(ctx context.Context, table catalog.Name) ([]string, error) {
-	result, err := c.Query(ctx, "FROM "+sqltext.Name(table.Schema)+"."+sqltext.Name(table.Table))
+	// A path means the same in any dialect.
+	result, err := c.result(c.sql.Client.GetFlightInfo(ctx, &flight.FlightDescriptor{Type: flight.DescriptorPATH, Path: []string{table.Schema, table.Table}}))
 	if err != nil {
 		return nil, err
 	}
@@ -165,6 +175,15 @@ func (c *Client) Columns(ctx context.Context, table catalog.Name) ([]string, err
 		names = append(names, field.Name)
 	}
 	return names, nil
+}
+
+// Dialect returns the one that the next statement will be read in.
+func (c *Client) Dialect(ctx context.Context) (string, error) {
+	session, err := c.sql.GetSessionOptions(ctx, &flight.GetSessionOptionsRequest{})
+	if err != nil {
+		return "", newError(err)
+	}
+	return cmp.Or(session.SessionOptions["dialect"].GetStringValue(), "duckdb"), nil // The first release had no other.
 }
 
 // Strings returns the text columns of a small result, by name. A null reads as "".

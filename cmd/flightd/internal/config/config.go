@@ -28,6 +28,7 @@ type Config struct {
 	TicketTime   time.Duration `key:"ticket_time" help:"how long a ticket can be redeemed"`
 
 	Databases []string `key:"databases" help:"serve only the databases that match these names or patterns, such as sales,ops_*"`
+	Dialect   string   `key:"dialect" help:"the SQL that statements are in, unless they choose: duckdb or spark (default duckdb)" oneof:"duckdb spark"`
 
 	DisabledShortcuts []string `key:"disabled_shortcuts" help:"ways of reading less that are not to be used: runtime_filters, metadata_answers, top_n" oneof:"runtime_filters metadata_answers top_n"`
 
@@ -94,6 +95,7 @@ type User struct {
 	Token        Secret   `key:"token"`
 	Tables       []string `key:"tables"`
 	Admin        bool     `key:"admin"`
+	Dialect      string   `key:"dialect" oneof:"duckdb spark"`
 }
 
 // A Table holds the settings of one table: facts that Hudi does not record in the table itself.

@@ -21,13 +21,14 @@ import (
 )
 
 // Statements yields the statements of a script, each as soon as it is complete. The last needs no semicolon.
-func Statements(script io.Reader) iter.Seq2[string, error] {
+// spark tells whether the next statement is in Spark's dialect, where a backslash escapes a quote.
+func Statements(script io.Reader, spark func() bool) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		var input splitter
+		input := splitter{spark: spark}
 		lines := bufio.NewScanner(textfile.NewReader(script))
 		lines.Buffer(nil, maxLineBytes)
 		for lines.Scan() {
-			for _, statement := range input.add(lines.Text()) {
+			for statement := range input.add(lines.Text()) {
 				if !yield(statement, nil) {
 					return
 				}
@@ -55,6 +56,8 @@ type Shell struct {
 	// Run runs a statement and shows its result. Ctrl-C ends its context.
 	Run   func(ctx context.Context, statement string) error
 	Names Names
+	// Spark is as for [Statements].
+	Spark func() bool
 	// History is the file that keeps statements between runs, if any.
 	History string
 }
@@ -65,7 +68,7 @@ func (s Shell) Interact(ctx context.Context) error {
 	signal.Reset(os.Interrupt)
 	editor := liner.NewLiner()
 	defer editor.Close()
-	var input splitter
+	input := splitter{spark: s.Spark}
 	editor.SetCtrlCAborts(true)
 	editor.SetMultiLineMode(true)
 	editor.SetTabCompletionStyle(liner.TabCircular) // A list would first cut the word to the choices' common prefix, which is empty if they differ in quoting or case.
@@ -101,7 +104,7 @@ func (s Shell) Interact(ctx context.Context) error {
 				continue
 			}
 		}
-		for _, statement := range input.add(line) {
+		for statement := range input.add(line) {
 			if err := s.addToHistory(editor, statement); err != nil {
 				fmt.Fprintln(os.Stderr, "The history will not be kept:", err)
 				s.History = ""
@@ -148,7 +151,7 @@ func (s Shell) run(ctx context.Context, statement string) bool {
 }
 
 func (s Shell) addToHistory(editor *liner.State, statement string) error {
-	entry, ok := oneLine(statement)
+	entry, ok := oneLine(statement, s.Spark)
 	if !ok {
 		return nil
 	} else if editor.AppendHistory(entry); s.History == "" {
@@ -166,8 +169,8 @@ const maxEntryBytes = 4000
 
 // oneLine joins a statement into one line for the history. It returns false if that would change its meaning, as with a
 // line break inside a string, or if the line is too long.
-func oneLine(statement string) (string, bool) {
-	var s splitter
+func oneLine(statement string, spark func() bool) (string, bool) {
+	s := splitter{spark: spark}
 	var entry strings.Builder
 	for line := range strings.Lines(statement + "\n") {
 		for at := 0; at < len(line); {

@@ -16,8 +16,10 @@ import (
 	"hudiflight/catalog"
 )
 
+func notSpark() bool { return false }
+
 func collect(script io.Reader) (statements []string, err error) {
-	for statement, err := range Statements(script) {
+	for statement, err := range Statements(script, notSpark) {
 		if err != nil {
 			return statements, err
 		}
@@ -48,6 +50,16 @@ func TestStatements(t *testing.T) {
 	}
 }
 
+func TestABackslashEscapesOnceTheDialectIsSparks(t *testing.T) {
+	want := []string{`SELECT 'a\'`, "SET dialect = spark", `SELECT 'it\'s;', "\";\\", r'\'`, "SELECT `a\\`", "2"}
+	var got []string
+	for statement, err := range Statements(strings.NewReader(strings.Join(want, "; ")), func() bool { return len(got) >= 2 }) {
+		require.NoError(t, err)
+		got = append(got, statement)
+	}
+	assert.Equal(t, want, got)
+}
+
 func TestAScriptThatIsCutShortRunsNoPartOfAStatement(t *testing.T) {
 	broken := errors.New("broken")
 	got, err := collect(io.MultiReader(strings.NewReader("SELECT 1; FROM trips"), iotest.ErrReader(broken)))
@@ -59,10 +71,10 @@ func TestAScriptThatIsCutShortRunsNoPartOfAStatement(t *testing.T) {
 }
 
 func TestHistoryKeepsAStatementsMeaning(t *testing.T) {
-	entry, ok := oneLine("SELECT '--' -- why\nFROM t")
+	entry, ok := oneLine("SELECT '--' -- why\nFROM t", notSpark)
 	assert.True(t, ok)
 	assert.Equal(t, "SELECT '--'  FROM t;", entry)
-	_, ok = oneLine("SELECT 'two\nlines'")
+	_, ok = oneLine("SELECT 'two\nlines'", notSpark)
 	assert.False(t, ok)
 }
 

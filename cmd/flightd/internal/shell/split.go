@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"iter"
 	"regexp"
 	"strings"
 	"unicode"
@@ -12,34 +13,43 @@ var dollarQuote = regexp.MustCompile(`^\$([\pL_][\pL\d_]*)?\$`)
 // outside strings, quoted names and comments. It drops the comments that
 // precede a statement, and statements that hold nothing else.
 type splitter struct {
+	// spark tells whether the statement is in Spark's dialect. It is asked only at a backslash in a string.
+	spark func() bool
+
 	pending strings.Builder
 	closer  string // what ends the quote that is open
 	escapes bool   // whether a backslash escapes in it, as in E'\''
+	unsure  bool   // whether that depends on the dialect, which has not been asked for yet
 	depth   int    // of nested comments
 }
 
-// add takes a line, without its ending, and returns the statements that it completes.
-func (s *splitter) add(line string) (statements []string) {
+// add takes a line, without its ending, and yields the statements that it completes. It reads
+// no further until each has been handled, since one may change the dialect of the next.
+func (s *splitter) add(line string) iter.Seq[string] {
 	line += "\n"
-	for at := 0; at < len(line); {
-		length, code := s.scan(line[:at], line[at:])
-		switch token := line[at : at+length]; {
-		case code && token == ";":
-			if statement := s.rest(); statement != "" {
-				statements = append(statements, statement)
+	return func(yield func(string) bool) {
+		for at := 0; at < len(line); {
+			length, code := s.scan(line[:at], line[at:])
+			switch token := line[at : at+length]; {
+			case code && token == ";":
+				if statement := s.rest(); statement != "" && !yield(statement) {
+					return
+				}
+			case s.pending.Len() > 0 || code && strings.TrimSpace(token) != "" || s.closer != "":
+				s.pending.WriteString(token)
 			}
-		case s.pending.Len() > 0 || code && strings.TrimSpace(token) != "" || s.closer != "":
-			s.pending.WriteString(token)
+			at += length
 		}
-		at += length
 	}
-	return statements
 }
 
 // scan returns the length of the next token, and whether it is outside quotes and comments.
 func (s *splitter) scan(before, rest string) (length int, code bool) {
 	switch {
 	case s.closer != "":
+		if s.unsure && rest[0] == '\\' {
+			s.escapes, s.unsure = s.spark(), false
+		}
 		if s.escapes && (rest[0] == '\\' || strings.HasPrefix(rest, "''")) {
 			return 2, false
 		} else if strings.HasPrefix(rest, s.closer) {
@@ -58,8 +68,9 @@ func (s *splitter) scan(before, rest string) (length int, code bool) {
 		return strings.IndexAny(rest, "\r\n") + 1, false
 	case rest[0] == '\'' || rest[0] == '"' || rest[0] == '`':
 		s.closer, s.escapes = rest[:1], rest[0] == '\'' && strings.EqualFold(lastWord(before), "e")
+		s.unsure = rest[0] != '`' && !s.escapes && !strings.EqualFold(lastWord(before), "r") // r'...' is Spark's raw string.
 	case rest[0] == '$' && lastWord(before) == "":
-		s.closer, s.escapes = dollarQuote.FindString(rest), false
+		s.closer, s.escapes, s.unsure = dollarQuote.FindString(rest), false, false
 	}
 	return max(len(s.closer), 1), s.closer == ""
 }
@@ -70,7 +81,7 @@ func (s *splitter) open() bool { return s.pending.Len() > 0 || s.depth > 0 }
 // rest returns the statement that no semicolon has ended yet, if any, and forgets it.
 func (s *splitter) rest() string {
 	rest := strings.TrimSpace(s.pending.String())
-	*s = splitter{}
+	*s = splitter{spark: s.spark}
 	return rest
 }
 

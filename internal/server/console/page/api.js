@@ -1,6 +1,11 @@
 // Calls to the server. The session's token lives as long as the browser tab.
 
-const tokenKey = "token";
+const tokenKey = "token", settingsKey = "settings";
+
+// settings are the editor's schema, dialect and time zone. The SQL that the page composes is always DuckDB's.
+export const settings = () => JSON.parse(sessionStorage.getItem(settingsKey));
+export const choose = (chosen) => sessionStorage.setItem(settingsKey, JSON.stringify({ ...settings(), ...chosen }));
+const composed = { dialect: "duckdb" };
 
 export class Unauthenticated extends Error {}
 
@@ -25,6 +30,7 @@ export async function signIn(name, password) {
   const authorization = password && `Basic ${btoa(String.fromCharCode(...new TextEncoder().encode(`${name}:${password}`)))}`;
   const session = await json("POST", "session", { authorization });
   if (session.token) sessionStorage.setItem(tokenKey, session.token);
+  choose({ schema: session.schema, dialect: session.dialect, timezone: session.timezone, ...settings() });
   return session;
 }
 
@@ -36,20 +42,20 @@ export function signOut() {
 export const tables = () => json("GET", "tables");
 export const running = (signal) => json("GET", "queries", { signal });
 export const cancel = (id) => call("DELETE", `queries/${id}`);
-export const query = (sql, signal) => json("POST", "query", { body: sql, signal });
+export const query = (sql, signal, state = settings()) => json("POST", `query?${new URLSearchParams(state)}`, { body: sql, signal });
 
 export async function csv(sql, signal) {
-  const response = await call("POST", "csv", { body: sql, signal });
+  const response = await call("POST", `csv?${new URLSearchParams(settings())}`, { body: sql, signal });
   return response.blob().catch((error) => {
     throw signal.aborted ? error : new Error("The query failed part of the way through, so nothing was saved. The server's log says why.");
   });
 }
 
 // records returns each row as an object whose values are strings or null.
-export async function records(sql, signal) {
-  const { columns, rows } = await query(sql, signal);
+export async function records(sql, signal, state = composed) {
+  const { columns, rows } = await query(sql, signal, state);
   return rows.map((row) => Object.fromEntries(columns.map((column, i) => [column.name, row[i]])));
 }
 
-export const sqlText = (text) => `'${text.replaceAll("'", "''")}'`;
-export const sqlName = (name) => `"${name.replaceAll('"', '""')}"`;
+export const sqlText = (text, dialect) => `'${dialect === "spark" ? text.replace(/[\\']/g, "\\$&") : text.replaceAll("'", "''")}'`;
+export const sqlName = (name, dialect) => (dialect === "spark" ? `\`${name.replaceAll("`", "``")}\`` : `"${name.replaceAll('"', '""')}"`);

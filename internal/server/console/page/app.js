@@ -28,11 +28,12 @@ function showSignIn() {
   name.focus();
 }
 
-// describe adds a table's name in four forms: for display, for hudi_* functions, for FROM and for the URL.
+// describe adds a table's name in four forms: for display, for hudi_* functions, for FROM in a dialect, and for the URL.
 function describe(table) {
   const parts = table.schema === "main" && !table.table.includes(".") ? [table.table] : [table.schema, table.table];
   const name = parts.join(".");
-  return { ...table, name, text: api.sqlText(name), sql: parts.map(api.sqlName).join("."), link: `#/table/${encodeURIComponent(name)}` };
+  const sql = (dialect) => parts.map((part) => api.sqlName(part, dialect)).join(".");
+  return { ...table, name, text: api.sqlText(name), sql, link: `#/table/${encodeURIComponent(name)}` };
 }
 
 function tableLinks(tables, wanted) {

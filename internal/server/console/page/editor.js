@@ -16,6 +16,13 @@ export function edit(sql) {
   location.hash = "#/sql";
 }
 
+// firstRows returns a query of a table, as it is or at an instant, in the editor's dialect.
+export function firstRows(table, instant) {
+  const { dialect } = api.settings();
+  const at = !instant ? "" : dialect === "spark" ? ` TIMESTAMP AS OF ${api.sqlText(instant)}` : ` AT (VERSION => ${api.sqlText(instant)})`;
+  return `SELECT *\nFROM ${table.sql(dialect)}${at}\nLIMIT 100`;
+}
+
 export function editorView(tables, leaving) {
   const text = h("textarea", {
     "aria-label": "SQL", spellcheck: "false", autocapitalize: "none", rows: 7,
@@ -26,11 +33,20 @@ export function editorView(tables, leaving) {
       run();
     },
   });
-  text.value = sessionStorage.getItem(draftKey) ?? (tables.length ? `SELECT *\nFROM ${tables[0].sql}\nLIMIT 100` : "SELECT 42");
+  text.value = sessionStorage.getItem(draftKey) ?? (tables.length ? firstRows(tables[0]) : "SELECT 42");
   const status = h("span", { class: "note", role: "status" }, "Ctrl+Enter runs the selection, or everything.");
   const output = h("div", { class: "stack" });
   let task;
   const stop = h("button", { disabled: "", onclick: () => task.abort() }, "Stop");
+  const place = h("span", { class: "note", title: "USE and SET TIME ZONE change these" });
+  const dialect = h("select", { "aria-label": "Dialect", onchange: () => api.choose({ dialect: dialect.value }) },
+    h("option", { value: "duckdb" }, "DuckDB"), h("option", { value: "spark" }, "Spark"));
+  function showSettings() {
+    const settings = api.settings();
+    place.textContent = `${settings.schema} · ${settings.timezone}`;
+    dialect.value = settings.dialect;
+  }
+  showSettings();
 
   // perform runs an action on the statement, one action at a time, and shows the outcome.
   async function perform(doing, work) {
@@ -52,10 +68,16 @@ export function editorView(tables, leaving) {
   const run = () => perform("Running…", async (sql, signal) => {
     output.replaceChildren();
     const result = await api.query(sql, signal);
-    const rows = results(result);
+    if (result.session) {
+      api.choose(result.session);
+      showSettings();
+      return "Done.";
+    }
+    const rows = results(result), settings = api.settings();
     output.replaceChildren(rows);
     // Not every statement has scans to explain.
-    api.records(`SELECT * FROM hudi_explain(${api.sqlText(sql)})`, signal).then((steps) => steps.length && rows.after(funnel(steps)), () => {});
+    api.records(`SELECT * FROM hudi_explain(${api.sqlText(sql, settings.dialect)})`, signal, settings)
+      .then((steps) => steps.length && rows.after(funnel(steps)), () => {});
     return `${result.more ? "The first " : ""}${plural(result.rows.length, "row")} in ${duration(result.ms)}.${result.more ? " The CSV has them all." : ""}`;
   });
 
@@ -72,7 +94,7 @@ export function editorView(tables, leaving) {
     h("header", {}, h("h1", {}, "SQL editor")),
     h("section", { class: "card editor" },
       text,
-      h("footer", {}, h("button", { class: "primary", onclick: run }, "Run"), stop, status, h("button", { onclick: download }, "Download CSV"))),
+      h("footer", {}, h("button", { class: "primary", onclick: run }, "Run"), stop, status, place, dialect, h("button", { onclick: download }, "Download CSV"))),
     output,
   ];
 }

@@ -2,7 +2,7 @@
 
 import { records } from "./api.js";
 import { badge, bar, card, choices, grid, h, later, note } from "./dom.js";
-import { edit } from "./editor.js";
+import { edit, firstRows } from "./editor.js";
 import { bytes, count, instantText, plural } from "./format.js";
 import { timelineCard } from "./timeline.js";
 
@@ -27,7 +27,7 @@ export function tableView(table, tab = "overview", signal) {
   return [
     h("header", {},
       h("div", {}, title, h("code", { class: "note" }, table.location)),
-      h("button", { class: "primary", onclick: () => edit(`SELECT *\nFROM ${table.sql}\nLIMIT 100`) }, "Query")),
+      h("button", { class: "primary", onclick: () => edit(firstRows(table)) }, "Query")),
     h("nav", { class: "tabs", "aria-label": "Views" },
       Object.keys(tabs).map((name) => h("a", { href: `${table.link}/${name}`, "aria-current": name === tab && "page" }, name))),
     ...tabs[tab](),
@@ -108,7 +108,7 @@ async function columns(table, ask) {
   return grid([
     { title: "Name", class: "name", cell: own },
     { title: "Type", class: "code wide", cell: (row) => row.column_type },
-  ], await ask(`DESCRIBE ${table.sql}`));
+  ], await ask(`DESCRIBE ${table.sql("duckdb")}`));
 }
 
 async function indexes(table, ask) {

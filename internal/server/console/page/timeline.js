@@ -1,8 +1,7 @@
 // A picture of the timeline: a lane for each kind of action, and a mark for each instant.
 
-import { sqlText } from "./api.js";
 import { card, choices, h, later, note, svg } from "./dom.js";
-import { edit } from "./editor.js";
+import { edit, firstRows } from "./editor.js";
 import { duration, instantText, instantTime, plural } from "./format.js";
 
 const maxInstants = 200;
@@ -53,7 +52,7 @@ function picture(table, instants, toScale) {
   const mark = (instant, i) => {
     const lane = laneOf(instant), done = instant.state === "completed";
     const tell = () => (caption.textContent = summary(instant));
-    const travel = () => edit(`SELECT *\nFROM ${table.sql} AT (VERSION => ${sqlText(instant.requested)})\nLIMIT 100`);
+    const travel = () => edit(firstRows(table, instant.requested));
     const link = done && lane.order <= 2 && { role: "link", onclick: travel, onkeydown: (event) => event.key === "Enter" && travel() };
     return svg("circle", {
       cx: x(i), cy: y(lane), r: instants.length > 80 ? 4 : 6.5, class: `${lane.tone} ${done ? "" : "pending"}`,
