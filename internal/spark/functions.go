@@ -72,19 +72,22 @@ func overloads() []Function {
 		add("dateadd", readClock(from), writeShiftedDate(+1), date, from, integer)
 		add("date_sub", readClock(from), writeShiftedDate(-1), date, from, integer)
 	}
-	add("date_format", readLoose(castTimestamp), writeText, text, text, text)
+	add("date_format", readLoose(CastTimestamp), writeText, text, text, text)
 	add("unix_timestamp", readText, writeSeconds, long, text)
 	add("unix_timestamp", readText, writeSeconds, long, text, text)
+	// Spark 3.5, and so its dialect, rounds a time before 1970 up.
+	add("spark_unix_timestamp", readStored(zoned), writeTruncatedSeconds, long, zoned)
+	add("spark_unix_timestamp", readText, writeTruncatedSeconds, long, text, text)
 	add("to_date", readLoose(castDate), writeDate, date, text)
 	add("to_date", readText, writeDate, date, text, text)
-	add("to_timestamp", readLoose(castTimestamp), writeTimestamp, zoned, text)
+	add("to_timestamp", readLoose(CastTimestamp), writeTimestamp, zoned, text)
 	add("to_timestamp", readText, writeTimestamp, zoned, text, text)
 	add("dateadd", readLoose(castDate), writeShiftedDate(+1), date, text, integer)
 	add("date_sub", readLoose(castDate), writeShiftedDate(-1), date, text, integer)
 	add("year", readLoose(castDate), writePart(time.Time.Year), long, text)
 	add("month", readLoose(castDate), writePart(time.Time.Month), long, text)
 	add("day", readLoose(castDate), writePart(time.Time.Day), long, text)
-	add("hour", readLoose(castTimestamp), writePart(time.Time.Hour), long, text)
+	add("hour", readLoose(CastTimestamp), writePart(time.Time.Hour), long, text)
 	return all
 }
 
@@ -142,6 +145,10 @@ func writeText(t time.Time, args []filter.Value) (filter.Value, error) {
 
 func writeSeconds(t time.Time, _ []filter.Value) (filter.Value, error) {
 	return filter.Int(t.Unix()), nil
+}
+
+func writeTruncatedSeconds(t time.Time, _ []filter.Value) (filter.Value, error) {
+	return filter.Int(t.UnixMicro() / 1e6), nil
 }
 
 func writeTimestamp(t time.Time, _ []filter.Value) (filter.Value, error) {

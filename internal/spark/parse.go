@@ -1,7 +1,6 @@
 package spark
 
 import (
-	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,6 +21,16 @@ type timeParts struct {
 
 // in returns the time in a zone, or false for parts that name no time, such as 30 February.
 func (c timeParts) in(zone *time.Location) (time.Time, bool) {
+	wall, ok := c.wall()
+	if !ok {
+		return time.Time{}, false
+	}
+	t := javazone.At(wall, c.zone).In(zone)
+	return t, time.UnixMicro(t.UnixMicro()).Equal(t)
+}
+
+// wall is like in, but ignores the parts' zone, and gives the time in UTC.
+func (c timeParts) wall() (time.Time, bool) {
 	if c.afternoon && c.hour < 12 {
 		c.hour += 12
 	}
@@ -33,27 +42,36 @@ func (c timeParts) in(zone *time.Location) (time.Time, bool) {
 	if !ok || c.zone == nil || day.Year() != c.year {
 		return time.Time{}, false
 	}
-	wall := time.Date(c.year, day.Month(), day.Day(), c.hour, c.minute, c.second, c.micros*1000, time.UTC)
-	return javazone.At(wall, c.zone).In(zone), true
+	return time.Date(c.year, day.Month(), day.Day(), c.hour, c.minute, c.second, c.micros*1000, time.UTC), true
 }
 
 // parse reads the whole of s by a pattern. The result is in zone, as s is unless it names another.
 func parse(pattern, s string, zone *time.Location) (time.Time, bool, error) {
+	parts, ok, err := parseParts(pattern, s, zone)
+	t, valid := parts.in(zone)
+	return t, ok && valid, err
+}
+
+// ParseWallTime reads the whole of s by a pattern, and ignores any zone that it names. The result is in UTC.
+func ParseWallTime(pattern, s string) (time.Time, bool, error) {
+	parts, ok, err := parseParts(pattern, s, time.UTC)
+	t, valid := parts.wall()
+	return t, ok && valid, err
+}
+
+func parseParts(pattern, s string, zone *time.Location) (timeParts, bool, error) {
 	fields, err := split(make([]field, 0, 16), pattern)
 	if err != nil {
-		return time.Time{}, false, err
+		return timeParts{}, false, err
 	}
 	for _, f := range fields {
 		if strings.IndexByte("GEFQqOz", f.letter) >= 0 {
-			return time.Time{}, false, fault.Invalid("%q in the datetime pattern %q can format a time, but not parse one", f.letter, pattern)
+			return timeParts{}, false, fault.Invalid("%q in the datetime pattern %q can format a time, but not parse one", f.letter, pattern)
 		}
 	}
 	c := timeParts{year: 1970, month: 1, day: 1, zone: zone}
-	if rest, ok := c.readAll(fields, s); !ok || rest != "" {
-		return time.Time{}, false, nil
-	}
-	t, ok := c.in(zone)
-	return t, ok, nil
+	rest, ok := c.readAll(fields, s)
+	return c, ok && rest == "", nil
 }
 
 func (c *timeParts) readAll(fields []field, s string) (string, bool) {
@@ -130,11 +148,11 @@ func (c *timeParts) read(f field, s string, reserved int) (string, bool) {
 		return cutFold(s, "AM")
 	case 'X', 'x', 'Z':
 		offset := offsetPrefix.FindString(s)
-		c.zone = zoneOf(offset)
+		c.zone = Zone(offset)
 		return s[len(offset):], offset != ""
 	case 'V':
 		name, _, _ := strings.Cut(s, " ")
-		c.zone = zoneOf(name)
+		c.zone = Zone(name)
 		return s[len(name):], name != ""
 	}
 	return cutFold(s, f.literal)
@@ -177,50 +195,6 @@ func cutFold(s, prefix string) (string, bool) {
 		return s, false
 	}
 	return s[len(prefix):], true
-}
-
-// What Spark's casts from text accept.
-var (
-	looseDate      = regexp.MustCompile(`(?s)^([+-]?\d{4,7})(?:-(\d\d?)(?:-(\d\d?)(?:[ T].*)?)?)?$`)
-	looseTimestamp = regexp.MustCompile(`^([+-]?\d{4,6})(?:-(\d\d?)(?:-(\d\d?)(?:[ T](\d\d?)(?::(\d\d?)(?::(\d\d?)(?:\.(\d*))?\s*(\D.*)?)?)?)?)?)?$`)
-	looseOffset    = regexp.MustCompile(`^(?:UTC|GMT|UT)?([+-])(\d\d?)(?::?(\d\d?)(?::?(\d\d))?)?$`)
-)
-
-func castDate(s string, _ *time.Location) (time.Time, bool) { return cast(looseDate, s, time.UTC) }
-
-func castTimestamp(s string, zone *time.Location) (time.Time, bool) {
-	return cast(looseTimestamp, s, zone)
-}
-
-func cast(form *regexp.Regexp, s string, zone *time.Location) (time.Time, bool) {
-	var part [9]string
-	if copy(part[:], form.FindStringSubmatch(strings.TrimFunc(s, func(r rune) bool { return r <= ' ' }))) == 0 {
-		return time.Time{}, false
-	}
-	parts := timeParts{
-		year: atoi(part[1]), month: atoi(cmp.Or(part[2], "1")), day: atoi(cmp.Or(part[3], "1")),
-		hour: atoi(part[4]), minute: atoi(part[5]), second: atoi(part[6]), micros: fraction(part[7]), zone: zone,
-	}
-	if part[8] != "" {
-		parts.zone = zoneOf(part[8])
-	}
-	return parts.in(zone)
-}
-
-// zoneOf returns nil for an unknown zone.
-func zoneOf(name string) *time.Location {
-	if name == "Z" || name == "UT" {
-		return time.UTC
-	} else if part := looseOffset.FindStringSubmatch(name); part != nil {
-		seconds := atoi(part[2])*3600 + atoi(part[3])*60 + atoi(part[4])
-		if seconds > 18*3600 {
-			return nil
-		}
-		return time.FixedZone(name, atoi(part[1]+"1")*seconds)
-	} else if zone, err := javazone.Load(name); err == nil && zone != time.Local {
-		return zone
-	}
-	return nil
 }
 
 // fraction returns the microseconds of the digits after a decimal point.

@@ -17,6 +17,7 @@ import (
 	"hudiflight/internal/javazone"
 	"hudiflight/internal/spark"
 	"hudiflight/planner/internal/sparkfunc"
+	"hudiflight/planner/internal/sparkvalue"
 )
 
 // A scalar is one of Spark's functions. Unlike a macro, it is still there in
@@ -27,7 +28,7 @@ type scalar struct {
 }
 
 func (db *database) registerSparkFunctions(c *conn) error {
-	for _, function := range slices.Concat(spark.Functions, sparkfunc.Functions) {
+	for _, function := range slices.Concat(spark.Functions, sparkfunc.Functions, sparkvalue.Functions) {
 		if err := (scalar{function, db}).register(c); err != nil {
 			return fmt.Errorf("registering %s: %w", function.Name, err)
 		}

@@ -27,11 +27,11 @@ type Expr struct {
 	Type types.Type
 	// Text is how Spark prints the expression, such as (a + 1).
 	Text string
-	// Label is the name of a column or a field, which a cast keeps. It is empty for other expressions.
+	// Label is the name of a column or of a column's field. It is empty for other expressions.
 	Label string
 
 	// Known is set if the value is known here. Value is then nil for NULL, a bool, a float64, a string (also for bytes),
-	// a decimal's unscaled *big.Int, a [Calendar], or an int64: an integer, or a count of days, months or microseconds.
+	// a decimal's unscaled *big.Int, or an int64: an integer, or a count of days, months or microseconds.
 	Known bool
 	Value any
 
@@ -40,6 +40,8 @@ type Expr struct {
 	// lambda is set for a function that is an argument, and connective for an AND or an OR.
 	lambda     *lambda
 	connective string
+	// numeral is set for an integer or a decimal as the user wrote it, for which Spark has rules of its own.
+	numeral bool
 }
 
 // Traits are what an expression inherits from its parts.
@@ -61,6 +63,11 @@ type Env struct {
 
 	depth int // of the lambda that is being built
 }
+
+func (e *Env) zone() *time.Location { return cmp.Or(e.Zone, time.UTC) }
+
+// InUTC reports whether the session's clocks never change, and show an instant as it is stored.
+func (e *Env) InUTC() bool { return e.zone() == time.UTC }
 
 // Failed returns an expression that has failed.
 func Failed(err error) Expr { return Expr{SQL: "NULL", Traits: Traits{Err: err}} }
@@ -94,7 +101,7 @@ func (x Expr) Named(text string) Expr {
 	if len(text) > maxTextBytes {
 		text = strings.ToValidUTF8(text[:maxTextBytes], "")
 	}
-	x.Text, x.Label = text, ""
+	x.Text, x.Label, x.numeral = text, "", false
 	return x
 }
 

@@ -112,6 +112,11 @@ func (e *Env) Let(values []Expr, body func(values []Expr) Expr) Expr {
 	if !slices.ContainsFunc(values, func(x Expr) bool { return !x.repeatable() }) {
 		return body(values).From(values...)
 	}
+	return e.Bind(values, body)
+}
+
+// Bind is like [Env.Let], but gives even short values variables, as a body needs that uses an aggregate within a lambda.
+func (e *Env) Bind(values []Expr, body func(values []Expr) Expr) Expr {
 	defer e.enter()()
 	return bind(e.variablePrefix(), values, body)
 }
@@ -119,6 +124,19 @@ func (e *Env) Let(values []Expr, body func(values []Expr) Expr) Expr {
 // With is [Env.Let] for one value.
 func (e *Env) With(value Expr, body func(value Expr) Expr) Expr {
 	return e.Let([]Expr{value}, func(values []Expr) Expr { return body(values[0]) })
+}
+
+// Try is like [Env.Let], but gives NULL where the body fails. The body sees no constants, so that it does not fold them.
+func (e *Env) Try(values []Expr, body func(values []Expr) Expr) Expr {
+	// DuckDB allows neither aggregates nor subqueries within TRY, so even short values are bound.
+	opaque := slices.Clone(values)
+	for i := range opaque {
+		opaque[i].Known, opaque[i].Value = false, nil
+	}
+	return e.Bind(opaque, func(variables []Expr) Expr {
+		result := body(variables)
+		return Substitute(result.Type, "TRY($1)", result)
+	})
 }
 
 // bind gives body a variable for each value that is not a constant or a function.

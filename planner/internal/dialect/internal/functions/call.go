@@ -46,12 +46,16 @@ type call struct {
 	Call
 	// text is set by a builder if Spark does not print the call as name(arguments).
 	text string
+	// catalogue is handed down, because the families that fill it cannot also refer to it.
+	catalogue map[string][]overload
 }
 
 // Build writes a call for DuckDB.
-func Build(env *expr.Env, request Call) expr.Expr {
+func Build(env *expr.Env, request Call) expr.Expr { return build(catalogue(), env, request) }
+
+func build(catalogue map[string][]overload, env *expr.Env, request Call) expr.Expr {
 	request.Name = strings.ToLower(request.Name)
-	overloads := catalogue()[request.Name]
+	overloads := catalogue[request.Name]
 	if len(overloads) == 0 {
 		return expr.Unsupported("the function %s", request.Name)
 	} else if failed := (expr.Expr{}).From(request.Args...); failed.Err != nil {
@@ -63,7 +67,7 @@ func Build(env *expr.Env, request Call) expr.Expr {
 		for _, o := range overloads {
 			if args, ok := o.signature.match(env, request.Args, casting); ok {
 				request.Args = args
-				return o.apply(&call{Env: env, Call: request})
+				return o.apply(&call{Env: env, Call: request, catalogue: catalogue})
 			}
 		}
 	}
@@ -117,7 +121,13 @@ func (c *call) resultType(name string) types.Type {
 
 // invoke calls another function of the catalogue.
 func (c *call) invoke(name string, args ...expr.Expr) expr.Expr {
-	return Build(c.Env, Call{Name: name, Args: args})
+	return build(c.catalogue, c.Env, Call{Name: name, Args: args})
+}
+
+// printedAsItIs returns x, and makes its text that of the call.
+func (c *call) printedAsItIs(x expr.Expr) expr.Expr {
+	c.text = x.Text
+	return x
 }
 
 // unlessNull returns NULL if one of the arguments is, and otherwise x. It writes the arguments again.

@@ -1,5 +1,5 @@
 // Package functions is the catalogue of Spark's functions: an allow-list, as data, with one family a file.
-// Each function has cases whose answers were recorded from Spark, in planner/testdata/spark.
+// Each function has cases whose answers were recorded from Spark, in the package replay.
 package functions
 
 import (
@@ -53,7 +53,17 @@ type family struct {
 // families lists them as the manual does.
 func families() []family {
 	return []family{
+		{"Conditions", Scalar, conditionals},
+		{"Conversions", Scalar, conversions},
 		{"Mathematics", Scalar, mathematics},
+		{"Bits", Scalar, bits},
+		{"Dates", Scalar, dates},
+		{"Timestamps", Scalar, timestamps},
+		{"Intervals", Scalar, intervals},
+		{"Aggregates", Aggregate, aggregates},
+		{"Statistics", Aggregate, statistics},
+		{"Windows", Window, windows},
+		{"The session", Scalar, session},
 	}
 }
 

@@ -2,7 +2,6 @@ package functions
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"hudiflight/planner/internal/dialect/internal/expr"
@@ -35,6 +34,8 @@ var classes = map[string]class{
 	"numeric": {types.Type.IsNumeric, types.Double}, "integral": {types.Type.IsIntegral, types.Int},
 	"decimal": {ofKind(types.DecimalKind), types.Decimal(38, 18)}, "datetime": {types.Type.IsDatetime, types.Timestamp},
 	"interval": {types.Type.IsInterval, types.DayTime},
+	"time":     {func(t types.Type) bool { return t.IsDatetime() || t == types.String }, types.Timestamp},
+	"measure":  {func(t types.Type) bool { return t.IsNumeric() || t.IsInterval() }, types.Double},
 	"array":    {ofKind(types.ArrayKind), types.Array(types.Null)}, "map": {ofKind(types.MapKind), types.Map(types.Null, types.Null)},
 	"struct": {has: ofKind(types.StructKind)},
 }
@@ -79,14 +80,15 @@ func mustParse(name string) types.Type {
 }
 
 func parseDefault(text string) expr.Expr {
-	if n, err := strconv.Atoi(text); err == nil {
-		return expr.Int(n)
-	} else if text == "true" || text == "false" {
+	switch {
+	case text == "true" || text == "false":
 		return expr.Bool(text == "true")
-	} else if text == "NULL" {
+	case text == "NULL":
 		return expr.Null(types.Null)
+	case text[0] == '\'':
+		return expr.String(text[1 : len(text)-1])
 	}
-	return expr.String(text[1 : len(text)-1])
+	return expr.Number(text)
 }
 
 // match returns the arguments as the function takes them. Unless casting is set, they must have the parameters' types already.

@@ -39,18 +39,19 @@ def start(warehouse: str) -> SparkSession:
 
 
 def ask(spark: SparkSession, zone: str, sql: str) -> list[str]:
-    """Returns the lines of an answer. Spark itself writes the values, since Python's types cannot hold them all."""
+    """Returns the lines of an answer. The JVM writes the types and the values, since Python cannot hold them all."""
     spark.conf.set("spark.sql.session.timeZone", zone)
     try:
         result = spark.sql(sql)
-        numbered = result.toDF(*(f"c{i}" for i in range(len(result.columns))))
-        rows = numbered.select([functions.to_json(functions.array(name), AS_JSON) for name in numbered.columns]).collect()
+        fields = result._jdf.schema().fields()
+        columns = [f"c{i}" for i in range(len(fields))]
+        rows = result.toDF(*columns).select([functions.to_json(functions.array(name), AS_JSON) for name in columns]).collect()
     except (PySparkException, Py4JJavaError) as error:
         cause = error.java_exception.toString() if isinstance(error, Py4JJavaError) else str(error)
         return ["error " + cause.strip().partition("\n")[0][:160]]
     return [
-        "names " + json.dumps(result.columns, ensure_ascii=False),
-        "types " + json.dumps([field.dataType.simpleString() for field in result.schema], ensure_ascii=False),
+        "names " + json.dumps([field.name() for field in fields], ensure_ascii=False),
+        "types " + json.dumps([field.dataType().catalogString() for field in fields], ensure_ascii=False),
         *("row [" + ", ".join(value[1:-1] for value in row) + "]" for row in rows),
     ]
 

@@ -65,7 +65,7 @@ func (t Type) Spark() string {
 }
 
 // SQL returns the name of the type in which DuckDB holds the values. An interval of years
-// and months holds only months, and one of days and time only microseconds.
+// and months holds only months, and one of days and time its whole days and the rest.
 func (t Type) SQL() string {
 	switch t.Kind {
 	case DecimalKind:

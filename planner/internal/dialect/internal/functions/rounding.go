@@ -1,0 +1,85 @@
+package functions
+
+import (
+	"fmt"
+	"strings"
+
+	"hudiflight/planner/internal/dialect/internal/expr"
+	"hudiflight/planner/internal/dialect/internal/types"
+)
+
+// A roundingMode is a template for the condition under which a number moves away from zero.
+// $1 is the number, $2 the unit that it is rounded to, and $3 the remainder of the two.
+type roundingMode string
+
+const (
+	halfUp   roundingMode = "abs($3) >= $2 - abs($3)"
+	halfEven roundingMode = "abs($3) > $2 - abs($3) OR abs($3) = $2 - abs($3) AND ($1 - $3) % ($2 + $2) <> 0"
+	up       roundingMode = "$3 > 0"
+	down     roundingMode = "$3 < 0"
+)
+
+// maxExactPower is the greatest power of ten that a double holds exactly.
+const maxExactPower = 22
+
+// rounding rounds to a number of places, which are before the point if it is negative.
+func rounding(mode roundingMode) func(*call) expr.Expr {
+	return func(c *call) expr.Expr {
+		x := c.Args[0]
+		n, given := c.Args[1].Int()
+		places, result := int(n), x.Type
+		if result.Kind == types.DecimalKind {
+			scale := min(max(places, 0), x.Type.Scale)
+			result = types.Decimal(max(x.Type.WholeDigits(), -places)+1+scale, scale)
+		}
+		switch {
+		case !given:
+			return expr.Null(result)
+		case x.Type.IsFloating():
+			return c.Convert(roundDouble(c.Convert(x, types.Double), places, mode), result)
+		case places >= x.Type.Scale, mode == halfUp && places >= 0:
+			return c.Convert(x, result)
+		case x.Type.Scale-places >= types.MaxPrecision-1:
+			return expr.Unsupported("rounding a %s to %d places", x.Type.Spark(), places)
+		}
+		return c.Convert(c.roundExactly(x, places, mode), result)
+	}
+}
+
+func (c *call) roundExactly(x expr.Expr, places int, mode roundingMode) expr.Expr {
+	wide := types.Decimal(types.MaxPrecision, x.Type.Scale)
+	unit := c.Convert(expr.String(fmt.Sprint("1e", -places)), wide)
+	return c.With(x.As(wide), func(x expr.Expr) expr.Expr {
+		template := "$1 - $3 + CASE WHEN " + string(mode) + " THEN sign($3) ELSE 0 END * $2"
+		return expr.Typed(wide, template, x, unit, expr.Format(wide, "$1 % $2", x, unit))
+	})
+}
+
+// roundDouble rounds the number's text, as Spark does. That matters only near a tie, so the rest needs no call into Go.
+func roundDouble(x expr.Expr, places int, mode roundingMode) expr.Expr {
+	exact := fmt.Sprintf("spark_round($1, %d)", places)
+	if mode == halfEven {
+		exact = fmt.Sprintf("spark_round_even($1, %d)", places)
+	}
+	if places < 0 || places > maxExactPower {
+		return expr.Format(types.Double, exact, x)
+	}
+	template := "CASE WHEN abs($1 * unit) < 1e12 AND abs($1 * unit - round($1 * unit)) < 0.499 THEN round($1 * unit) / unit + 0e0 ELSE "
+	return expr.Format(types.Double, strings.ReplaceAll(template, "unit", fmt.Sprint("1e", places))+exact+" END", x)
+}
+
+// toWhole applies DuckDB's ceil or floor.
+func toWhole(name string) func(*call) expr.Expr {
+	return func(c *call) expr.Expr {
+		switch x := c.Args[0]; {
+		case x.Type == types.BigInt, x.Type.Kind == types.DecimalKind && x.Type.Scale == 0:
+			return x
+		case x.Type.IsIntegral():
+			return c.Convert(x, types.BigInt)
+		case x.Type.IsFloating():
+			return c.Convert(expr.Format(types.Double, name+"($1)", c.Convert(x, types.Double)), types.BigInt)
+		default:
+			return expr.Typed(types.Decimal(x.Type.WholeDigits()+1, 0), name+"($1)", x)
+		}
+	}
+}
