@@ -15,17 +15,10 @@ func Text(text string) string { return "'" + sparkEscaper.Replace(text) + "'" }
 
 // Name returns an identifier in Spark's dialect, in backticks if it needs them.
 func Name(name string) string {
-	if sqltext.IsPlain(name) || name == "default" {
+	if isASCII(name) && sqltext.Path(name) == name || name == "default" {
 		return name
 	}
 	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
-}
-
-func duckdbName(name string) string {
-	if sqltext.IsPlain(name) {
-		return name
-	}
-	return sqltext.Name(name)
 }
 
 var (
@@ -37,7 +30,7 @@ var (
 // IndexedSQL returns what an expression index covers as a query must write it, in Spark's dialect or else in DuckDB's.
 // The arguments are as for [Indexed]. A dot in the column's name leads to a field.
 func IndexedSQL(function string, options map[string]string, column string, inSpark bool) string {
-	name, text := duckdbName, sqltext.Text
+	name, text := func(name string) string { return sqltext.Path(name) }, sqltext.Text
 	if inSpark {
 		name, text = Name, Text
 	}

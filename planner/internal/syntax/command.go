@@ -41,15 +41,7 @@ func ReadCommand(sql string, spark bool) (Command, error) {
 }
 
 // tableArgument returns a table's name as a function takes it.
-func tableArgument(path []string) string {
-	parts := slices.Clone(path)
-	for i, part := range parts {
-		if needsQuotes(part) {
-			parts[i] = sqltext.Name(part)
-		}
-	}
-	return sqltext.Text(strings.Join(parts, "."))
-}
+func tableArgument(path []string) string { return sqltext.Text(sqltext.Path(path...)) }
 
 func (s *scanner) showPartitions() (string, error) {
 	const usage = "SHOW PARTITIONS table [PARTITION (column = value, ...)]"
