@@ -20,8 +20,8 @@ const maxArchivedReads = 64
 func (r *Range) Incremental(ctx context.Context) (query fileindex.Query, err error) {
 	if r.start.isEarliest() {
 		return query, nil
-	} else if !r.timeline.Config().MetaFields {
-		return query, fault.Unsupported("the table's rows do not record their commits (hoodie.populate.meta.fields is false), so 'latest_state' cannot tell which are new; use 'cdc' or hudi_changes")
+	} else if !r.timeline.Config().HasCommitTimes() {
+		return query, fault.Unsupported("the table's rows do not record their commits (see hoodie.populate.meta.fields and hoodie.meta.fields.mode), so 'latest_state' cannot tell which are new; use 'cdc' or hudi_changes")
 	} else if err := r.checkNotUndone(ctx); err != nil {
 		return query, err
 	}

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"path"
 	"slices"
-	"strings"
 
 	"hudiflight/internal/parallel"
 	"hudiflight/table"
@@ -122,9 +121,8 @@ func (w *window) add(step table.Step) {
 }
 
 func isLog(write table.Write) bool {
-	name := path.Base(write.Path)
-	id, _, ok := table.ParseFileName(name)
-	return ok && id == write.FileID && strings.HasPrefix(name, ".")
+	id, _, ok := table.ParseFileName(path.Base(write.Path))
+	return ok && id == write.FileID && write.IsLog()
 }
 
 // advance moves on to a step, and returns those of its runs that have histories. It records the

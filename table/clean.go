@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
@@ -143,7 +142,7 @@ func (t *Timeline) earliestRetainedAfter(c *cleanExtent) string {
 		}
 		for partition, writes := range commit.Writes {
 			for _, write := range writes {
-				if !strings.HasPrefix(path.Base(write.Path), ".") { // A log file supersedes nothing.
+				if !write.IsLog() { // A log file supersedes nothing.
 					supersedes(partition, write.FileID, write.PreviousCommit)
 					bases[[2]string{partition, write.FileID}] = commit.Requested
 				}

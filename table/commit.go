@@ -52,7 +52,7 @@ type Write struct {
 }
 
 // IsLog reports whether the write was to a log rather than to a base file.
-func (w Write) IsLog() bool { return path.Base(w.Path)[0] == '.' }
+func (w Write) IsLog() bool { return isLogName(path.Base(w.Path)) }
 
 // IsService reports whether the commit is a table service: a compaction, log compaction or
 // clustering, which only rearranges rows.
@@ -129,9 +129,15 @@ func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error)
 	}
 	commit, err := cache.Load(ctx, t.table.options.Cache, commitKey{t.location, instant.file}, func() (*Commit, int64, error) {
 		var metadata commitMetadata
-		if err := t.decode(ctx, instant, &metadata); err != nil {
+		var flushes flushMetadata
+		parts := []any{&metadata}
+		if t.config.hasNativeLogs() && instant.Action == "deltacommit" {
+			parts = append(parts, &flushes)
+		}
+		if err := t.decode(ctx, instant, parts...); err != nil {
 			return nil, 0, err
 		}
+		metadata.addDeleteLogs(flushes, instant.Requested)
 		commit := metadata.commit(instant)
 		if commit.IsBlank() {
 			return nil, 0, errBlank
@@ -149,13 +155,15 @@ func (t *Timeline) Commit(ctx context.Context, instant Instant) (*Commit, error)
 // errBlank keeps a blank commit out of the cache, since its file may still be filled in.
 var errBlank = errors.New("blank commit")
 
-// decode reads the file of an active instant.
-func (t *Timeline) decode(ctx context.Context, instant Instant, metadata any) error {
+// decode reads the file of an active instant into each of some structs.
+func (t *Timeline) decode(ctx context.Context, instant Instant, parts ...any) error {
 	data, err := t.readInstantFile(ctx, instant)
-	if err == nil && avro.IsContainer(data) {
-		err = avro.UnmarshalContainerCached(ctx, t.table.options.Cache, data, metadata)
-	} else if err == nil {
-		err = unmarshal(data, metadata)
+	for _, part := range parts {
+		if err == nil && avro.IsContainer(data) {
+			err = avro.UnmarshalContainerCached(ctx, t.table.options.Cache, data, part)
+		} else if err == nil {
+			err = unmarshal(data, part)
+		}
 	}
 	return FileError(t.instantPath(instant), err)
 }

@@ -27,12 +27,13 @@ const (
 type Config struct {
 	Version     int
 	MergeOnRead bool
-	// MetaFields reports whether rows carry the _hoodie_* columns.
+	// MetaFields reports whether rows carry all the _hoodie_* columns.
 	MetaFields bool
 	// KeyFields make up the record key; there are none if Hudi generates keys.
 	KeyFields []string
 
-	values map[string]string
+	values      map[string]string
+	metaColumns []string // those that writers fill
 }
 
 // Get returns a property, or "" if it is not set.
@@ -58,14 +59,18 @@ func (c *Config) enabled(key string) bool { return strings.EqualFold(c.Get(key),
 // same table version changed the timeline's layout and the names of log files.
 func (c *Config) hasCompletionTimes() bool { return c.Version >= 8 }
 
+// hasNativeLogs reports whether writers make logs that are whole Parquet files, or HFiles in the metadata table.
+func (c *Config) hasNativeLogs() bool { return c.Version >= 10 }
+
 // isEarly reports whether the table is of Hudi 0.10 or 0.11. Their writers may leave the key
 // generator unrecorded, and name the partition of nulls "default".
 func (c *Config) isEarly() bool { return c.Version < 5 }
 
 // BuiltIndexes returns the names of the metadata table's indexes that can be read. Before table
 // version 5 there are none: the metadata table was young then, and listing directories is safer.
+// From version 10 there are none either, since package mdt does not read native logs.
 func (c *Config) BuiltIndexes() []string {
-	if c.isEarly() {
+	if c.isEarly() || c.hasNativeLogs() {
 		return nil
 	}
 	return c.List("hoodie.table.metadata.partitions")
@@ -115,12 +120,12 @@ func parseConfig(data []byte) (*Config, error) {
 		return nil, FileError(propertiesFile, fault.Corrupt("it gives neither a name nor a version"))
 	}
 	version := cmp.Or(c.Get(versionKey), "0")
-	if c.Version, _ = strconv.Atoi(version); c.Version < 3 || c.Version > 9 || c.Version == 7 {
+	if c.Version, _ = strconv.Atoi(version); c.Version < 3 || c.Version > 10 || c.Version == 7 {
 		wayOut := "which Hudi can upgrade or downgrade to"
 		if c.Version < 3 {
 			wayOut = "and one write with Hudi 0.14 or 0.15 upgrades the table to 6; Hudi 1.1 and later refuse to"
 		}
-		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 3 to 6, 8 and 9, %s", version, wayOut)
+		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 3 to 6 and 8 to 10, %s", version, wayOut)
 	}
 	if c.Get("hoodie.bootstrap.base.path") != "" {
 		return nil, fault.Unsupported("bootstrapped tables are not supported; rewrite the rows into an ordinary table")
@@ -140,7 +145,14 @@ func parseConfig(data []byte) (*Config, error) {
 	default:
 		return nil, fault.Unsupported("the table type %s is not supported", kind)
 	}
-	c.MetaFields = !strings.EqualFold(c.Get("hoodie.populate.meta.fields"), "false")
+	switch layout := strings.ToLower(c.Get(layoutKey)); layout {
+	case "", "default", "lsm_tree":
+	default:
+		return nil, fault.Unsupported("the %s %s is not supported", layoutKey, layout)
+	}
+	if err := c.readMetaFields(); err != nil {
+		return nil, err
+	}
 	c.KeyFields = c.List("hoodie.table.recordkey.fields")
 	return c, nil
 }

@@ -20,6 +20,7 @@ func ParseFileName(name string) (fileID, instant string, ok bool) {
 //
 //	<fileID>_<writeToken>_<instant>.<format>
 //	.<fileID>_<instant>.log.<version>[_<writeToken>]
+//	<fileID>_<writeToken>_<instant>_<version>.<log or deletes>.<format>
 //
 // It runs for every file of a table, where a regular expression would dominate the cost of a
 // listing.
@@ -35,6 +36,8 @@ func parseFile(partition, name string) (fileID string, file File) {
 		}
 		file.version = int(number) + 1
 		fileID, file.Instant = cutLast(rest, "_")
+	} else if stem, kind := cutNativeKind(name); kind != "" {
+		fileID, file = parseNativeLog(stem, kind)
 	} else if stem, format := cutLast(name, "."); slices.Contains([]string{"parquet", "orc", "hfile", "lance"}, format) {
 		rest, file.Instant = cutLast(stem, "_")
 		fileID, file.writeToken = cutLast(rest, "_")
@@ -76,7 +79,7 @@ func CheckFileName(partition, name string) error {
 // hold none of a snapshot's rows.
 func isKnownName(name string) bool {
 	_, _, ok := ParseFileName(name)
-	return ok || strings.HasSuffix(name, ".cdc") || strings.HasPrefix(name, ".hoodie_partition_metadata")
+	return ok || strings.HasSuffix(name, ".cdc") || nativeKind(name) == nativeChanges || strings.HasPrefix(name, ".hoodie_partition_metadata")
 }
 
 // firstUnknownFile returns the alphabetically first path whose name has an unknown form, or

@@ -208,7 +208,7 @@ func (h *groupHistory) index(ctx context.Context, start *Snapshot) (err error) {
 		if start.Sees(record.instant) {
 			h.atStart = record.checkpoint
 		}
-		if record.listed != nil && !strings.HasPrefix(record.listed.Name, ".") && start.timeline.Committed(record.instant) {
+		if record.listed != nil && !isLogName(record.listed.Name) && start.timeline.Committed(record.instant) {
 			h.bases = append(h.bases, record)
 		}
 	}

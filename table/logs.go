@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"path"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,6 +60,9 @@ func (s *Snapshot) scanLog(ctx context.Context, log File) (*logfile.Index, error
 		return nil, err
 	}
 	defer file.Close()
+	if nativeKind(path.Base(log.Path)) != "" {
+		return scanNativeLog(log, file)
+	}
 	index, err := logfile.Scan(log.Path, file, file.Size())
 	if err != nil {
 		return nil, err

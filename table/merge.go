@@ -78,6 +78,9 @@ const (
 // version, since those are what compaction will make permanent.
 func (s *Snapshot) MergeRules() (MergeRules, error) {
 	c := s.Config()
+	if err := c.checkLayout(); err != nil {
+		return MergeRules{}, err
+	}
 	ordering := c.List("hoodie.table.ordering.fields")
 	if len(ordering) == 0 {
 		ordering = c.List("hoodie.table.precombine.field")

@@ -142,8 +142,8 @@ func newSchema(config *Config, recorded []arrow.Field, identity string) *schema 
 	addText := func(name string) {
 		fields = append(fields, arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true})
 	}
-	if config.MetaFields || len(recorded) == 0 {
-		for _, name := range metaColumns {
+	for _, name := range metaColumns {
+		if len(recorded) == 0 || slices.Contains(config.metaColumns, name) {
 			addText(name)
 		}
 	}

@@ -28,7 +28,7 @@ func script(t *testing.T, version string, properties ...string) *scripted {
 	local, err := storage.Local(t.TempDir())
 	require.NoError(t, err)
 	s := &scripted{T: t, store: &testlake.CountingStore{Store: local}, dir: ".hoodie"}
-	if s.Table = table.New(s.store, table.Options{}); version >= "8" {
+	if s.Table = table.New(s.store, table.Options{}); version >= "8" || len(version) > 1 {
 		s.dir = ".hoodie/timeline"
 	}
 	s.write(".hoodie/hoodie.properties", strings.Join(append(properties, "hoodie.table.type=MERGE_ON_READ", "hoodie.table.version="+version), "\n"))

@@ -30,6 +30,7 @@ type File struct {
 
 	version    int    // of a log, from 1; 0 for a base file
 	writeToken string // tells apart the attempts of a task
+	deletes    bool   // set for a native log of deletes
 	// writes holds how many bytes each active commit says that it wrote to the file.
 	writes []fileWrite
 	rows   int64
@@ -195,7 +196,7 @@ func (s *Snapshot) logsAfter(ctx context.Context, base *File, files fileGroup) (
 		}
 	}
 	slices.SortFunc(logs, func(a, b File) int {
-		return cmp.Or(strings.Compare(a.Instant, b.Instant), a.version-b.version, strings.Compare(a.writeToken, b.writeToken))
+		return cmp.Or(strings.Compare(a.Instant, b.Instant), a.version-b.version, strings.Compare(a.writeToken, b.writeToken), compareKinds(a, b))
 	})
 	return logs, nil
 }

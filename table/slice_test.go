@@ -76,12 +76,11 @@ func TestParseFileName(t *testing.T) {
 
 func TestACommittedFileOfAnUnknownShapeIsRefused(t *testing.T) {
 	for name, cause := range map[string]string{
-		"part-0.snappy.parquet_20_hudiext":          "XTable",
-		"part-0.snappy.parquet_20_fg%3Dab_hudiext":  "XTable",
-		"a_0-1-0_20.parquet_20_hudiext":             "XTable",
-		"a_0-1-0_20260701120000000_1.log.parquet":   "named like no base file",
-		"a_0-1-0_20260701120000000_1.deletes.hfile": "named like no base file",
-		"a_0-1-0_20.vortex":                         "named like no base file",
+		"part-0.snappy.parquet_20_hudiext":           "XTable",
+		"part-0.snappy.parquet_20_fg%3Dab_hudiext":   "XTable",
+		"a_0-1-0_20.parquet_20_hudiext":              "XTable",
+		"a_0-1-0_20260701120000000_1.delete.parquet": "named like no base file",
+		"a_0-1-0_20.vortex":                          "named like no base file",
 	} {
 		s := script(t, "6")
 		s.instants("10.commit +a_0_10.parquet +.a_10.log.1_0.cdc", "20.commit +"+name)

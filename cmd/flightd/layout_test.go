@@ -22,7 +22,7 @@ var layers = strings.Fields(`
 	planner/internal/dialect/internal/ast planner/internal/sparkfunc planner/internal/sparkfunc/* planner/internal/*
 	. catalog/* catalog/internal/* internal/testcatalog catalog internal/health cdc fileindex mdt reader reader/internal/* internal/recordkey table
 	internal/testmetaserver internal/testlake internal/fuzztest internal/format/logfile/logtest
-	internal/format/parquet internal/format/orc internal/format/hfile internal/format/logfile internal/format/*
+	internal/format/logfile internal/format/parquet internal/format/orc internal/format/hfile internal/format/*
 	internal/packed internal/spark filter
 	storage/bucket storage/readahead storage/internal/* storage
 	internal/kerberos internal/render internal/sqltext internal/textfile internal/javazone internal/spill internal/columnar internal/parallel internal/lease internal/cache internal/fault`)

@@ -118,7 +118,9 @@ func (f *tableFacts) checkMetadata(ctx context.Context) error {
 }
 
 func (f *tableFacts) metadataTable() Finding {
-	if len(f.indexes) == 0 {
+	if config := f.snapshot.Config(); len(f.indexes) == 0 && config.Get("hoodie.table.metadata.partitions") != "" {
+		return ok("queries do without the metadata table, which flightd does not read at table version %d", config.Version)
+	} else if len(f.indexes) == 0 {
 		return ok("the table has no metadata table")
 	} else if f.metadataErr == nil {
 		return ok("the metadata table has every commit")

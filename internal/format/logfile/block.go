@@ -15,6 +15,8 @@
 //
 // Writers append without locking or cleaning up, so a crash leaves a torn block,
 // perhaps with whole ones after it.
+//
+// The native logs of table version 10 have no such framing: see [ScanNative].
 package logfile
 
 import (
@@ -63,6 +65,8 @@ type Block struct {
 
 	contentOffset, contentSize int64
 	contentStart               [16]byte
+	// nativeDeletes counts the rows of a native log of deletes. It is nil for any other block.
+	nativeDeletes *int64
 }
 
 // Content returns the block's content within its file.

@@ -37,6 +37,9 @@ func (b *Block) damaged(c *cursor) error {
 // EstimateRecords returns about how many records an Avro or delete block holds, without reading it.
 func (b *Block) EstimateRecords() int64 {
 	const deleteBytes = 50
+	if b.nativeDeletes != nil {
+		return *b.nativeDeletes
+	}
 	count := int64(binary.BigEndian.Uint32(b.contentStart[4:]))
 	if b.Kind == Delete {
 		count = b.contentSize / deleteBytes
@@ -103,6 +106,10 @@ func (b *Block) Deletes(file io.ReaderAt) ([]kryo.Delete, error) {
 // Kryo's records can refer to any earlier one, so they come in one step.
 func (b *Block) DeletesInSteps(file io.ReaderAt, step int64) iter.Seq2[[]kryo.Delete, error] {
 	return func(yield func([]kryo.Delete, error) bool) {
+		if b.nativeDeletes != nil {
+			b.parquetDeletes(file, step, yield)
+			return
+		}
 		c := b.contentCursor(file, step)
 		version, size := c.integer(4), c.integer(4)
 		switch {

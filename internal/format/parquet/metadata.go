@@ -70,8 +70,13 @@ func decodeList[T any](t *thrift, decode func(*thrift) T) (list []T) {
 	return list
 }
 
-// decodeKeyValues keeps only the keys that say how to read dates and times. The others are most of
-// a footer: Hudi's Bloom filter, close to a megabyte, and the schema again in other forms.
+const logHeaderKey = "hudi.log.format.metadata"
+
+// LogHeader returns the header of a file that is one of Hudi's native logs, or "".
+func (f *Footer) LogHeader() string { return f.meta.keyValues[logHeaderKey] }
+
+// decodeKeyValues keeps only a log's header, and the keys that say how to read dates and times. The others
+// are most of a footer: Hudi's Bloom filter, close to a megabyte, and the schema again in other forms.
 func decodeKeyValues(t *thrift) (pairs map[string]string) {
 	for range t.elements {
 		var key, value []byte
@@ -84,7 +89,7 @@ func decodeKeyValues(t *thrift) (pairs map[string]string) {
 			}
 		}
 		switch string(key) {
-		case sparkVersionKey, sparkZoneKey, legacyDateTimeKey, legacyInt96Key:
+		case sparkVersionKey, sparkZoneKey, legacyDateTimeKey, legacyInt96Key, logHeaderKey:
 			if pairs == nil {
 				pairs = map[string]string{}
 			}
