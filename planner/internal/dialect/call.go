@@ -83,6 +83,7 @@ func (s scope) lambda(n *ast.Lambda) expr.Expr {
 	return expr.Lambda(len(n.Parameters), func(parameters []expr.Expr) expr.Expr {
 		variables := make([]column, len(parameters))
 		for i, name := range n.Parameters {
+			parameters[i].Label = name
 			variables[i] = column{name: name, value: parameters[i]}
 		}
 		body := s

@@ -3,6 +3,7 @@ package dialect
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"hudiflight/planner/internal/dialect/internal/ast"
@@ -191,7 +192,7 @@ func (s scope) row(n *ast.Row) expr.Expr {
 	if err != nil {
 		return expr.Failed(err)
 	}
-	names, values := make([]string, len(items)), make([]expr.Expr, len(items))
+	names, texts, values := make([]string, len(items)), make([]string, len(items)), make([]expr.Expr, len(items))
 	for i, item := range items {
 		values[i] = s.expression(item.Value)
 		switch {
@@ -207,6 +208,16 @@ func (s scope) row(n *ast.Row) expr.Expr {
 		if names[i] == "" {
 			names[i] = "col" + strconv.Itoa(i+1)
 		}
+		if texts[i] = values[i].Text; item.Aliases != nil {
+			texts[i] += " AS " + names[i]
+		}
+		if n.Bare {
+			texts[i] = names[i] + ", " + texts[i]
+		}
 	}
-	return expr.Struct(names, values)
+	function := "struct"
+	if n.Bare {
+		function = "named_struct"
+	}
+	return expr.Struct(names, values).Named(function + "(" + strings.Join(texts, ", ") + ")")
 }

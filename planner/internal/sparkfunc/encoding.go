@@ -15,6 +15,7 @@ var encodingFunctions = []spark.Function{
 	define("encode", func(a arguments) (any, error) { return encode(a.text(0), a.text(1)) }, binary, text, text),
 	define("decode", func(a arguments) (any, error) { return decode(a.text(0), a.text(1)) }, text, binary, text),
 	define("unbase64", func(a arguments) (any, error) { return unbase64(a.text(0)) }, binary, text),
+	define("aes_decrypt", aesDecrypt, binary, binary, binary, text, text, binary),
 }
 
 // charsets gives the usual name for each of the others.

@@ -12,6 +12,7 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/spark"
+	"hudiflight/planner/internal/sparkvalue"
 )
 
 // Numbers come to these functions as text, which keeps a decimal's digits and the sign of a zero.
@@ -87,7 +88,7 @@ func formatValue(a arguments) (any, error) {
 	return padding + s, nil
 }
 
-// float rounds the shortest digits that tell a number, half up. So 1.005 becomes 1.01, though it is a little less.
+// float rounds the digits that Java prints, half up. So 1.005 becomes 1.01, though it is a little less.
 func (c conversion) float(f float64) string {
 	if math.IsNaN(f) {
 		return "NaN"
@@ -97,7 +98,7 @@ func (c conversion) float(f float64) string {
 	} else if c.precision < 0 {
 		c.precision = 6
 	}
-	digits := shortestDigits(math.Abs(f))
+	digits := javaDigits(math.Abs(f))
 	if c.verb == 'f' {
 		return c.signed(math.Signbit(f), exactly(digits).FloatString(c.precision))
 	}
@@ -109,8 +110,12 @@ func (c conversion) float(f float64) string {
 	return c.signed(math.Signbit(f), fmt.Sprintf("%se%+03d", mantissa, exponent))
 }
 
-// shortestDigits writes a finite number with one digit before the point, and an exponent.
-func shortestDigits(f float64) string { return strconv.FormatFloat(f, 'e', -1, 64) }
+// javaDigits writes a finite number's digits as Java prints them, but with one before the point and always an exponent.
+func javaDigits(f float64) string {
+	const bits, digits = 128, 20 // More than a double has.
+	printed, _ := new(big.Float).SetPrec(bits).SetString(sparkvalue.FloatingText(f, 64))
+	return printed.Text('e', digits)
+}
 
 // exactly reads a number that is known to be well-formed.
 func exactly(number string) *big.Rat {

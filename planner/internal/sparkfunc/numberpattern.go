@@ -76,13 +76,13 @@ func formatNumber(number, pattern string, isDouble bool) (string, error) {
 	return sign + p.prefix + p.layOut(digits) + p.suffix, nil
 }
 
-// roundDouble goes by the shortest digits that tell a number, and by its exact value only to break a tie.
+// roundDouble goes by the digits that Java prints, and by the exact value only to break a tie.
 func roundDouble(f float64, places int) string {
-	digits := shortestDigits(f)
-	shortest := exactly(digits)
-	if needed, _ := shortest.FloatPrec(); needed <= places {
-		return shortest.FloatString(places)
-	} else if f < 0.001 && needed == places+1 && strings.HasPrefix(digits, "5e") { // Java takes its 5.0E-4 for an exact tie.
+	digits := javaDigits(f)
+	printed := exactly(digits)
+	if needed, _ := printed.FloatPrec(); needed <= places {
+		return printed.FloatString(places)
+	} else if f < 0.001 && needed == places+1 && strings.HasPrefix(strings.ReplaceAll(digits, "0", ""), "5.e") { // Java takes its 5.0E-4 for an exact tie.
 		return "0"
 	}
 	return strconv.FormatFloat(f, 'f', places, 64)

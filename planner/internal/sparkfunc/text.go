@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
+	"hudiflight/internal/fault"
 	"hudiflight/internal/spark"
 	"hudiflight/planner/internal/sparkfunc/javaregex"
 )
@@ -21,6 +22,7 @@ var textFunctions = []spark.Function{
 	define("initcap", ofText(initcap), text, text),
 	define("soundex", ofText(soundex), text, text),
 	define("luhn_check", ofText(passesLuhn), boolean, text),
+	define("levenshtein", levenshtein, long, text, text),
 	define("mask", mask, text, text, text, text, text, text),
 	define("substring_index", substringIndex, text, text, text, long),
 }
@@ -130,6 +132,29 @@ func passesLuhn(s string) bool {
 		sum += digit/10 + digit%10
 	}
 	return s != "" && sum%10 == 0
+}
+
+func levenshtein(args arguments) (any, error) {
+	const maxSteps = 1 << 26 // A query cannot be cancelled within a call.
+	a, b := []rune(args.text(0)), []rune(args.text(1))
+	if len(a)*len(b) > maxSteps {
+		return nil, fault.Limit("texts of %d and %d characters are too long to compare; take their substrings", len(a), len(b))
+	}
+	distances := make([]int, len(b)+1)
+	for j := range distances {
+		distances[j] = j
+	}
+	for i := range a {
+		diagonal := distances[0]
+		distances[0] = i + 1
+		for j := range b {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, distances[j+1] = distances[j+1], min(diagonal, distances[j]+1, distances[j+1]+1)
+		}
+	}
+	return int64(distances[len(b)]), nil
 }
 
 // mask takes what replaces capitals, small letters, digits and all else. An empty text keeps them.

@@ -24,11 +24,12 @@ func (p *parser) escapedAtom() *node {
 	if found := p.takeMatch(assertion); found != nil {
 		return measured(assertions[found[0]])
 	} else if found := p.takeMatch(reference); found != nil {
-		target := max(number(found[1], 10), p.names[found[2]])
-		if target == 0 || target >= len(p.unreliable) || p.flags.ignoreCase {
+		target := p.closed[max(number(found[1], 10), p.names[found[2]])]
+		if target == nil || p.flags.ignoreCase {
 			p.refuse(`the reference \` + found[0] + ", to no earlier group or ignoring case,")
+			return nil
 		}
-		return measured(node{kind: backReference, number: target})
+		return &node{kind: backReference, number: target.number, shortest: target.shortest, longest: unbounded}
 	} else if class, ok := p.namedClass(); ok {
 		return oneOf(class)
 	}

@@ -19,6 +19,8 @@ type parser struct {
 	rest  string
 	flags flags
 	depth int
+	// closed has the groups that have ended, by number.
+	closed map[int]*node
 	// properties counts the uses of \p.
 	properties int
 	err        error
@@ -206,7 +208,11 @@ func (p *parser) group() *node {
 		}
 		p.splitsPairs = p.splitsPairs || n.contains(func(n *node) bool { return n.set.passesUTF16() })
 	}
-	return measured(n)
+	whole := measured(n)
+	if n.kind == group {
+		p.closed[n.number] = whole
+	}
+	return whole
 }
 
 func (p *parser) specialGroup() node {

@@ -66,8 +66,6 @@ func measured(n node) *node {
 	switch n.kind {
 	case character:
 		n.shortest, n.longest = 1, 1
-	case backReference:
-		n.longest = unbounded
 	case sequence, group, atomic:
 		for _, part := range n.parts {
 			n.shortest, n.longest = min(n.shortest+part.shortest, unbounded), min(n.longest+part.longest, unbounded)
@@ -98,7 +96,7 @@ func Compile(source string) (*Pattern, error) {
 		return nil, fault.Limit("a regular expression may have %d bytes, and this one has %d", maxPatternBytes, len(source))
 	}
 	p := &Pattern{source: source, names: map[string]int{}, unreliable: []bool{false}}
-	reader := parser{Pattern: p, rest: unquote(source)}
+	reader := parser{Pattern: p, rest: unquote(source), closed: map[int]*node{}}
 	if p.root = reader.choice(); reader.rest != "" {
 		reader.invalid("a ) without its (")
 	}

@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/sparkvalue"
 )
 
 // The letters of short escapes, and what each stands for.
@@ -108,9 +108,9 @@ func (v value) float(bits int) float64 {
 
 func appendFloat(out []byte, f float64) []byte {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		return append(out, quote(columnar.FloatText(f, 64))...)
+		return append(out, quote(sparkvalue.FloatingText(f, 64))...)
 	}
-	return append(out, columnar.FloatText(f, 64)...)
+	return append(out, sparkvalue.FloatingText(f, 64)...)
 }
 
 func quote(text string) string { return string(appendQuoted(nil, text, true)) }

@@ -13,7 +13,7 @@ func (p *parser) callForm() Expr {
 	case p.take("STRUCT", "(", ")"):
 		return &Row{}
 	case p.take("STRUCT"):
-		return &Row{bracketed(p, p.item)}
+		return &Row{Items: bracketed(p, p.item)}
 	case name == "EXTRACT" && p.peek(3).key == "FROM":
 		return p.keywordCall("extract", func() []Expr {
 			field := &Literal{Kind: String, Text: p.name()}

@@ -70,8 +70,11 @@ type (
 		Parameters []string
 		Body       Expr
 	}
-	// A Row is struct(a, b AS c), or the same without the word.
-	Row struct{ Items []Item }
+	// A Row is struct(a, b AS c), or the same without the word if it is Bare.
+	Row struct {
+		Items []Item
+		Bare  bool
+	}
 	// A Subquery is a query that gives one value.
 	Subquery struct {
 		leaf

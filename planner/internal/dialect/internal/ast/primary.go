@@ -65,7 +65,7 @@ func (p *parser) inBrackets() Expr {
 	}
 	items := bracketed(p, p.item)
 	if len(items) > 1 {
-		return &Row{items}
+		return &Row{Items: items, Bare: true}
 	} else if items[0].Aliases != nil {
 		p.next -= 2
 		panic(p.expected(")"))

@@ -60,10 +60,21 @@ func families() []family {
 		{"Dates", Scalar, dates},
 		{"Timestamps", Scalar, timestamps},
 		{"Intervals", Scalar, intervals},
+		{"Text", Scalar, text},
+		{"Formatting", Scalar, formatting},
+		{"Regular expressions", Scalar, regularExpressions},
+		{"Encodings and URLs", Scalar, encodings},
+		{"Hashes", Scalar, hashes},
+		{"JSON", Scalar, jsonFunctions},
+		{"Arrays", Scalar, arrays},
+		{"Maps and structs", Scalar, mapsAndStructs},
+		{"Functions that take a lambda", Scalar, higherOrder},
+		{"Generators", Generator, generators},
 		{"Aggregates", Aggregate, aggregates},
 		{"Statistics", Aggregate, statistics},
 		{"Windows", Window, windows},
 		{"The session", Scalar, session},
+		{"Others", Scalar, miscellany},
 	}
 }
 

@@ -37,6 +37,7 @@ var classes = map[string]class{
 	"time":     {func(t types.Type) bool { return t.IsDatetime() || t == types.String }, types.Timestamp},
 	"measure":  {func(t types.Type) bool { return t.IsNumeric() || t.IsInterval() }, types.Double},
 	"array":    {ofKind(types.ArrayKind), types.Array(types.Null)}, "map": {ofKind(types.MapKind), types.Map(types.Null, types.Null)},
+	"bytes":  {has: ofKind(types.BinaryKind)}, // Unlike binary!, it leaves a NULL to the overload for text.
 	"struct": {has: ofKind(types.StructKind)},
 }
 
