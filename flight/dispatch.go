@@ -69,7 +69,7 @@ func (s *service) GetSchema(ctx context.Context, descriptor *pb.FlightDescriptor
 	if err != nil {
 		return nil, err
 	}
-	return &pb.SchemaResult{Schema: encodeResultSchema(schema)}, nil
+	return &pb.SchemaResult{Schema: encodeResultSchema(forCaller(ctx, schema))}, nil
 }
 
 // DoGet streams a ticket's rows.

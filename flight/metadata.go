@@ -44,7 +44,7 @@ func (s *service) metadataQueryOf(command proto.Message) (metadataQuery, bool) {
 		// Hudi has no foreign keys.
 		return fixedMetadata(schemas.ImportedExportedKeysAndCrossReference), true
 	case *pb.CommandGetSqlInfo:
-		return metadataQuery{schemas.SqlInfo, func(context.Context) ([]row, error) { return s.infoRows(command), nil }}, true
+		return metadataQuery{schemas.SqlInfo, func(ctx context.Context) ([]row, error) { return s.infoRows(ctx, command), nil }}, true
 	case *pb.CommandGetXdbcTypeInfo:
 		return metadataQuery{schemas.XdbcTypeInfo, func(context.Context) ([]row, error) { return typeRows(command), nil }}, true
 	}

@@ -44,7 +44,7 @@ func (s *service) prepare(ctx context.Context, command proto.Message) (proto.Mes
 	id, err := s.statements.add(userOf(ctx).Name, asked, asked.bytes())
 	return &pb.ActionCreatePreparedStatementResult{
 		PreparedStatementHandle: []byte(id),
-		DatasetSchema:           encodeResultSchema(result),
+		DatasetSchema:           encodeResultSchema(forCaller(ctx, result)),
 		ParameterSchema:         encodeParameterSchema(parameters),
 		IsUpdate:                proto.Bool(result.NumFields() == 0),
 	}, err

@@ -2,14 +2,18 @@ package flight
 
 import (
 	"context"
+	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
 	arrowflight "github.com/apache/arrow-go/v18/arrow/flight"
+	"github.com/apache/arrow-go/v18/arrow/flight/flightsql"
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/metadata"
 
 	"hudiflight/internal/server/auth"
@@ -117,6 +121,21 @@ func TestAUserCannotUseASchemaThatIsHiddenFromThem(t *testing.T) {
 	s := startServer(t, unpackLake(t, map[string]string{"hr/pay": "sql_h12"}), Options{Auth: accounts(t)})
 	_, err := s.Execute(withHeader(t.Context(), "authorization", "Bearer "+bobToken), "USE hr")
 	requireStatus(t, err, codes.NotFound, "no schema hr")
+}
+
+func TestWhatDriversAreToldOfASession(t *testing.T) {
+	s, ctx := startSample(t, Options{}), withHeader(t.Context(), "flightd-timezone", "Asia/Tokyo")
+	for dialect, want := range map[string]string{"duckdb": `"`, "spark": "`"} {
+		ctx := withHeader(ctx, "flightd-dialect", dialect)
+		quote := s.reader(ctx, t)(s.GetSqlInfo(ctx, []flightsql.SqlInfo{flightsql.SqlInfoIdentifierQuoteChar})).batches[0].Column(1)
+		assert.Equal(t, want, quote.(*array.DenseUnion).Field(0).ValueStr(0))
+	}
+	java, err := flightsql.NewClient(s.address, nil, nil, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithUserAgent("grpc-java-netty"))
+	require.NoError(t, err)
+	defer java.Close()
+	const sql = "SELECT now(), {'a': [MAP {1: now()}]}"
+	assert.Equal(t, 2, strings.Count(s.run(ctx, t, sql).schema.String(), "tz=Asia/Tokyo"))
+	assert.Equal(t, 2, strings.Count((&testServer{Client: java}).run(ctx, t, sql).schema.String(), "tz=UTC"))
 }
 
 func TestWhatKeepsItsMeaningWhenTheSessionChanges(t *testing.T) {

@@ -37,6 +37,6 @@ func (s *service) unshelve(ctx context.Context, r *result) (*result, error) {
 		return nil, err
 	}
 	ready := *r
-	ready.Result, ready.encodedSchema = planned, encodeResultSchema(planned.Schema)
+	ready.Result, ready.encodedSchema = planned, encodeResultSchema(forCaller(ctx, planned.Schema))
 	return &ready, nil
 }

@@ -1,12 +1,16 @@
 package flight
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
+
+	"hudiflight/internal/server/session"
+	"hudiflight/planner"
 )
 
 // Drivers cast each SqlInfo value to the union member that they expect, so these constructors make the member explicit.
@@ -167,9 +171,14 @@ func conversions() map[int32][]int32 {
 }
 
 // infoRows returns the keys that are asked for, or all. It leaves out unknown ones, which newer drivers ask for.
-func (s *service) infoRows(command *pb.CommandGetSqlInfo) []row {
+func (s *service) infoRows(ctx context.Context, command *pb.CommandGetSqlInfo) []row {
 	values := maps.Clone(sqlInfo)
 	values[pb.SqlInfo_FLIGHT_SQL_SERVER_VERSION] = infoText(s.options.Version)
+	// A tool that wrote a name in double quotes would get a string from Spark's dialect.
+	if dialect, _ := planner.ParseDialect(s.session(ctx).State()[session.Dialect]); dialect == planner.Spark {
+		values[pb.SqlInfo_SQL_IDENTIFIER_QUOTE_CHAR] = infoText("`")
+		values[pb.SqlInfo_SQL_NULL_ORDERING] = infoCode(pb.SqlNullOrdering_SQL_NULLS_SORTED_LOW)
+	}
 	var rows []row
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if len(command.Info) == 0 || slices.Contains(command.Info, uint32(key)) {

@@ -38,8 +38,8 @@ type result struct {
 	cancel    context.CancelFunc
 }
 
-func newResult(planned session.Result) *result {
-	r := &result{Result: planned, encodedSchema: encodeResultSchema(planned.Schema)}
+func newResult(ctx context.Context, planned session.Result) *result {
+	r := &result{Result: planned, encodedSchema: encodeResultSchema(forCaller(ctx, planned.Schema))}
 	r.cancelled, r.cancel = context.WithCancel(context.Background())
 	return r
 }
@@ -86,7 +86,7 @@ func (s *service) plan(ctx context.Context, q *statement) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newResult(planned)
+	r := newResult(ctx, planned)
 	r.bytes = max(len(q.Parameters), 1)*len(q.SQL) + q.parameterBytes + len(r.encodedSchema)
 	return r, nil
 }

@@ -103,7 +103,7 @@ func (s *service) streamTicket(ctx context.Context, handle []byte, out *sender) 
 		if err != nil {
 			return err
 		}
-		return s.run(ctx, newResult(part), out)
+		return s.run(ctx, newResult(ctx, part), out)
 	}
 	user := userOf(ctx).Name
 	r, ok := s.results.get(user, id)

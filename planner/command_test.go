@@ -187,6 +187,14 @@ func TestAnIndexesExpressionRunsAndPrunes(t *testing.T) {
 	}
 }
 
+func TestWhatTheSessionGivesSparksDialect(t *testing.T) {
+	request := planner.Request{
+		SQL:     "SELECT current_user(), user(), current_database(), current_timezone(), hour(timestamp_seconds(0))",
+		Dialect: planner.Spark, User: "ann", Schema: "sales", TimeZone: "+05:30",
+	}
+	assert.Equal(t, []string{`["ann","ann","sales","+05:30",5]`}, open(t).rowsFor(request))
+}
+
 func TestParseAssignment(t *testing.T) {
 	for sql, want := range map[string]planner.Assignment{
 		"use `my db`;":                     {Verb: "USE", Name: "schema", Value: "my db"},
@@ -210,7 +218,7 @@ func TestParseAssignment(t *testing.T) {
 	}
 	for _, sql := range []string{
 		"USE", "USE a b", "SET dialect =", "SET dialect = spark; SELECT 1", "SET GLOBAL threads = 1", "SET TIME ZONE INTERVAL 1 DAY",
-		"SET TIME ZONE INTERVAL '1' HOUR '30' MINUTE",
+		"SET TIME ZONE INTERVAL '1' HOUR '30' MINUTE", "USE `a``", "SET a = " + strings.Repeat("''", 1<<20),
 	} {
 		_, err := planner.ParseAssignment(sql, planner.Spark)
 		assert.Error(t, err, sql)

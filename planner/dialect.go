@@ -47,7 +47,7 @@ func (d *Dialect) UnmarshalText(name []byte) (err error) {
 
 // parse reads a statement that the user wrote, and so is in the request's dialect.
 func (r resolver) parse(ctx context.Context, sql string) (q query, _ error) {
-	command, err := syntax.ReadCommand(sql, r.dialect == Spark)
+	command, err := syntax.ReadCommand(sql, r.dialect == Spark, r.planner.parser.limits)
 	if err != nil {
 		return query{}, err
 	}

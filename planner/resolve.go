@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -41,7 +40,7 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 	if allowed == nil {
 		allowed = func(catalog.Name) bool { return true }
 	}
-	schema := cmp.Or(request.Schema, catalog.DefaultSchema)
+	schema := catalog.SchemaOf(request.Schema)
 	session := duckdb.Session{Now: now, Schema: schema, User: request.User}
 	if zone != time.UTC {
 		session.TimeZone = zone.String()

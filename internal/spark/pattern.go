@@ -36,14 +36,14 @@ func split(fields []field, pattern string) ([]field, error) {
 		case c == '\'':
 			rest, quoted = rest[1:], !quoted
 			continue
-		case !quoted && c == '%' && len(rest) > 1 && isLetter(rest[1]):
-			return nil, fault.Invalid("%q is not allowed in the datetime pattern %q; write one as for Spark, such as %q, or use strftime", rest[:2], pattern, defaultPattern)
+		case !quoted && c == '%' && len(rest) > 1 && (isLetter(rest[1]) || len(rest) > 2 && rest[1] == '-' && isLetter(rest[2])): // As for strftime.
+			return nil, notInPattern(rest[:2], pattern)
 		case !quoted && (c == '[' || c == ']'):
 			next.letter = c
 		case !quoted && isLetter(c):
 			next = field{letter: c, width: len(rest) - len(strings.TrimLeft(rest, rest[:1]))}
 			if next.width > maxWidth[c] {
-				return nil, fault.Invalid("%q is not allowed in the datetime pattern %q; write one as for Spark, such as %q, with other text in single quotes", rest[:next.width], pattern, defaultPattern)
+				return nil, notInPattern(rest[:next.width], pattern)
 			}
 		default:
 			next.literal = rest[:1]
@@ -51,6 +51,10 @@ func split(fields []field, pattern string) ([]field, error) {
 		fields, rest = append(fields, next), rest[next.width:]
 	}
 	return fields, nil
+}
+
+func notInPattern(part, pattern string) error {
+	return fault.Invalid("%q is not allowed in the datetime pattern %q; write one as for Spark, such as %q, with other text in single quotes", part, pattern, defaultPattern)
 }
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }

@@ -70,7 +70,7 @@ func TestFunctions(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, values(c.want)[0], got, "%s%v", c.name, c.args)
 	}
-	for _, pattern := range []string{"%Y-%m-%d", "%m/%d", "%H:%M", "YYYY", "yyyy'", "ddd"} {
+	for _, pattern := range []string{"%Y-%m-%d", "%m/%d", "%-d", "YYYY", "yyyy'", "ddd"} {
 		_, err := eval(t, "from_unixtime", long, 0, pattern)
 		assert.ErrorIs(t, err, fault.ErrInvalid, pattern)
 	}

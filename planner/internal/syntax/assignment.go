@@ -22,6 +22,8 @@ const (
 	schemaSetting, zoneSetting = "schema", "timezone"
 
 	useUsage = "USE database"
+
+	maxAssignmentBytes = 64 << 10
 )
 
 var hoursAndMinutes = regexp.MustCompile(`^([+-]?)(\d\d?)(:\d\d)?$`)
@@ -29,6 +31,8 @@ var hoursAndMinutes = regexp.MustCompile(`^([+-]?)(\d\d?)(:\d\d)?$`)
 // ReadAssignment returns nil for any other statement.
 func ReadAssignment(sql string, spark bool) (*Assignment, error) {
 	switch s := (&scanner{sql, spark}); {
+	case len(sql) > maxAssignmentBytes && s.peek().is("USE", "SET", "RESET"):
+		return nil, fault.Limit("the statement has %d bytes, and the limit for USE, SET and RESET is %d", len(sql), maxAssignmentBytes)
 	case s.take("USE"):
 		return s.use()
 	case s.take("SET"):

@@ -18,10 +18,17 @@ type Command struct {
 // ReadCommand spells out the statements about a table that Hudi's users type, such as SHOW PARTITIONS and
 // CALL, as calls of table functions. In Spark's dialect it also takes on the other forms of SHOW, DESCRIBE
 // and EXPLAIN, so that a translator sees only queries. Any other statement is all Query.
-func ReadCommand(sql string, spark bool) (Command, error) {
+func ReadCommand(sql string, spark bool, limits Limits) (Command, error) {
+	if err := limits.checkText(sql); err != nil {
+		return Command{}, err
+	}
+	return (&scanner{sql, spark}).command()
+}
+
+func (s *scanner) command() (Command, error) {
 	var call string
 	var err error
-	switch s := (&scanner{sql, spark}); {
+	switch {
 	case s.takeBeforeName("SHOW PARTITIONS"):
 		call, err = s.showPartitions()
 	case s.takeBeforeName("SHOW CREATE TABLE"):
@@ -32,10 +39,10 @@ func ReadCommand(sql string, spark bool) (Command, error) {
 		call, err = s.describeTable(true)
 	case s.take("CALL"):
 		call, err = s.call()
-	case spark:
+	case s.spark:
 		return s.sparkCommand()
 	default:
-		return Command{Query: sql}, nil
+		return Command{Query: s.rest}, nil
 	}
 	return Command{Head: "FROM " + call}, err
 }

@@ -131,3 +131,26 @@ func treeOf(t testing.TB, engine *duckdb.Engine, sql string) (node, bool) {
 	})
 	return tree, tree["error"] == false
 }
+
+// FuzzCommands checks that no text of the user's escapes its quotes in the SQL that stands for a command.
+func FuzzCommands(f *testing.F) {
+	for _, command := range []string{
+		"SHOW PARTITIONS %s PARTITION (%[1]s = %[1]s)", "SHOW TBLPROPERTIES t (%s)", "CALL show_commits(%s => %[1]s)", "DESC EXTENDED %s %[1]s",
+		"SHOW TABLES IN %s LIKE %[1]s", "EXPLAIN (FORMAT %s) DESCRIBE SELECT %[1]s", "SET %s = %[1]s", "USE %s",
+	} {
+		for _, odd := range append(oddTokens, `'\'); --'`, "`'); --`") {
+			f.Add(fmt.Sprintf(command, odd))
+		}
+	}
+	f.Fuzz(func(t *testing.T, sql string) {
+		for _, spark := range []bool{false, true} {
+			_, _ = ReadAssignment(sql, spark) // It must only not panic.
+			command, err := ReadCommand(sql, spark, Limits{Bytes: 1 << 10})
+			if call, isCall := strings.CutPrefix(command.Head, "FROM hudi_"); err == nil && isCall {
+				ts := lex(call)
+				require.Equal(t, len(ts)-1, ts.closing(1), command.Head)
+				require.True(t, ts[len(ts)-1].is(")"), command.Head)
+			}
+		}
+	})
+}

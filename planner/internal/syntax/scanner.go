@@ -17,22 +17,30 @@ type scanner struct {
 	spark bool
 }
 
-// next takes a token. A quote that is never closed is a symbol.
+// next takes a token. A quote that is never closed takes the rest of the text, as a symbol.
 func (s *scanner) next() token {
 	for s.rest != "" {
-		kind, length := next(s.rest)
-		if quote := s.rest[0]; s.spark && (quote == '\'' || quote == '"') {
-			kind, length = plainString, max(len(sparkString.FindString(s.rest)), 1)
-		}
+		kind, length := s.measure()
 		t := token{kind: kind, text: s.rest[:length]}
-		if s.rest = s.rest[length:]; kind == endOfText {
-			continue
-		} else if (kind == plainString || kind == quotedName) && (length == 1 || t.text[0] != t.text[length-1]) {
-			t.kind = symbol
+		if s.rest = s.rest[length:]; kind != endOfText {
+			return t
 		}
-		return t
 	}
 	return token{}
+}
+
+func (s *scanner) measure() (kind tokenKind, length int) {
+	quote := s.rest[:1]
+	if s.spark && (quote == "'" || quote == `"`) {
+		if length = len(sparkString.FindString(s.rest)); length == 0 {
+			return symbol, len(s.rest)
+		}
+		return plainString, length
+	}
+	if kind, length = next(s.rest); (kind == plainString || kind == quotedName) && strings.Count(s.rest[:length], quote)%2 != 0 {
+		return symbol, length
+	}
+	return kind, length
 }
 
 func (s *scanner) peek() token {

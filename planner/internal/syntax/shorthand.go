@@ -17,7 +17,7 @@ const (
 		FROM information_schema.tables LEFT JOIN information_schema.columns USING (table_catalog, table_schema, table_name)
 		GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`
 	showDatabases = `SELECT DISTINCT catalog_name AS database_name FROM information_schema.schemata`
-	showSchemas   = `SELECT catalog_name AS database_name, schema_name, schema_name = 'main' AS "current" FROM information_schema.schemata ORDER BY 2`
+	showSchemas   = `SELECT catalog_name AS database_name, schema_name, lower(schema_name) = lower(current_schema()) AS "current" FROM information_schema.schemata ORDER BY 2`
 )
 
 // expandShorthands spells out what DuckDB's parser lacks, or would answer from DuckDB's own

@@ -52,7 +52,7 @@ func (s *scanner) sparkExplain() (Command, error) {
 		return Command{}, s.misuse("EXPLAIN query")
 	}
 	explain, _ := head.join()
-	command, err := ReadCommand(s.rest, true)
+	command, err := s.command()
 	command.Head = explain + " " + command.Head
 	return command, err
 }

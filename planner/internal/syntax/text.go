@@ -22,6 +22,15 @@ var errTooManyParts = fault.Limit("the statement has more than %d SELECTs, joins
 // Limits bound a statement's size and its depth of brackets.
 type Limits struct{ Bytes, Nesting int }
 
+func (limits Limits) checkText(sql string) error {
+	if len(sql) > limits.Bytes {
+		return fault.Limit("the statement has %d bytes, and the limit is %d (limits.statement_size)", len(sql), limits.Bytes)
+	} else if !utf8.ValidString(sql) || strings.Contains(sql, "\x00") {
+		return fault.Invalid("the statement is not UTF-8 text")
+	}
+	return nil
+}
+
 // A Text is a statement that is ready for DuckDB's parser.
 type Text struct {
 	// Constants are the values that the statement's [Text.Template] leaves out.
@@ -37,10 +46,8 @@ type Text struct {
 
 // Lex prepares a statement for parsing.
 func Lex(sql string, limits Limits) (*Text, error) {
-	if len(sql) > limits.Bytes {
-		return nil, fault.Limit("the statement has %d bytes, and the limit is %d (limits.statement_size)", len(sql), limits.Bytes)
-	} else if !utf8.ValidString(sql) || strings.Contains(sql, "\x00") {
-		return nil, fault.Invalid("the statement is not UTF-8 text")
+	if err := limits.checkText(sql); err != nil {
+		return nil, err
 	}
 	ts, text := lex(sql), &Text{}
 	if err := checkSize(ts, limits.Nesting); err != nil {
