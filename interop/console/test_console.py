@@ -136,6 +136,22 @@ def test_time_travel_from_the_timeline(page, console):
     expect(page.get_by_role("status")).to_contain_text("100 rows")
 
 
+def test_the_editor_keeps_its_session(page, console):
+    page.goto(console)
+    run(page, "SET dialect = spark")
+    expect(page.get_by_label("Dialect")).to_have_value("spark")
+    run(page, "SET TIME ZONE 'Asia/Tokyo'")
+    expect(page.get_by_text("main · Asia/Tokyo")).to_be_visible()
+    run(page, """SELECT timestamp_seconds(0) FROM trips WHERE rider = "rider-008" AND city <> 'it\\'s'""")
+    expect(card(page, "Result").locator("td").first).to_have_text("1970-01-01T09:00:00+09:00")
+    expect(card(page, "Pruning")).to_contain_text("secondary")
+    shoot(page, "spark")
+    page.get_by_role("link", name="trips").click()
+    card(page, "Timeline").get_by_role("link", name="deltacommit").first.click()
+    expect(page.get_by_role("textbox", name="SQL")).to_have_value(re.compile(r"`trips` TIMESTAMP AS OF '\d{17}'"))
+    expect(page.get_by_role("status")).to_contain_text("100 rows")
+
+
 def test_results_and_the_funnel(page, console):
     page.goto(console)
     run(page, "SELECT trip_id, city, rider, started_at, km, fare, tip\nFROM trips\nWHERE rider = 'rider-008';")
