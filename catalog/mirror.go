@@ -57,11 +57,14 @@ func (m *mirror) storedNames(name Name) []Name {
 func (m *mirror) answeredAt(name Name) time.Time {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	db := m.databases[name.Schema]
-	if db == nil {
-		return later(m.absent[name], m.databasesAt)
+	answered, listed := m.absent[name], m.databasesAt
+	if db := m.databases[name.Schema]; db != nil {
+		answered, listed = later(answered, db.records[name.Table].at), db.listedAt
 	}
-	return later(m.absent[name], later(db.records[name.Table].at, db.listedAt))
+	if _, partly := m.metastore.(PartlyListed); partly {
+		return answered
+	}
+	return later(answered, listed)
 }
 
 func later(a, b time.Time) time.Time {

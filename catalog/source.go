@@ -40,6 +40,13 @@ type Metastore interface {
 	Location() string
 }
 
+// A PartlyListed metastore has tables that its listings lack, so only [Metastore.Table] can tell that a name is not there.
+type PartlyListed interface {
+	Metastore
+	// PartlyListed is a marker, and is never called.
+	PartlyListed()
+}
+
 // ErrDenied is the class of a [Metastore]'s refusal to show a database or an entry.
 var ErrDenied = fault.ErrForbidden
 

@@ -51,6 +51,9 @@ func (m *Metastore) Close() error {
 // Location implements [catalog.Metastore].
 func (m *Metastore) Location() string { return "metaserver://" + m.client.address }
 
+// PartlyListed implements [catalog.PartlyListed].
+func (m *Metastore) PartlyListed() {}
+
 // Table implements [catalog.Metastore].
 func (m *Metastore) Table(ctx context.Context, database, table string) (*catalog.Entry, error) {
 	asked := catalog.Name{Schema: database, Table: table}

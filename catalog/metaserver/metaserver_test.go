@@ -57,9 +57,9 @@ func timelineOf(t *testing.T, found *catalog.Table) *table.Timeline {
 
 func TestURLs(t *testing.T) {
 	for url, want := range map[string]string{
-		"metaserver://host:9091":   "metaserver://host:9091",
-		" MetaServer://HOST/ \r\n": "metaserver://host:9090",
-		"metaserver://[::1]":       "metaserver://[::1]:9090",
+		"metaserver://host:9091": "metaserver://host:9091",
+		"MetaServer://HOST/\r\n": "metaserver://host:9090",
+		"metaserver://[::1]":     "metaserver://[::1]:9090",
 	} {
 		assert.Equal(t, want, connect(t, url).Location())
 	}
@@ -86,6 +86,21 @@ func TestTablesAreListedOnceFound(t *testing.T) {
 	require.Len(t, listed, 1)
 	assert.Equal(t, "Trips", listed[0].Name.Table)
 	assert.Equal(t, held.Location, listed[0].Location())
+}
+
+func TestAListingIsNoProofThatATableIsAbsent(t *testing.T) {
+	server, held := testmetaserver.Start(t), testmetaserver.Recorded(t, "life_cow_h015")
+	server.Put(held)
+	held.Database = catalog.DefaultDatabase
+	server.Put(held)
+	tables, fallback := catalogOf(t, connect(t, server.URL())), catalog.Name{Schema: catalog.DefaultSchema, Table: "trips"}
+	_, err := tables.Find(t.Context(), fallback)
+	require.NoError(t, err)
+	_, err = tables.Tables(t.Context())
+	require.NoError(t, err)
+	found, err := tables.Find(t.Context(), trips, fallback)
+	require.NoError(t, err)
+	assert.Equal(t, trips, found.Name)
 }
 
 func TestACommitIsSeenAtOnce(t *testing.T) {

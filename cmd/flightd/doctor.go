@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -42,6 +43,8 @@ in SQL.
 		names, err := namesToCheck(cmd.Context(), connection.Client, args[1:])
 		if err != nil {
 			return err
+		} else if len(names) == 0 && strings.HasPrefix(strings.ToLower(args[0]), "metaserver://") {
+			return errors.New("a metaserver cannot list its tables; name those to check, such as sales.orders")
 		} else if len(names) == 0 {
 			return fmt.Errorf("%s has no Hudi table; a table is a directory that holds .hoodie", args[0])
 		}

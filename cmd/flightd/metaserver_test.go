@@ -72,6 +72,9 @@ func TestAMetaserverIsAPath(t *testing.T) {
 	out, _, _ = typeCommand(t.Context(), "", "doctor", server.URL(), "sales.trips") // It warns that nothing was cleaned.
 	assert.Contains(t, out, "no file of 3 file groups is missing")
 
+	_, _, err = typeCommand(t.Context(), "", "doctor", server.URL())
+	assert.ErrorContains(t, err, "a metaserver cannot list its tables")
+
 	server.Stop()
 	_, _, err = typeCommand(t.Context(), "", "sql", server.URL(), "FROM sales.trips")
 	assert.ErrorContains(t, err, server.URL()+": it cannot be reached")

@@ -13,7 +13,7 @@ import (
 	"hudiflight/internal/testlake"
 )
 
-// Recordings, put before a name, gives [testlake] a table that Hudi wrote through a metaserver.
+// Recordings is the prefix under which [testlake] finds the tables that Hudi wrote through a metaserver.
 const Recordings = "../metaserver/"
 
 // Recorded unpacks a table that Hudi wrote through a metaserver, and returns it as sales.trips.
