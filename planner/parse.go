@@ -15,7 +15,8 @@ import (
 // A query is a statement, and the values for its holes.
 type query struct {
 	*syntax.Statement
-	sql string
+	// sql is what the user wrote, and parsed the text in DuckDB's dialect that the statement came from.
+	sql, parsed string
 	// parameters is nil until they are bound. constants are those that the statement's template leaves out.
 	parameters, constants []value
 	// repeated reports that the statement came from the cache.
@@ -49,17 +50,18 @@ type parser struct {
 	grammar syntax.Grammar
 	cache   *cache.Cache
 	limits  syntax.Limits
+	lex     func(string, syntax.Limits) (*syntax.Text, error)
 }
 
 // A templateKey is shared by statements that differ only in the constants that they look up.
 type templateKey string
 
 func (p parser) parse(ctx context.Context, sql string) (query, error) {
-	text, err := syntax.Lex(sql, p.limits)
+	text, err := p.lex(sql, p.limits)
 	if err != nil {
 		return query{}, err
 	}
-	q, key := query{sql: sql}, templateKey(text.Template())
+	q, key := query{sql: sql, parsed: sql}, templateKey(text.Template())
 	for _, constant := range text.Constants {
 		q.constants = append(q.constants, constantValue(constant))
 	}

@@ -72,7 +72,7 @@ func New(tables *catalog.Catalog, options Options) (*Planner, error) {
 	plans, log := cache.New(planCacheBytes), cmp.Or(options.Log, slog.Default())
 	limits := syntax.Limits{Bytes: cmp.Or(options.MaxStatementBytes, defaultStatementBytes), Nesting: cmp.Or(options.MaxNesting, 500)}
 	return &Planner{
-		tables: tables, engine: engine, parser: parser{engine, plans, limits}, binder: binder{engine, plans, log},
+		tables: tables, engine: engine, parser: parser{engine, plans, limits, syntax.Lex}, binder: binder{engine, plans, log},
 		shared: &source.Shared{
 			Allocator: options.Allocator, ScanMemory: reader.NewScanMemory(cmp.Or(options.ScanMemory, 1<<30)), HotColumns: options.HotColumns, Log: log,
 		},

@@ -45,7 +45,7 @@ func (p parser) parseSpark(sql string) (query, error) {
 
 // parseRewritten returns the query that a user's text has become.
 func (p parser) parseRewritten(ctx context.Context, written string, rewritten *rewriting) (query, error) {
-	q, err := p.forTranslations().parse(ctx, rewritten.SQL)
+	q, err := p.parseTranslation(ctx, rewritten.SQL)
 	if err != nil {
 		return query{}, err
 	}
@@ -63,7 +63,7 @@ func (p parser) rewrite(ctx context.Context, q query, rewritten *rewriting) (_ q
 	}
 	views := map[int]*syntax.Statement{}
 	for reference, sql := range rewritten.Views {
-		view, err := p.forTranslations().parse(ctx, sql)
+		view, err := p.parseTranslation(ctx, sql)
 		if err != nil {
 			return query{}, err
 		}
@@ -73,10 +73,13 @@ func (p parser) rewrite(ctx context.Context, q query, rewritten *rewriting) (_ q
 	return q, err
 }
 
-// forTranslations allows for the many words that Spark's rules take in DuckDB's SQL.
-func (p parser) forTranslations() parser {
-	p.limits.Bytes = 2 * max(p.limits.Bytes, defaultStatementBytes)
-	return p
+// parseTranslation allows for the many words that Spark's rules take in DuckDB's SQL.
+func (p parser) parseTranslation(ctx context.Context, sql string) (query, error) {
+	p.limits.Bytes, p.lex = 2*max(p.limits.Bytes, defaultStatementBytes), syntax.LexTranslation
+	if len(sql) > p.limits.Bytes {
+		return query{}, fault.Limit("the statement has %d bytes once it is translated from Spark's SQL, and the limit is %d; shorten it, or raise limits.statement_size", len(sql), p.limits.Bytes)
+	}
+	return p.parse(ctx, sql)
 }
 
 // translate turns a query in Spark's dialect into one in DuckDB's.
@@ -119,7 +122,7 @@ func (r resolver) translate(ctx context.Context, q query) (query, error) {
 
 // expandViews puts, in a query of DuckDB's dialect, the translations of the views that some of its references name.
 func (r resolver) expandViews(ctx context.Context, q query, views map[int]*catalog.Table, comments map[int]map[string]string) (query, error) {
-	rewritten := &rewriting{SQL: q.sql, Views: map[int]string{}, Comments: comments}
+	rewritten := &rewriting{SQL: q.parsed, Views: map[int]string{}, Comments: comments}
 	err := r.onOneTimeline(func() error {
 		for reference, served := range views {
 			view, err := sparkView(served)

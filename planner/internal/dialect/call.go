@@ -30,7 +30,7 @@ func (s scope) groupingKey(node ast.Expr) expr.Expr {
 	key := s.belowGroups().expression(node)
 	if at := s.outputNamed(node); key.Err != nil && at >= 0 && s.groups != nil {
 		for _, candidate := range s.groups.values[:s.groups.keyCount] {
-			if above, ok := s.groups.key(candidate); ok && above.SQL == s.outputs[at].value.SQL {
+			if s.groups.isKey(candidate) && s.groups.column(candidate).SQL == s.outputs[at].value.SQL {
 				return candidate
 			}
 		}

@@ -35,8 +35,7 @@ type Session struct {
 	Catalog Catalog
 	// Schema is the current database.
 	Schema string
-	// Zone is nil for UTC.
-	Zone *time.Location
+	Zone   *time.Location
 	// Limits are those of the views' queries.
 	Limits Limits
 }
@@ -62,7 +61,7 @@ func (s Statement) NamesCommits() bool { return s.tree.NamesCommits }
 // A Translation is a query in DuckDB's SQL.
 type Translation struct {
 	SQL string
-	// Columns has the names of the result's columns, which the SQL does not give them. It is nil for an EXPLAIN.
+	// Columns has the names of the result's columns, which the SQL does not give them.
 	Columns []string
 }
 
@@ -82,8 +81,6 @@ func (s Statement) translate(ctx context.Context, session Session, values *param
 	result, err := newScope(ctx, session, values).query(s.tree.Query)
 	if err != nil {
 		return Translation{}, err
-	} else if s.tree.Explain {
-		return Translation{SQL: "EXPLAIN " + result.sql}, nil
 	}
 	return Translation{result.sql, namesOf(result.columns)}, nil
 }
@@ -99,8 +96,8 @@ type translator struct {
 	ctx        context.Context
 	session    Session
 	parameters *parameters
-	// names counts the aliases that have been given out, and work what [maxWork] bounds.
-	names, work int
+	// names and generators count those so far, and work what [maxWork] bounds.
+	names, generators, work int
 }
 
 func newScope(ctx context.Context, session Session, values *parameters) scope {

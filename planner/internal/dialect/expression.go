@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,16 +32,24 @@ func (s scope) expressions(nodes []ast.Expr) []expr.Expr { return mapped(nodes, 
 func (s scope) translate(node ast.Expr, as use) expr.Expr {
 	if s.work > maxWork {
 		return expr.Failed(errTooLarge)
-	} else if s.groups != nil {
-		if key, ok := s.asKey(node); ok {
-			return key
-		}
 	}
-	value := s.build(node, as)
-	if err := s.spend(value.SQL); err != nil {
+	mark := s.zone.mark()
+	value, isKey := s.asKey(node)
+	if !isKey {
+		value = s.build(node, as)
+	}
+	if err := cmp.Or(value.Err, s.spend(value.SQL), s.zone.note(node, value.Type, mark)); err != nil {
 		return expr.Failed(err)
 	}
 	return value
+}
+
+// convert is a cast that the user did not write.
+func (s scope) convert(value expr.Expr, to types.Type) expr.Expr {
+	if err := s.zone.conversion(value.Type, to); err != nil {
+		return expr.Failed(err)
+	}
+	return s.env.Convert(value, to)
 }
 
 func (s scope) build(node ast.Expr, as use) expr.Expr {
@@ -74,7 +83,7 @@ func (s scope) build(node ast.Expr, as use) expr.Expr {
 	case *ast.InQuery:
 		return s.inSubquery(n, as)
 	case *ast.Lambda:
-		return expr.Failed(errStrayLambda)
+		return expr.Invalid("a lambda can only be an argument of a function such as transform")
 	}
 	return expr.Invalid("a star can only be an item of a select list, or an argument")
 }
@@ -198,7 +207,7 @@ func (s scope) row(n *ast.Row) expr.Expr {
 		switch {
 		case item.Aliases != nil:
 			names[i] = item.Aliases[0]
-		case is[*ast.Name](item.Value), is[*starred](item.Value), is[*ast.Field](item.Value):
+		case isColumn(item.Value), is[*ast.Field](item.Value):
 			names[i] = values[i].Label
 		case is[*ast.Operation](item.Value) && item.Value.(*ast.Operation).Operator == "[]":
 			if key, ok := item.Value.Operands()[1].(*ast.Literal); ok && key.Kind == ast.String {

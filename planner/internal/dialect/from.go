@@ -113,7 +113,7 @@ func (s scope) source(name, at string, qualifier []string) (relation, error) {
 // argument returns the SQL of a value that the planner evaluates before the query, and so sees none of its names.
 func (s scope) argument(node ast.Expr) (string, error) {
 	reads := s.parameters.reads
-	value := scope{translator: s.translator, env: s.env, views: s.views}.expression(node)
+	value := scope{translator: s.translator, env: s.env, views: s.views, zone: s.zone}.expression(node)
 	if n, ok := value.Int(); ok {
 		value.SQL = strconv.FormatInt(n, 10)
 	} else if s.parameters.unbound && s.parameters.reads > reads {
@@ -206,7 +206,7 @@ func (s scope) widen(what string, rows [][]expr.Expr) ([]types.Type, error) {
 			return nil, cmp.Or(firstError(cells...), fault.Invalid("a column of %s has values of types that do not go together; cast them to one", what))
 		}
 		for _, row := range rows {
-			if row[i] = s.env.Convert(row[i], common[i]); row[i].Err != nil {
+			if row[i] = s.convert(row[i], common[i]); row[i].Err != nil {
 				return nil, row[i].Err
 			}
 		}

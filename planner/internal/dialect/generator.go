@@ -63,6 +63,7 @@ func (g *generators) add(s scope, call *ast.Call, outer bool, names []string) ([
 func (g *generators) addArray(s scope, array expr.Expr) []column {
 	element := expr.Column(g.alias+"."+generatedName(len(g.arrays)), "", array.Type.Element())
 	g.arrays = append(g.arrays, array)
+	s.generators++
 	return mapped(element.Type.Fields(), func(field types.Field) column {
 		value := s.env.Field(element, field.Name)
 		return column{name: field.Name, value: expr.Column(value.SQL, field.Name, field.Type).From(value)}

@@ -31,6 +31,9 @@ type grouper struct {
 	keyHeights map[int]bool
 	heights    map[ast.Expr]int
 
+	// owners has, by their SQL, the keys of grouping sets that name an item. To Spark no other expression is that key.
+	owners map[string]ast.Expr
+
 	// selected, unless nil, has the only columns that may be used.
 	selected map[string]bool
 	// restrict, unless nil, changes each aggregate.
@@ -39,10 +42,12 @@ type grouper struct {
 
 func (t *translator) newGrouper() *grouper {
 	return &grouper{
-		alias: t.newName("t"), positions: map[string]int{},
+		alias: t.newName("t"), positions: map[string]int{}, owners: map[string]ast.Expr{},
 		keyNodes: map[ast.Expr]expr.Expr{}, keyHeights: map[int]bool{}, heights: map[ast.Expr]int{},
 	}
 }
+
+func isColumn(node ast.Expr) bool { return is[*ast.Name](node) || is[*starred](node) }
 
 func isAggregate(node ast.Expr) bool {
 	call, ok := node.(*ast.Call)
@@ -77,28 +82,27 @@ func (s scope) groupBy(group *ast.Grouping, items []ast.Item) (*grouper, error) 
 			}
 		}
 	}
-	positions, aliases := make([]int, len(keys)), map[int]int{}
+	positions := make([]int, len(keys))
 	for i, node := range keys {
 		value, item := candidates.groupValue(node)
+		owner := ast.Expr(nil)
 		if item >= 0 {
 			node, g.keyNodes[items[item].Value] = items[item].Value, value
+			if group.Sets != nil && (items[item].Aliases != nil || !isColumn(node)) {
+				owner = node
+			}
 		}
 		switch {
 		case value.Err != nil:
 			return nil, value.Err
-		case value.Window || value.Arity() > 0 || value.Type.Holds(types.MapKind):
+		case value.Window || value.Type.Holds(types.MapKind):
 			return nil, fault.Invalid("GROUP BY cannot hold a window function or a map, as %s does", value.Text)
 		case value.Volatile && (item < 0 || g.has(value)):
 			return nil, unsupported("GROUP BY on a random value, other than by the position or the alias of one item,")
-		}
-		positions[i], g.keyHeights[g.height(node)] = g.addKey(value), true
-		if item < 0 || items[item].Aliases == nil {
-			item = -1
-		}
-		if earlier, repeated := aliases[positions[i]]; repeated && earlier != item && group.Sets != nil {
+		case g.has(value) && g.owners[value.SQL] != owner:
 			return nil, unsupported("a grouping set that has %s under two names", value.Text)
 		}
-		aliases[positions[i]] = item
+		positions[i], g.keyHeights[g.height(node)], g.owners[value.SQL] = g.addKey(value), true, owner
 	}
 	for _, set := range group.Sets {
 		g.sets = append(g.sets, mapped(set, func(key int) int { return positions[key] }))
@@ -158,10 +162,15 @@ func (g *grouper) column(value expr.Expr) expr.Expr {
 
 // key returns the column of a value that is a key.
 func (g *grouper) key(value expr.Expr) (expr.Expr, bool) {
-	if position, ok := g.positions[value.SQL]; !ok || position >= g.keyCount || value.Err != nil || !value.Type.Equal(g.values[position].Type) {
+	if !g.isKey(value) || g.owners[value.SQL] != nil {
 		return expr.Expr{}, false
 	}
 	return g.column(value), true
+}
+
+func (g *grouper) isKey(value expr.Expr) bool {
+	position, ok := g.positions[value.SQL]
+	return ok && position < g.keyCount && value.Err == nil && value.Type.Equal(g.values[position].Type)
 }
 
 // closed returns a grouper that offers only some of its columns. It is nil if g is.
@@ -177,9 +186,11 @@ func (g *grouper) closed(selected map[string]bool) *grouper {
 // asKey returns the column of an expression that the GROUP BY has too.
 func (s scope) asKey(node ast.Expr) (expr.Expr, bool) {
 	g := s.groups
-	if value, ok := g.keyNodes[node]; ok {
-		return g.key(value)
-	} else if _, isName := node.(*ast.Name); isName || !g.keyHeights[g.height(node)] {
+	if g == nil {
+		return expr.Expr{}, false
+	} else if value, ok := g.keyNodes[node]; ok {
+		return g.column(value), true
+	} else if isColumn(node) || !g.keyHeights[g.height(node)] {
 		return expr.Expr{}, false
 	}
 	// In an ORDER BY, a name of an output means that, whatever the GROUP BY meant by it.
@@ -217,7 +228,7 @@ func (g *grouper) height(node ast.Expr) int {
 func (g *grouper) grouping(key expr.Expr) expr.Expr {
 	if g == nil || g.sets == nil {
 		return expr.Invalid("grouping and grouping_id need ROLLUP, CUBE or GROUPING SETS")
-	} else if _, ok := g.key(key); !ok {
+	} else if !g.isKey(key) {
 		return expr.Invalid("grouping takes a key of the GROUP BY, which %s is not", key.Text).From(key)
 	}
 	position := g.positions[key.SQL]

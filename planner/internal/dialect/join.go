@@ -16,13 +16,17 @@ func (s scope) join(n *ast.Join) (relation, error) {
 	if err != nil {
 		return relation{}, err
 	}
-	rightScope := s
-	if _, isLateral := n.Right.(*ast.Lateral); isLateral {
+	rightScope, generators := s, s.generators
+	_, isLateral := n.Right.(*ast.Lateral)
+	if isLateral {
 		rightScope = s.over(left.columns).inner()
 	}
 	right, err := rightScope.relation(n.Right)
 	if err != nil {
 		return relation{}, err
+	} else if isLateral && n.Kind == ast.Left && n.On == nil && s.generators > generators {
+		// Spark may drop the rows for which the generator gives none.
+		return relation{}, fault.Unsupported("LEFT JOIN LATERAL of a generator without a condition is not supported in the Spark dialect; add ON true")
 	} else if right.isJoin {
 		right.sql = "(" + right.sql + ")"
 	}
@@ -64,6 +68,7 @@ func (s scope) using(kind ast.JoinKind, names []string, left, right []column) (c
 			return nil, "", fault.Invalid("the key %s of the join must be a column of both sides, and be listed once", name)
 		}
 		equal, key := s.env.Binary("=", left[l].value, right[r].value), left[l]
+		zoneErr := s.zone.conversion(left[l].value.Type, right[r].value.Type)
 		left[l].hidden, right[r].hidden = true, true
 		switch kind {
 		case ast.Full:
@@ -75,7 +80,7 @@ func (s scope) using(kind ast.JoinKind, names []string, left, right []column) (c
 		default:
 			left = slices.Delete(left, l, l+1)
 		}
-		if err := firstError(equal, key.value); err != nil {
+		if err := cmp.Or(firstError(equal, key.value), zoneErr); err != nil {
 			return nil, "", err
 		}
 		columns, conditions = append(columns, key), append(conditions, equal.SQL)

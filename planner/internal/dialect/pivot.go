@@ -82,7 +82,7 @@ func (s scope) pivotMatch(columns []ast.Expr, value ast.Expr) expr.Expr {
 		if constant.Varies {
 			return expr.Invalid("the values of a PIVOT are constants, and %s is not one", constant.Text)
 		}
-		if equal := s.env.Binary("<=>", subject, s.env.Convert(constant, subject.Type)); i == 0 {
+		if equal := s.env.Binary("<=>", subject, s.convert(constant, subject.Type)); i == 0 {
 			match = equal
 		} else {
 			match = s.env.Binary("AND", match, equal)

@@ -133,7 +133,7 @@ func (s scope) converted(r result, to []types.Type) (result, error) {
 	}
 	from := s.derive(r)
 	for i, c := range from.columns {
-		from.columns[i].value = s.env.Convert(c.value, to[i])
+		from.columns[i].value = s.convert(c.value, to[i])
 	}
 	return from.project(from.columns, ""), firstError(valuesOf(from.columns)...)
 }
@@ -177,6 +177,8 @@ func (s scope) sortValue(node ast.Expr) expr.Expr {
 		return s.outputs[at].value
 	} else if position, ok := ordinal(node); ok {
 		return expr.Invalid("ORDER BY %d is outside the select list, which has %d columns", position, len(s.outputs))
+	} else if s.holds(node, hasWindow) {
+		return expr.Unsupported("a window function in ORDER BY, rather than its alias,")
 	}
 	return s.expression(node)
 }

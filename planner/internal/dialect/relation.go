@@ -18,6 +18,8 @@ type column struct {
 	value     expr.Expr
 	// hidden is set for a key of USING that has been merged into another. Only a qualified star includes it.
 	hidden bool
+	// repeated is set if a subquery has selected the same before, which makes its name no more ambiguous.
+	repeated bool
 }
 
 // A result is a whole query. In its SQL the columns are named by [positionName].
@@ -100,17 +102,14 @@ func (t *translator) derive(r result) relation {
 	return relation{sql: "(" + r.sql + ") AS " + alias, columns: columnsUnder(alias, r.columns)}
 }
 
-// columnsUnder returns a result's columns as they are seen from outside. One that was selected twice
-// remains one column, so that its name is not ambiguous.
+// columnsUnder returns a result's columns as they are seen from outside.
 func columnsUnder(alias string, inner []column) []column {
 	type identity struct{ name, sql string }
-	columns, positions := slices.Clone(inner), make(map[identity]int, len(inner))
+	columns, seen := slices.Clone(inner), make(map[identity]bool, len(inner))
 	for i, c := range inner {
 		id := identity{c.name, c.value.SQL}
-		if _, repeated := positions[id]; !repeated || c.value.Volatile {
-			positions[id] = i
-		}
-		columns[i].value = expr.Column(alias+"."+positionName(positions[id]), c.name, c.value.Type)
+		columns[i].repeated, seen[id] = c.repeated || seen[id] && !c.value.Volatile, true
+		columns[i].value = expr.Column(alias+"."+positionName(i), c.name, c.value.Type)
 	}
 	return columns
 }
@@ -124,7 +123,7 @@ func aliased(columns []column, alias ast.Alias) ([]column, error) {
 	qualifier := []string{alias.Name}
 	for i := range columns {
 		if columns[i].qualifier = qualifier; alias.Columns != nil {
-			columns[i].name = alias.Columns[i]
+			columns[i].name, columns[i].repeated = alias.Columns[i], false
 		}
 	}
 	return columns, nil

@@ -17,6 +17,7 @@ type scope struct {
 	env *expr.Env
 	// views are those that are being expanded, the innermost last.
 	views []*View
+	zone  *zoneWatch
 	ctes  *cte
 	// outer is the clause that holds this query, or nil.
 	outer *correlation
@@ -42,8 +43,7 @@ type correlation struct {
 
 // inner returns the scope in which a query within this clause starts.
 func (s scope) inner() scope {
-	s.outputsFirst = s.outputsFirst || s.inHaving
-	return scope{translator: s.translator, env: s.env, views: s.views, ctes: s.ctes, outer: &correlation{scope: s}}
+	return scope{translator: s.translator, env: s.env, views: s.views, zone: s.zone, ctes: s.ctes, outer: &correlation{scope: s}}
 }
 
 // over returns the scope of a clause that sees some columns.
@@ -143,7 +143,7 @@ func find(columns []column, path []string) (value expr.Expr, fields []string, fo
 		for at := min(len(path)-1, maxQualifiers); at >= 0; at-- {
 			var match *column
 			for i := range columns {
-				if c := &columns[i]; c.hidden != hidden || !strings.EqualFold(c.name, path[at]) || !c.isOf(path[:at]) {
+				if c := &columns[i]; c.hidden != hidden || c.repeated || !strings.EqualFold(c.name, path[at]) || !c.isOf(path[:at]) {
 					continue
 				} else if match == nil {
 					match = c

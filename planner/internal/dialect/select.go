@@ -5,7 +5,6 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/dialect/internal/ast"
-	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/types"
 )
 
@@ -74,9 +73,6 @@ func (s scope) outputsOf(item ast.Item, generated *generators) ([]column, error)
 		return nil, fault.Invalid("only a generator, such as explode, takes several aliases")
 	}
 	value := s.expression(item.Value)
-	if value.Arity() > 0 {
-		return nil, errStrayLambda
-	}
 	output := column{name: value.Name(), value: value}
 	if item.Aliases != nil {
 		output.name = item.Aliases[0]
@@ -133,5 +129,3 @@ func (s scope) holds(node ast.Expr, test func(ast.Expr) bool) bool {
 	}
 	return false
 }
-
-var errStrayLambda = expr.Invalid("a lambda can only be an argument of a function such as transform").Err

@@ -26,7 +26,9 @@ func (s scope) scalarSubquery(q *ast.Query) expr.Expr {
 	} else if len(r.columns) != 1 {
 		return expr.Invalid("a subquery that is a value must have one column, not %d", len(r.columns))
 	}
-	return expr.Column("("+r.sql+")", "", r.columns[0].value.Type).Named("scalarsubquery" + correlations)
+	value := expr.Column("("+r.sql+")", "", r.columns[0].value.Type).Named("scalarsubquery" + correlations)
+	value.Volatile = r.columns[0].value.Volatile
+	return value
 }
 
 func (s scope) exists(q *ast.Query) expr.Expr {
@@ -54,8 +56,12 @@ func (s scope) inSubquery(n *ast.InQuery, as use) expr.Expr {
 	values, common := make([]expr.Expr, len(nodes)), make([]types.Type, len(nodes))
 	for i, node := range nodes {
 		s.parameters.suggest(node, r.columns[i].value.Type)
-		values[i] = s.env.Unify("IN", s.expression(node), r.columns[i].value)[0]
-		common[i] = values[i].Type
+		value, other := s.expression(node), r.columns[i].value.Type
+		var ok bool
+		if common[i], ok = types.Common(value.Type, other); !ok || common[i].Holds(types.MapKind) {
+			return expr.Invalid("IN cannot compare %s with %s", value.Type.Spark(), other.Spark()).From(value)
+		}
+		values[i] = s.convert(value, common[i])
 	}
 	if err := firstError(values...); err != nil {
 		return expr.Failed(err)

@@ -48,11 +48,12 @@ func TranslateView(ctx context.Context, session Session, view *View) (string, er
 // view returns the rows of a view, whose query sees nothing of the one that uses it.
 func (s scope) view(view *View) (result, error) {
 	if slices.ContainsFunc(s.views, func(v *View) bool { return v.Name == view.Name }) {
-		return result{}, fault.Invalid("it reads %s, which so depends on itself", view.Name)
+		return result{}, fault.Invalid("%s depends on itself", view.Name)
 	} else if len(s.views) == maxViewDepth {
 		return result{}, fault.Limit("views nest more than %d deep, which is the limit", maxViewDepth)
 	}
-	r, err := scope{translator: s.translator, env: s.env, views: append(slices.Clip(s.views), view)}.viewQuery(view)
+	inner := scope{translator: s.translator, env: s.env, views: append(slices.Clip(s.views), view), zone: watchZone(view.Settings, s.session.Zone)}
+	r, err := inner.viewQuery(view)
 	if err != nil {
 		return result{}, fmt.Errorf("view %s: %w", view.Name, err)
 	}
@@ -60,11 +61,14 @@ func (s scope) view(view *View) (result, error) {
 }
 
 func (s scope) viewQuery(view *View) (result, error) {
+	if err := checkSettings(view.Settings); err != nil {
+		return result{}, err
+	}
 	statement, err := ast.Parse(view.SQL, s.session.Limits)
 	if err != nil {
 		return result{}, err
-	} else if statement.Explain || len(statement.Parameters) > 0 {
-		return result{}, fault.Invalid("it has EXPLAIN or a parameter")
+	} else if len(statement.Parameters) > 0 {
+		return result{}, fault.Invalid("it has a parameter")
 	}
 	r, err := s.query(statement.Query)
 	if err != nil || view.Columns == nil {
@@ -86,7 +90,17 @@ func (s scope) viewQuery(view *View) (result, error) {
 		if err != nil {
 			return result{}, err
 		}
-		columns[i] = column{name: declared.Name, value: s.env.Convert(candidates[at].value, t)}
+		value := candidates[at].value
+		if !widens(value.Type, t) {
+			return result{}, fault.Invalid("it declares the column %s as %s, and its query now gives %s; create the view again", declared.Name, t.Spark(), value.Type.Spark())
+		}
+		columns[i] = column{name: declared.Name, value: s.convert(value, t)}
 	}
 	return from.project(columns, ""), firstError(valuesOf(columns)...)
+}
+
+// widens reports whether a cast loses nothing, as Spark requires of a view's columns once its tables have changed.
+func widens(from, to types.Type) bool {
+	common, ok := types.Common(to, from)
+	return ok && common.Equal(to) && (from.Kind != types.DecimalKind || !to.IsFloating()) || from.IsAtomic() && to == types.String
 }

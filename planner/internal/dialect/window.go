@@ -14,6 +14,11 @@ import (
 	"hudiflight/planner/internal/dialect/internal/types"
 )
 
+func hasWindow(node ast.Expr) bool {
+	call, ok := node.(*ast.Call)
+	return ok && call.Over != nil
+}
+
 // windowOf follows the names that a call's window goes by.
 func (s scope) windowOf(n *ast.Call) (*ast.Window, error) {
 	window := n.Over
@@ -33,7 +38,8 @@ func (s scope) window(n *ast.Call, arguments []expr.Expr) (*functions.Over, erro
 	if err != nil {
 		return nil, err
 	}
-	s.windows = nil // A window that named itself would never end.
+	defer s.zone.forget(s.zone.mark()) // The keys are not the function's operands.
+	s.windows = nil                    // A window that named itself would never end.
 	partition, order := s.expressions(window.Partition), make([]expr.Expr, len(window.Order))
 	var orderSQL, orderText []string
 	for i, key := range window.Order {
@@ -123,8 +129,8 @@ func (s scope) rangesOver(key, offset types.Type) bool {
 	case key.IsNumeric():
 		return offset.IsNumeric()
 	case key == types.Date:
-		return offset == types.Int || offset.Kind == types.YearMonthKind || offset == types.Interval(types.Day, types.Day)
-	case key == types.Timestamp && s.env.Zone != nil && s.env.Zone != time.UTC:
+		return offset == types.Int || offset.Kind == types.YearMonthKind
+	case key == types.Timestamp && (s.zone != nil || s.env.Zone != time.UTC):
 		return false // There a day may have 23 hours.
 	}
 	return key.IsDatetime() && offset.IsInterval()

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,6 +62,23 @@ func findConstants(ts tokens, starts []int) (found []Constant) {
 		return nil
 	}
 	return found
+}
+
+// findInnermostConstants is [findConstants] for a SELECT, or for the last of several that each read only the next.
+func findInnermostConstants(ts tokens, starts []int) []Constant {
+	startsPart := func(t token) bool { return t.is("SELECT", "JOIN") }
+	for len(ts) > 0 {
+		inner := 1 + slices.IndexFunc(ts[1:], startsPart)
+		if inner == 0 || !ts[inner-1].is("(") || !ts.at(inner-2).is("FROM") {
+			break
+		}
+		end := ts.closing(inner - 1)
+		if end < inner || slices.ContainsFunc(ts[end:], startsPart) {
+			break
+		}
+		ts, starts = ts[inner:end], starts[inner:end]
+	}
+	return findConstants(ts, starts)
 }
 
 // value returns what a whole number or a closed string means, and otherwise null.

@@ -46,6 +46,16 @@ type Text struct {
 
 // Lex prepares a statement for parsing.
 func Lex(sql string, limits Limits) (*Text, error) {
+	return lexWith(sql, limits, maxTemplateBytes, findConstants)
+}
+
+// LexTranslation is [Lex] for a query that was translated from another dialect. That spells out
+// every column and puts an aggregation in a subquery, neither of which should cost it its template.
+func LexTranslation(sql string, limits Limits) (*Text, error) {
+	return lexWith(sql, limits, limits.Bytes, findInnermostConstants)
+}
+
+func lexWith(sql string, limits Limits, templateBytes int, find func(ts tokens, starts []int) []Constant) (*Text, error) {
 	if err := limits.checkText(sql); err != nil {
 		return nil, err
 	}
@@ -72,8 +82,8 @@ func Lex(sql string, limits Limits) (*Text, error) {
 			text.Constants = append(text.Constants, list)
 		}
 	}
-	if len(sql) <= maxTemplateBytes && len(lists) == 0 {
-		text.Constants = findConstants(ts, starts)
+	if len(sql) <= templateBytes && len(lists) == 0 {
+		text.Constants = find(ts, starts)
 	}
 	return text, nil
 }

@@ -83,10 +83,23 @@ func (p *parser) relation() Relation {
 	default:
 		r = p.table()
 	}
-	if p.at("TABLESAMPLE", "(") {
-		p.unsupported("TABLESAMPLE")
+	if p.take("TABLESAMPLE", "(") {
+		r = p.sample(r)
 	}
 	return p.aliased(r)
+}
+
+// sample reads the one form that is not random: so many ROWS, which is a LIMIT.
+func (p *parser) sample(r Relation) Relation {
+	if p.peek(1).key != "ROWS" {
+		p.unsupported("TABLESAMPLE of other than a number of ROWS")
+	}
+	first := &Query{Body: &Select{Items: []Item{{Value: &Star{}}}, From: r}, Limit: p.expression()}
+	p.expect("ROWS", ")")
+	if table, ok := r.(*Table); ok {
+		return &Aliased{first, Alias{Name: table.Path[len(table.Path)-1]}}
+	}
+	return first
 }
 
 func (p *parser) aliased(r Relation) Relation {

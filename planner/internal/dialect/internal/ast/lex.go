@@ -118,7 +118,7 @@ func (p *parser) tokenAt(at int) token {
 	case wordLength > 0:
 		return token{kind: word, value: rest[:wordLength], key: strings.ToUpper(rest[:wordLength]), start: at, end: at + wordLength}
 	case strings.HasPrefix(rest, "${"):
-		p.refuseVariable(rest)
+		p.unsupported("substituting a ${variable}")
 	}
 	_, size := utf8.DecodeRuneInString(rest)
 	for _, long := range longSymbols {

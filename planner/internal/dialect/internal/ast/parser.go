@@ -45,9 +45,6 @@ func Parse(sql string, limits Limits) (_ *Statement, err error) {
 	}()
 	p := &parser{sql: sql, limits: limits, named: map[string]int{}}
 	p.lex()
-	if p.statement.Explain = p.take("EXPLAIN"); p.statement.Explain {
-		p.takeOneOf("EXTENDED", "FORMATTED", "COST", "CODEGEN")
-	}
 	if p.peek(0).kind == endOfText || p.at(";") {
 		return nil, fault.Invalid("the statement is empty")
 	} else if p.atOneOf(otherStatements...) {

@@ -7,8 +7,6 @@ package ast
 // A Statement is one query.
 type Statement struct {
 	Query *Query
-	// Explain is set if the query follows EXPLAIN.
-	Explain bool
 	// Parameters has their names in order: "1", "2"... for those written as ?.
 	Parameters []string
 	// Tables has every name in a FROM, those of CTEs too.
