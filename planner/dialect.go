@@ -2,9 +2,11 @@ package planner
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/dialect"
 	"hudiflight/planner/internal/syntax"
 )
 
@@ -58,4 +60,22 @@ func (r resolver) parse(ctx context.Context, sql string) (q query, _ error) {
 	}
 	q.sql = sql
 	return q, err
+}
+
+var unknownFunction = regexp.MustCompile(`(?:Function with name|the table function) (\w+) (?:does not exist|is not allowed)`)
+
+// pointToSpark replaces an error about an unknown function, if that is one of Spark's.
+func (r Request) pointToSpark(err *error) {
+	if *err == nil || r.Dialect == Spark {
+		return
+	}
+	found := unknownFunction.FindStringSubmatch((*err).Error())
+	if found == nil {
+		return
+	}
+	if inSpark, supported := dialect.HasFunction(found[1]); supported {
+		*err = fault.Invalid("%s is a function of Spark, and does not exist here in DuckDB's dialect; to write Spark SQL, change the setting dialect: SET dialect = spark", found[1])
+	} else if inSpark {
+		*err = fault.Invalid("%s is a function of Spark, which does not exist in DuckDB's dialect and is not supported with the setting dialect = spark either", found[1])
+	}
 }

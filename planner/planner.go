@@ -121,6 +121,7 @@ type Request struct {
 // Plan checks a query and pins its tables to the commits that are complete now.
 func (p *Planner) Plan(ctx context.Context, request Request) (_ *Plan, err error) {
 	defer fault.Recover(&err)
+	defer request.pointToSpark(&err)
 	r, q, err := p.begin(ctx, request, time.Now())
 	if err != nil {
 		return nil, err
@@ -188,6 +189,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 // is bound to them. A parameter that takes any type is described as text.
 func (p *Planner) Describe(ctx context.Context, request Request) (result, parameters *arrow.Schema, err error) {
 	defer fault.Recover(&err)
+	defer request.pointToSpark(&err)
 	r, q, err := p.begin(ctx, request, time.Now())
 	if err != nil {
 		return nil, nil, err

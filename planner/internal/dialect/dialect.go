@@ -11,7 +11,9 @@ package dialect
 
 import (
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -19,6 +21,7 @@ import (
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/dialect/internal/ast"
 	"hudiflight/planner/internal/dialect/internal/expr"
+	"hudiflight/planner/internal/dialect/internal/functions"
 )
 
 // Limits bound a statement's size and its depth of brackets.
@@ -119,3 +122,9 @@ func (t *translator) spend(sql string) error {
 }
 
 func unsupported(format string, args ...any) error { return expr.Unsupported(format, args...).Err }
+
+// HasFunction reports whether Spark has a function of some name, and whether the dialect supports it.
+func HasFunction(name string) (inSpark, supported bool) {
+	_, supported = functions.KindOf(name)
+	return supported || slices.Contains(functions.Missing, strings.ToLower(name)), supported
+}
