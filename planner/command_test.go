@@ -173,7 +173,7 @@ func TestCommandsRespectRightsAndRefuseTheRest(t *testing.T) {
 func TestAnIndexesExpressionRunsAndPrunes(t *testing.T) {
 	for _, name := range []string{"expression_index_h11", "expression_bloom_h12"} {
 		l := open(t, "t", name)
-		for _, dialect := range bothDialects[:1] {
+		for _, dialect := range bothDialects {
 			ask := func(sql string) []string { return l.texts(planner.Request{SQL: sql, Dialect: dialect}) }
 			expressions := ask("SELECT expression FROM hudi_indexes('t') WHERE kind = 'expr_index'")
 			require.NotEmpty(t, expressions)

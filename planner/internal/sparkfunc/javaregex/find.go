@@ -8,11 +8,11 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// A text may take baseSteps, and stepsPerByte more for its length. maxRounds bounds the stack, as Java's does at a few thousand.
+// A text may take baseSteps, and stepsPerByte more for its length. maxNodesDeep bounds the stack, which overflows sooner in Java.
 const (
 	baseSteps    = 1 << 20
 	stepsPerByte = 1 << 10
-	maxRounds    = 10_000
+	maxNodesDeep = 100_000
 )
 
 // A Match holds the offsets of each group. Group 0 is the whole.
@@ -34,15 +34,16 @@ func (p *Pattern) Find(text string, visit func(Match) bool) error {
 	if p.splitsPairs && strings.ContainsFunc(text, isPair) {
 		return p.pairError()
 	}
-	s := &search{text: text, groups: make(Match, len(p.unreliable)), stepsLeft: baseSteps + stepsPerByte*len(text), depthLeft: maxRounds}
-	anchored := len(p.root.parts) > 0 && p.root.kind == sequence && p.root.parts[0].kind == textStart
+	s := &search{text: text, groups: make(Match, len(p.unreliable)), stepsLeft: baseSteps + stepsPerByte*len(text), depthLeft: maxNodesDeep}
+	anchored := p.anchored()
 	for at := 0; at <= len(text) && (at == 0 || !anchored); {
 		for i := range s.groups {
 			s.groups[i].start = -1
 		}
+		s.stepsLeft -= len(s.groups)
 		matched := p.run(s, at)
 		if s.stepsLeft < 0 {
-			return fault.Limit("the regular expression '%s' backtracks too much on a text of %d bytes; anchor it, or do without nested repetitions", p.source, len(text))
+			return fault.Limit("the regular expression '%.200s' backtracks too much on a text of %d bytes; anchor it, or do without nested repetitions", p.source, len(text))
 		} else if matched && !visit(s.groups) {
 			return nil
 		}

@@ -67,10 +67,12 @@ func TestRE2FindsTheSameMatches(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for source, text := range map[string]string{`(a+)+b`: strings.Repeat("a", 50), `(?:a|b)+c`: strings.Repeat("a", 1<<20)} {
+	for source, text := range map[string]string{
+		`(a+)+b`: strings.Repeat("a", 50), `(?:a|b)+c`: strings.Repeat("a", 1<<20), "(?:" + strings.Repeat("()", 10_000) + "a)+b": strings.Repeat("a", 1<<20),
+	} {
 		p, err := Compile(source)
 		require.NoError(t, err)
-		require.ErrorContains(t, p.Find(text, func(Match) bool { return true }), "backtracks too much", source)
+		require.ErrorContains(t, p.Find(text, func(Match) bool { return true }), "backtracks too much", source[:6])
 	}
 	for _, source := range []string{strings.Repeat("(", 10_000), strings.Repeat("[", 10_000), strings.Repeat("a", maxPatternBytes+1), strings.Repeat(`\p{L}`, 10_000)} {
 		_, err := Compile(source)

@@ -115,7 +115,7 @@ func compileGroup(n *node, next step) step {
 		g := &s.groups[n.number]
 		before := g.opened
 		g.opened = at
-		matched := body(s, at)
+		matched := s.spend() && body(s, at)
 		g.opened = before
 		return matched
 	}
@@ -143,6 +143,7 @@ func compileRun(n *node, next step) step {
 
 func compileLoop(n *node, next step) step {
 	var body step
+	depth := n.size()
 	round := func(s *search, at int, state *loop) bool {
 		outer := s.loop
 		leave := func() bool {
@@ -153,7 +154,7 @@ func compileLoop(n *node, next step) step {
 			s.loop = &loop{state.count + 1, state.outer}
 			return state.count < n.max && body(s, at)
 		}
-		if s.depthLeft--; s.depthLeft < 0 {
+		if s.depthLeft -= depth; s.depthLeft < 0 {
 			s.stepsLeft = 0
 		}
 		var matched bool
@@ -166,7 +167,7 @@ func compileLoop(n *node, next step) step {
 		default:
 			matched = again() || leave()
 		}
-		s.loop, s.depthLeft = outer, s.depthLeft+1
+		s.loop, s.depthLeft = outer, s.depthLeft+depth
 		return matched
 	}
 	body = compile(n.parts[0], func(s *search, at int) bool { return round(s, at, s.loop) })

@@ -11,7 +11,7 @@ import (
 )
 
 // A class such as \p{L} takes kilobytes.
-const maxDepth, maxProperties = 100, 64
+const maxDepth, maxProperties = 100, 32
 
 // A parser keeps its first error, and then sees no more text.
 type parser struct {
@@ -31,7 +31,7 @@ type flags struct{ ignoreCase, dotAll, multiline bool }
 func (p *parser) fail(err error) { p.err, p.rest = cmp.Or(p.err, err), "" }
 
 func (p *parser) invalid(what string) {
-	p.fail(fault.Invalid("the regular expression '%s' has %s; remember that a backslash is written twice in a string", p.source, what))
+	p.fail(fault.Invalid("the regular expression '%.200s' has %s; remember that a backslash is written twice in a string", p.source, what))
 }
 
 func (p *parser) refuse(what string) { p.fail(p.unsupported(what)) }

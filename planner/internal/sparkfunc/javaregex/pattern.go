@@ -86,6 +86,15 @@ func (n *node) contains(test func(*node) bool) bool {
 	return test(n) || slices.ContainsFunc(n.parts, func(part *node) bool { return part.contains(test) })
 }
 
+// size counts n and the nodes in it.
+func (n *node) size() int {
+	size := 1
+	for _, part := range n.parts {
+		size += part.size()
+	}
+	return size
+}
+
 func (n *node) has(kinds ...kind) bool {
 	return n.contains(func(n *node) bool { return slices.Contains(kinds, n.kind) })
 }
@@ -107,7 +116,7 @@ func Compile(source string) (*Pattern, error) {
 	if p.root.contains(func(n *node) bool { return n.kind == backReference && p.unreliable[n.number] }) {
 		return nil, p.unsupported("a reference to a group inside a repetition or a look-around")
 	}
-	p.splitsPairs = p.splitsPairs || p.MatchesEmpty() && p.root.has(lookAhead, lookBehind, wordBoundary)
+	p.splitsPairs = p.splitsPairs || p.MatchesEmpty() && !p.anchored() && p.root.has(lookAhead, lookBehind, wordBoundary)
 	p.run = compile(&node{kind: group, parts: []*node{p.root}}, accept)
 	return p, nil
 }
@@ -134,10 +143,15 @@ func (p *Pattern) markUnreliable(n *node, inside bool) {
 // MatchesEmpty reports whether a match may have no characters.
 func (p *Pattern) MatchesEmpty() bool { return p.root.shortest == 0 }
 
+// anchored reports whether a match can only be at the start of a text.
+func (p *Pattern) anchored() bool {
+	return p.root.kind == sequence && len(p.root.parts) > 0 && p.root.parts[0].kind == textStart
+}
+
 // CheckGroup fails unless the pattern has a group of that number, whose text can be told.
 func (p *Pattern) CheckGroup(number int) error {
 	if number < 0 || number >= len(p.unreliable) {
-		return fault.Invalid("the regular expression '%s' has no group %d; ask for one from 0, the whole match, to %d", p.source, number, len(p.unreliable)-1)
+		return fault.Invalid("the regular expression '%.200s' has no group %d; ask for one from 0, the whole match, to %d", p.source, number, len(p.unreliable)-1)
 	} else if p.unreliable[number] {
 		return p.unsupported(fmt.Sprintf("taking group %d from inside a repetition or a look-around", number))
 	}
@@ -145,5 +159,5 @@ func (p *Pattern) CheckGroup(number int) error {
 }
 
 func (p *Pattern) unsupported(what string) error {
-	return fault.Unsupported("%s is not supported, in the regular expression '%s'", what, p.source)
+	return fault.Unsupported("%s is not supported, in the regular expression '%.200s'", what, p.source)
 }

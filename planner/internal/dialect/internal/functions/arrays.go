@@ -12,7 +12,7 @@ var arrays = []function{
 	{names: "array_repeat", args: "any, int!", build: func(c *call) expr.Expr {
 		return expr.Typed(types.Array(c.Args[0].Type), "repeat([$1], $2)", c.Args...)
 	}},
-	{names: "sequence", args: "any, any, any?", build: sequence, strict: true},
+	{names: "sequence", args: "any, any, any?", build: capturing(sequence), strict: true},
 
 	{names: "size cardinality", args: "array", result: "int", sql: "coalesce(len($1), -1)"},
 	{names: "array_size", args: "array", result: "int", sql: "len($1)"},
@@ -26,7 +26,8 @@ var arrays = []function{
 	{names: "array_contains", args: "array, ordered", strict: true,
 		build: withElement("boolean", "CASE WHEN list_contains($*) THEN true WHEN NOT "+hasNull+" THEN false END")},
 	{names: "array_position", args: "array, ordered", build: withElement("bigint", "coalesce(list_position($*), 0)"), strict: true},
-	{names: "array_remove", args: "array, ordered", build: withElement("$1", "list_filter($1, lambda hudi_e: hudi_e IS DISTINCT FROM $2)"), strict: true},
+	{names: "array_remove", args: "array, ordered", strict: true,
+		build: capturing(withElement("$1", "list_filter($1, lambda hudi_e: hudi_e IS DISTINCT FROM $2)"))},
 	{names: "array_append", args: "array, any", build: withElement("$1", "$1 || [$2]")},
 	{names: "array_prepend", args: "array, any", build: withElement("$1", "[$2] || $1")},
 	{names: "array_insert", args: "array, int, any", build: arrayInsert},
@@ -41,8 +42,9 @@ var arrays = []function{
 	}},
 	{names: "arrays_zip", args: "array, array...", build: arraysZip, strict: true},
 	{names: "array_join", args: "array<string>, string", result: "string", sql: "concat_ws($2, $1)", strict: true},
-	{names: "array_join", args: "array<string>, string, string", result: "string", strict: true,
-		sql: "concat_ws($2, list_transform($1, lambda hudi_e: coalesce(hudi_e, $3)))"},
+	{names: "array_join", args: "array<string>, string, string", strict: true, build: capturing(func(c *call) expr.Expr {
+		return expr.Typed(types.String, "concat_ws($2, list_transform($1, lambda hudi_e: coalesce(hudi_e, $3)))", c.Args...)
+	})},
 
 	{names: "sort_array", args: "array, const boolean=true", build: func(c *call) expr.Expr {
 		if c.Args[1].Value == false {
@@ -138,54 +140,4 @@ func leastOrGreatest(template, order string) func(*call) expr.Expr {
 		}
 		return ofElementType(template)(c)
 	}
-}
-
-// ofSets writes a function of one or two arrays, once they have one type.
-func ofSets(write func(c *call, a, b expr.Expr) expr.Expr) func(*call) expr.Expr {
-	return func(c *call) expr.Expr {
-		common, ok := types.Wider(expr.TypesOf(c.Args)...)
-		if !ok || !common.IsOrderable() {
-			return expr.Invalid("%s cannot compare the elements of %s", c.Name, expr.TypeNames(c.Args))
-		}
-		return c.Let(c.ConvertAll(c.Args, common), func(sets []expr.Expr) expr.Expr {
-			return write(c, sets[0], sets[len(sets)-1])
-		})
-	}
-}
-
-// identity returns what tells an element from the others in a set, where Spark holds -0.0 apart from 0.0.
-func identity(element expr.Expr) expr.Expr {
-	if element.Type.IsFloating() {
-		return expr.Format(types.String, "replace(CAST($1 AS VARCHAR), '-nan', 'nan')", element)
-	}
-	return element
-}
-
-// firstsAfter returns the elements that appear for the first time after some position, in their order.
-// It finds them by sorting, so that a long array does not take the square of its length.
-func (c *call) firstsAfter(array, position expr.Expr) expr.Expr {
-	const (
-		sorted = "list_sort(list_transform($2, lambda hudi_e, hudi_i: {'key': hudi_e, 'at': hudi_i}))"
-		firsts = "list_filter(hudi_s, lambda hudi_e, hudi_i: hudi_i = 1 OR hudi_e['key'] IS DISTINCT FROM hudi_s[hudi_i - 1]['key'])"
-		places = "list_transform(invoke(lambda hudi_s: " + firsts + ", " + sorted + "), lambda hudi_e: hudi_e['at'])"
-	)
-	return c.Let([]expr.Expr{array, position}, func(v []expr.Expr) expr.Expr {
-		return expr.Typed(array.Type, "list_select($1, list_sort(list_filter("+places+", lambda hudi_i: hudi_i > $3)))", v[0], c.Transform(v[0], identity), v[1])
-	})
-}
-
-func (c *call) union(a, b expr.Expr) expr.Expr {
-	return c.firstsAfter(joined([]expr.Expr{a, b}), expr.Int(0))
-}
-
-func (c *call) except(a, b expr.Expr) expr.Expr {
-	return c.Let([]expr.Expr{b, a}, func(both []expr.Expr) expr.Expr {
-		return c.firstsAfter(joined(both), expr.Format(types.BigInt, "len($1)", both[0]))
-	})
-}
-
-func (c *call) overlap(a, b expr.Expr) expr.Expr {
-	return unlessNull(expr.Format(types.Boolean,
-		"CASE WHEN list_has_any($3, $4) THEN true WHEN len($1) = 0 OR len($2) = 0 OR list_count($1 || $2) = len($1) + len($2) THEN false END",
-		a, b, c.Transform(a, identity), c.Transform(b, identity)), a, b)
 }

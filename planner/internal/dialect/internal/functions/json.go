@@ -127,6 +127,8 @@ func (j jsonCall) typed(x expr.Expr, t types.Type) expr.Expr {
 		parsed := j.Convert(x, t)
 		if hasPattern {
 			parsed = j.invoke("to_"+t.String(), x, expr.String(pattern))
+		} else if t == types.Date { // Spark takes what is not a year, such as 20250302, for a count of days.
+			parsed = expr.Format(t, `coalesce($1, CASE WHEN regexp_full_match($2, '[+-]?\d+') THEN `+expr.Raise("from_json of a date that is only digits, without dateFormat,")+" END)", parsed, x)
 		}
 		seconds := j.Convert(j.Convert(expr.Typed(types.BigInt, "TRY_CAST($1[2:] AS BIGINT)", x), types.Timestamp), t)
 		return expr.Typed(t, "CASE WHEN $1 LIKE '@%' THEN $2 ELSE $3 END", x, seconds, parsed)

@@ -27,7 +27,7 @@ var higherOrder = []function{
 		c.text = "array_sort(" + c.Args[0].Text + ", " + defaultComparator + ")"
 		return c.sorted(c.Args[0], "'ASC', 'NULLS LAST'")
 	}},
-	{names: "array_sort", args: "array, lambda", build: sortByComparator},
+	{names: "array_sort", args: "array, lambda", build: capturing(sortByComparator)},
 
 	{names: "map_filter", args: "map, lambda", build: func(c *call) expr.Expr {
 		entries := mapEntries(c.Args[0])
@@ -36,7 +36,7 @@ var higherOrder = []function{
 	}},
 	{names: "transform_keys", args: "map, lambda", build: transformEntries(0)},
 	{names: "transform_values", args: "map, lambda", build: transformEntries(1)},
-	{names: "map_zip_with", args: "map, map, lambda", build: mapZipWith},
+	{names: "map_zip_with", args: "map, map, lambda", build: capturing(mapZipWith)},
 }
 
 // How Spark prints the lambdas that it supplies by itself, with a # for each variable.
@@ -45,6 +45,16 @@ var (
 	identityFunction  = spellVariables("lambdafunction(#, #)")
 	defaultComparator = spellVariables("lambdafunction((IF(((# IS NULL) AND (# IS NULL)), 0, (IF((# IS NULL), 1, (IF((# IS NULL), -1, (IF((# < #), -1, (IF((# > #), 1, 0)))))))))), #, #)")
 )
+
+// capturing is for a function that uses its arguments inside a lambda of its own, where DuckDB allows no subquery. It gets variables instead.
+func capturing(build func(*call) expr.Expr) func(*call) expr.Expr {
+	return func(c *call) expr.Expr {
+		return c.Bind(c.Args, func(variables []expr.Expr) expr.Expr {
+			c.Args = variables
+			return build(c)
+		})
+	}
+}
 
 // applyLast applies the call's last argument, and names the call after that.
 func (c *call) applyLast(args ...expr.Expr) expr.Expr {
@@ -119,26 +129,26 @@ func sameShape(a, b types.Type) bool {
 // sortByComparator counts for each element those that come before it. As in Java's sort, the
 // later of two elements goes first only if the lambda, given that one first, is negative.
 func sortByComparator(c *call) expr.Expr {
-	return c.With(c.Args[0], func(array expr.Expr) expr.Expr {
-		indexed := []types.Type{array.Type.Element(), types.BigInt}
-		rank := c.Function(indexed, func(own []expr.Expr) expr.Expr {
-			precedes := c.Function(indexed, func(other []expr.Expr) expr.Expr {
-				overtakes := func(later, earlier expr.Expr) expr.Expr {
-					order := c.applyLast(later, earlier)
-					if order.Type != types.Int {
-						return expr.Invalid("the lambda of array_sort must give an INT, and not %s", order.Type.Spark()).From(order)
-					}
-					return expr.Format(types.Boolean, "coalesce($1, error('the lambda of array_sort gave NULL')) < 0", order)
-				}
-				return expr.Format(types.Boolean, "CASE WHEN $1 > $2 THEN $3 WHEN $1 < $2 THEN NOT $4 END", other[1], own[1], overtakes(other[0], own[0]), overtakes(own[0], other[0]))
-			})
-			return expr.Format(types.BigInt, "len(list_filter($*))", array, precedes)
+	overtakes := func(later, earlier expr.Expr) expr.Expr {
+		order := c.applyLast(later, earlier)
+		if order.Type != types.Int {
+			return expr.Invalid("the lambda of array_sort must give an INT, and not %s", order.Type.Spark()).From(order)
+		}
+		return expr.Format(types.Boolean, "coalesce($1, error('the lambda of array_sort gave NULL')) < 0", order)
+	}
+	array := c.Args[0]
+	indexed := []types.Type{array.Type.Element(), types.BigInt}
+	rank := c.Function(indexed, func(own []expr.Expr) expr.Expr {
+		precedes := c.Function(indexed, func(other []expr.Expr) expr.Expr {
+			return expr.Format(types.Boolean, "CASE WHEN $1 > $2 THEN $3 WHEN $1 < $2 THEN NOT $4 END",
+				other[1], own[1], overtakes(other[0], own[0]), overtakes(own[0], other[0]))
 		})
-		ranks := expr.Format(types.Array(types.BigInt),
-			"CASE WHEN len($1) > 1000 THEN "+expr.Raise("sorting more than 1,000 elements by a lambda")+" ELSE list_transform($*) END", array, rank)
-		return expr.Typed(array.Type, "CASE WHEN list_unique($2) < len($2) THEN "+expr.Raise("sorting by a lambda that contradicts itself")+
-			" ELSE list_select($1, list_grade_up($2)) END", array, ranks)
+		return expr.Format(types.BigInt, "len(list_filter($*))", array, precedes)
 	})
+	ranks := expr.Format(types.Array(types.BigInt),
+		"CASE WHEN len($1) > 1000 THEN "+expr.Raise("sorting more than 1,000 elements by a lambda")+" ELSE list_transform($*) END", array, rank)
+	return expr.Typed(array.Type, "CASE WHEN list_unique($2) < len($2) THEN "+expr.Raise("sorting by a lambda that contradicts itself")+
+		" ELSE list_select($1, list_grade_up($2)) END", array, ranks)
 }
 
 // transformEntries replaces the keys, which are part 0, or the values.
@@ -153,10 +163,8 @@ func transformEntries(part int) func(*call) expr.Expr {
 }
 
 func mapZipWith(c *call) expr.Expr {
-	return c.Let(c.Args[:2], func(both []expr.Expr) expr.Expr {
-		keys := c.invoke("array_union", mapKeys(both[0]), mapKeys(both[1]))
-		return c.invoke("map_from_entries", c.Transform(keys, func(key expr.Expr) expr.Expr {
-			return expr.Struct([]string{"key", "value"}, []expr.Expr{key, c.applyLast(key, c.valueAt(both[0], key), c.valueAt(both[1], key))})
-		}))
-	})
+	a, b := c.Args[0], c.Args[1]
+	return c.invoke("map_from_entries", c.Transform(c.invoke("array_union", mapKeys(a), mapKeys(b)), func(key expr.Expr) expr.Expr {
+		return expr.Struct([]string{"key", "value"}, []expr.Expr{key, c.applyLast(key, c.valueAt(a, key), c.valueAt(b, key))})
+	}))
 }

@@ -52,6 +52,11 @@ SELECT get(array(1), 0), get(array(1), 2147483647), element_at(array(1), -214748
 --= names ["get(array(1), 0)", "get(array(1), 2147483647)", "element_at(array(1), -2147483647)", "slice(array(1, 2), 2, 2147483647)", "array_contains(array(1, 2), 2.0)", "array_position(array(1.0), 1)", "array_insert(array(1), 1, 2)"]
 --= types ["int", "int", "int", "array<int>", "boolean", "bigint", "array<bigint>"]
 --= row [1, null, null, [2], true, 1, [2,1]]
+SELECT array_remove(array(1, 2), (SELECT 1)) AS a, array_except(array(1, 2), (SELECT array(1))) AS b, array_join(array('a', NULL), ',', (SELECT 'x')) AS c,
+  sequence(DATE '2024-01-01', (SELECT DATE '2024-01-02')) AS d, size(array_intersect(sequence(1, 20000), sequence(15000, 30000))) AS e;
+--= names ["a", "b", "c", "d", "e"]
+--= types ["array<int>", "array<int>", "string", "array<date>", "int"]
+--= row [[2], [2], "a,x", ["2024-01-01","2024-01-02"], 5001]
 SELECT element_at(array(1), 0);
 --= error [INVALID_INDEX_OF_ZERO] The index 0 is invalid. An index shall be either < 0 or > 0 (the first element has index 1).
 SELECT slice(array(1), 0, 1);
@@ -148,7 +153,7 @@ SELECT map(NULL, 1);
 SELECT map(1);
 --= error [WRONG_NUM_ARGS.WITHOUT_SUGGESTION] The `map` requires 2n (n > 0) parameters but the actual number is 1. Please, refer to 'https://spark.apache.org/docs/latest/
 SELECT map_concat(map(1, 2), map(1, 3));
---= error org.apache.spark.SparkException: Job aborted due to stage failure: Task 0 in stage 152.0 failed 1 times, most recent failure: Lost task 0.0 in stage 152.0 (TID 
+--= error org.apache.spark.SparkException: Job aborted due to stage failure: Task 0 in stage 589.0 failed 1 times, most recent failure: Lost task 0.0 in stage 589.0 (TID 
 SELECT map_from_arrays(array(1), array());
 --= error The key array and value array of MapData must have the same length.
 SELECT str_to_map('a:1,a:2');

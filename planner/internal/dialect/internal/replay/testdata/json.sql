@@ -116,6 +116,11 @@ SELECT from_json('{}', 'a INT', map('mode', 'FAILFAST'));
 --= names ["from_json({})"]
 --= types ["struct<a:int>"]
 --= row [{"a":null}]
+-- refused
+SELECT from_json('{"d": "20250302"}', 'd DATE');
+--= names ["from_json({\"d\": \"20250302\"})"]
+--= types ["struct<d:date>"]
+--= row [{"d":"+57413-06-12"}]
 SELECT from_json('{}', 'a INTEGRAL');
 --= error [PARSE_SYNTAX_ERROR] Syntax error at or near 'INTEGRAL': extra input 'INTEGRAL'.; line 1 pos 7
 SELECT schema_of_json('{"b": 1, "a": [1, 2.5], "c": null, "d": {"x y": "s", "1": true}, "e": [], "f": [1, "a"], "g": [{"x": 1}, {"y": "", "x": 1.5}]}'), schema_of_json('[[1]]'), schema_of_json('1');

@@ -67,6 +67,11 @@ SELECT split('aBcD', '(?=[A-Z])'), split('abc', 'b*'), split('a1', '|'), split(1
 --= names ["split(aBcD, (?=[A-Z]), -1)", "split(abc, b*, -1)", "split(a1, |, -1)", "split(123, 2, -1)", "split(a, NULL, -1)", "split(a, a, NULL)", "regexp_extract(a, (a), NULL)", "regexp_replace(1.50, 0, 1, 1)", "regexp_replace(ab, (?<first>a), concat($, {first}!), 1)", "regexp_replace(😀 a, ^, >, 1)", "regexp_instr(ab, (a)(b), 2)"]
 --= types ["array<string>", "array<string>", "array<string>", "array<string>", "array<string>", "array<string>", "string", "string", "string", "string", "int"]
 --= row [["a","Bc","D"], ["a","","c",""], ["a","1",""], ["1","3"], null, null, null, "1.51", "a!b", ">😀 a", 1]
+SELECT regexp_replace('1234567.89', '(\\d)(?=(\\d{3})+\\.)', '$1,'), split('a,"b,c",d', ',(?=(?:[^"]*"[^"]*")*[^"]*$)'), '😀' RLIKE '^(?!.*x).*$', regexp_extract('10.0.0.1', '(\\d+\\.){3}\\d+', 1),
+  regexp_replace('abcdefghijk', '(a)(b)(c)(d)(e)(f)(g)(h)(i)(j)(k)', '$11$12'), regexp_replace('a', 'a{1001}|a', 'x'), ':' RLIKE '[[:alpha:]]', '\u212a' RLIKE '(?i)k';
+--= names ["regexp_replace(1234567.89, (\\d)(?=(\\d{3})+\\.), $1,, 1)", "split(a,\"b,c\",d, ,(?=(?:[^\"]*\"[^\"]*\")*[^\"]*$), -1)", "RLIKE(😀, ^(?!.*x).*$)", "regexp_extract(10.0.0.1, (\\d+\\.){3}\\d+, 1)", "regexp_replace(abcdefghijk, (a)(b)(c)(d)(e)(f)(g)(h)(i)(j)(k), $11$12, 1)", "regexp_replace(a, a{1001}|a, x, 1)", "RLIKE(:, [[:alpha:]])", "RLIKE(K, (?i)k)"]
+--= types ["string", "array<string>", "boolean", "string", "string", "string", "boolean", "boolean"]
+--= row ["1,234,567.89", ["a","\"b,c\"","d"], true, "0.", "ka2", "x", true, false]
 SELECT like(s, 'a\\_%'), ilike(s, 'É_') FROM VALUES ('a_b'), ('ab'), ('éa'), (NULL) t(s);
 --= names ["s LIKE a\\_%", "ilike(s, É_)"]
 --= types ["boolean", "boolean"]
