@@ -10,13 +10,11 @@ import (
 	"hudiflight/internal/javazone"
 )
 
-// timeParts are the parts of a time that have been parsed so far.
+// timeParts name a time, or none if one is out of range or the zone is nil.
 type timeParts struct {
 	year, month, day, hour, minute, second, micros int
 
-	yearDay            int
-	afternoon, morning bool
-	zone               *time.Location
+	zone *time.Location
 }
 
 // in returns the time in a zone, or false for parts that name no time, such as 30 February.
@@ -31,18 +29,9 @@ func (c timeParts) in(zone *time.Location) (time.Time, bool) {
 
 // wall is like in, but ignores the parts' zone, and gives the time in UTC.
 func (c timeParts) wall() (time.Time, bool) {
-	if c.afternoon && c.hour < 12 {
-		c.hour += 12
-	}
-	day := time.Date(c.year, time.Month(c.month), c.day, 0, 0, 0, 0, time.UTC)
-	ok := int(day.Month()) == c.month && day.Day() == c.day && c.hour < 24 && (!c.morning || c.hour < 12) && c.minute < 60 && c.second < 60
-	if c.yearDay > 0 {
-		day = time.Date(c.year, 1, c.yearDay, 0, 0, 0, 0, time.UTC)
-	}
-	if !ok || c.zone == nil || day.Year() != c.year {
-		return time.Time{}, false
-	}
-	return time.Date(c.year, day.Month(), day.Day(), c.hour, c.minute, c.second, c.micros*1000, time.UTC), true
+	t := time.Date(c.year, time.Month(c.month), c.day, c.hour, c.minute, c.second, c.micros*1000, time.UTC)
+	year, month, day := t.Date()
+	return t, c.zone != nil && year == c.year && int(month) == c.month && day == c.day && c.hour < 24 && c.minute < 60 && c.second < 60
 }
 
 // parse reads the whole of s by a pattern. The result is in zone, as s is unless it names another.
@@ -65,16 +54,53 @@ func parseParts(pattern, s string, zone *time.Location) (timeParts, bool, error)
 		return timeParts{}, false, err
 	}
 	for _, f := range fields {
-		if strings.IndexByte("GEFQqOz", f.letter) >= 0 {
+		if strings.IndexByte("GEFQqOz", f.letter) >= 0 || f.letter == 'Z' && f.width == 4 {
 			return timeParts{}, false, fault.Invalid("%q in the datetime pattern %q can format a time, but not parse one", f.letter, pattern)
 		}
 	}
-	c := timeParts{year: 1970, month: 1, day: 1, zone: zone}
+	c := reading{zone: zone}
 	rest, ok := c.readAll(fields, s)
-	return c, ok && rest == "", nil
+	parts, agree := c.resolve()
+	return parts, ok && agree && rest == "", nil
 }
 
-func (c *timeParts) readAll(fields []field, s string) (string, bool) {
+// readLetters are those whose values a reading keeps. Here h counts from 0, and a is 0 or 1.
+const readLetters = "yMdDHhamsS"
+
+// A reading is what has been parsed so far.
+type reading struct {
+	values [len(readLetters)]int
+	given  [len(readLetters)]bool
+	zone   *time.Location
+}
+
+// put reports false if the field has been given another value.
+func (c *reading) put(letter byte, n int) bool {
+	at := strings.IndexByte(readLetters, letter)
+	agrees := !c.given[at] || c.values[at] == n
+	c.values[at], c.given[at] = n, true
+	return agrees
+}
+
+func (c *reading) get(letter byte, otherwise int) int {
+	if at := strings.IndexByte(readLetters, letter); c.given[at] {
+		return c.values[at]
+	}
+	return otherwise
+}
+
+// resolve reports false if fields contradict each other, as 13 AM does.
+func (c *reading) resolve() (_ timeParts, agree bool) {
+	year, hour := c.get('y', 1970), c.get('H', 12*c.get('a', 0)+c.get('h', 0))
+	agree = c.put('a', hour/12) && c.put('h', hour%12)
+	if yearDay := c.get('D', -1); yearDay >= 0 {
+		day := time.Date(year, 1, yearDay, 0, 0, 0, 0, time.UTC)
+		agree = agree && day.Year() == year && c.put('M', int(day.Month())) && c.put('d', day.Day())
+	}
+	return timeParts{year, c.get('M', 1), c.get('d', 1), hour, c.get('m', 0), c.get('s', 0), c.get('S', 0), c.zone}, agree
+}
+
+func (c *reading) readAll(fields []field, s string) (string, bool) {
 	for i := 0; i < len(fields); i++ {
 		if fields[i].letter != '[' {
 			var ok bool
@@ -109,85 +135,83 @@ func digitsAhead(fields []field) (digits int) {
 	return digits
 }
 
-var offsetPrefix = regexp.MustCompile(`^(?:Z|[+-]\d\d(?::?\d\d){0,2})`)
+// offsetForms are those of X to XXXXX.
+var offsetForms = [...]*regexp.Regexp{
+	regexp.MustCompile(`^[+-]\d\d(?:\d\d)?`), regexp.MustCompile(`^[+-]\d{4}`), regexp.MustCompile(`^[+-]\d\d:\d\d`),
+	regexp.MustCompile(`^[+-]\d{4}(?:\d\d)?`), regexp.MustCompile(`^[+-]\d\d:\d\d(?::\d\d)?`),
+}
 
 // read takes one field from the start of s, and returns the rest.
-func (c *timeParts) read(f field, s string, reserved int) (string, bool) {
-	digits := len(s) - len(strings.TrimLeft(s, "0123456789"))
+func (c *reading) read(f field, s string, reserved int) (string, bool) {
 	if _, ok := f.number(time.Time{}); ok {
-		if f.letter == 'y' && f.width != 2 && reserved < 0 {
-			return s, false // In Spark the year then takes every digit.
-		} else if f.width == 1 || f.letter == 'y' && f.width == 3 || f.letter == 'D' {
-			digits = min(digits-max(reserved, 0), 9)
-		} else {
-			digits = min(digits, f.width)
-		}
-		if digits < f.width {
-			return s, false
-		}
-		return s[digits:], c.set(f, atoi(s[:digits]))
+		return c.readNumber(f, s, reserved)
 	}
 	switch f.letter {
 	case 'S':
-		digits = min(digits, f.width)
-		c.micros = fraction(s[:digits])
-		return s[digits:], digits > 0
+		digits := min(leadingDigits(s), f.width)
+		return s[digits:], digits > 0 && c.put('S', fraction(s[:digits]))
 	case 'M', 'L':
-		for c.month = 1; c.month <= 12; c.month++ {
-			if rest, ok := cutFold(s, f.words(time.Date(0, time.Month(c.month), 1, 0, 0, 0, 0, time.UTC))); ok {
-				return rest, true
+		for month := time.January; month <= time.December; month++ {
+			if rest, ok := cutFold(s, f.words(time.Date(0, month, 1, 0, 0, 0, 0, time.UTC))); ok {
+				return rest, c.put('M', int(month))
 			}
 		}
 		return s, false
 	case 'a':
 		if rest, ok := cutFold(s, "PM"); ok {
-			c.afternoon = true
-			return rest, true
+			return rest, c.put('a', 1)
 		}
-		c.morning = true
-		return cutFold(s, "AM")
+		rest, ok := cutFold(s, "AM")
+		return rest, ok && c.put('a', 0)
 	case 'X', 'x', 'Z':
-		offset := offsetPrefix.FindString(s)
+		if rest, ok := cutFold(s, "Z"); ok && (f.letter == 'X' || f.letter == 'Z' && f.width == 5) {
+			c.zone = time.UTC
+			return rest, true
+		} else if f.letter == 'Z' && f.width < 5 {
+			f.width = 2
+		}
+		offset := offsetForms[f.width-1].FindString(s)
 		c.zone = Zone(offset)
-		return s[len(offset):], offset != ""
-	case 'V':
+		return s[len(offset):], c.zone != nil
+	case 'V': // It takes no abbreviation, such as PST.
 		name, _, _ := strings.Cut(s, " ")
 		c.zone = Zone(name)
-		return s[len(name):], name != ""
+		return s[len(name):], c.zone == time.UTC || c.zone != nil && c.zone.String() == name
 	}
 	return cutFold(s, f.literal)
 }
 
-func (c *timeParts) set(f field, n int) bool {
+func leadingDigits(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
+
+func (c *reading) readNumber(f field, s string, reserved int) (string, bool) {
+	wholeYear, sign := f.letter == 'y' && f.width != 2, ""
+	if wholeYear && (strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+")) {
+		sign, s = s[:1], s[1:]
+	}
+	digits := min(leadingDigits(s), f.width)
+	if f.width == 1 || f.letter == 'D' || wholeYear && (f.width == 3 || sign != "") {
+		digits = min(leadingDigits(s)-max(reserved, 0), 9)
+	}
+	// Before a fraction Spark lets the year take every digit. A plus is for a year that is wider than its field.
+	if digits < f.width || wholeYear && reserved < 0 || sign == "+" && (f.width < 4 || digits == f.width) {
+		return s, false
+	}
+	n, rest := atoi(sign+s[:digits]), s[digits:]
 	switch f.letter {
 	case 'y':
-		if c.year = n; f.width == 2 {
-			c.year += 2000
+		if !wholeYear {
+			n += 2000
 		}
-	case 'M', 'L':
-		c.month = n
-	case 'd':
-		c.day = n
-	case 'D':
-		c.yearDay = n
-		return n > 0
-	case 'H':
-		c.hour = n
+	case 'L':
+		f.letter = 'M'
 	case 'k':
-		c.hour = n % 24
-		return n >= 1 && n <= 24
+		return rest, n >= 1 && n <= 24 && c.put('H', n%24)
 	case 'K':
-		c.hour = n
-		return n < 12
+		return rest, n < 12 && c.put('h', n)
 	case 'h':
-		c.hour = n % 12
-		return n >= 1 && n <= 12
-	case 'm':
-		c.minute = n
-	case 's':
-		c.second = n
+		return rest, n >= 1 && n <= 12 && c.put('h', n%12)
 	}
-	return true
+	return rest, c.put(f.letter, n)
 }
 
 func cutFold(s, prefix string) (string, bool) {

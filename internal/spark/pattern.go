@@ -2,6 +2,7 @@ package spark
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -31,7 +32,7 @@ func split(fields []field, pattern string) ([]field, error) {
 		}
 		next := field{width: 1}
 		switch c := rest[0]; {
-		case strings.HasPrefix(rest, "''"):
+		case strings.HasPrefix(rest, "''") && (quoted || !strings.HasPrefix(rest, "'''")):
 			next = field{width: 2, literal: "'"}
 		case c == '\'':
 			rest, quoted = rest[1:], !quoted
@@ -66,6 +67,9 @@ func format(pattern string, t time.Time) (string, error) {
 	for _, f := range fields {
 		if f.letter == 'z' && t.Location() != time.UTC {
 			return "", fault.Unsupported("z in the datetime pattern %q is not supported in the time zone %s; write VV or XXX", pattern, t.Location())
+		} else if f.letter == 'y' && t.Year() < 1 && slices.ContainsFunc(fields, func(f field) bool { return f.letter == 'G' }) {
+			n, _ := f.number(time.Date(1-t.Year(), 1, 1, 0, 0, 0, 0, time.UTC)) // Beside an era, a year counts within it.
+			out = f.appendNumber(out, n)
 		} else if n, ok := f.number(t); ok {
 			out = f.appendNumber(out, n)
 		} else {
