@@ -16,8 +16,9 @@ import (
 const maxUnnested = 1000
 
 // pureFunctions give the same result for the same arguments, and keep all of
-// their arguments in the plan.
-var pureFunctions = strings.Fields(`+ - * // % || abs floor ceil
+// their arguments in the plan. So do the callbacks of Spark's dialect, which start with spark_.
+var pureFunctions = strings.Fields(`+ - * / // % || & xor abs floor ceil trunc greatest isnan
+	epoch_us make_timestamp make_timestamptz to_months
 	year quarter month week weekofyear yearweek day dayofmonth dayofweek dayofyear isodow isoyear hour minute second epoch epoch_ms
 	dayname monthname last_day make_date date_part date_trunc strftime strptime
 	lower upper length substring substr left right replace split_part trim ltrim rtrim lpad rpad concat reverse
@@ -53,6 +54,8 @@ func (w *writer) write(e expression) string {
 		return sqltext.Name(column.Name)
 	} else if e.Class == constantClass {
 		return "CAST(" + w.constant(e) + " AS " + w.typeName(e.Value.Type) + ")"
+	} else if e.Else != nil {
+		return w.choice(e)
 	} else if e.Type == "COMPARE_BETWEEN" {
 		e = expression{Type: "CONJUNCTION_AND", Children: betweenBounds(e)}
 	}
@@ -80,11 +83,19 @@ func (w *writer) write(e expression) string {
 		return "(" + parts[0] + " IN (" + strings.Join(parts[1:], ", ") + "))"
 	case e.Type == "COMPARE_NOT_IN":
 		return "(" + parts[0] + " NOT IN (" + strings.Join(parts[1:], ", ") + "))"
-	case slices.Contains(pureFunctions, e.function()):
+	case slices.Contains(pureFunctions, e.function()) || strings.HasPrefix(e.function(), "spark_"):
 		return "CAST(" + sqltext.Name(e.function()) + "(" + list + ") AS " + w.typeName(e.Result) + ")"
 	}
 	w.ok = false
 	return ""
+}
+
+func (w *writer) choice(e expression) string {
+	sql := "CASE"
+	for _, check := range e.Checks {
+		sql += " WHEN " + w.write(check.When) + " THEN " + w.write(check.Then)
+	}
+	return sql + " ELSE " + w.write(*e.Else) + " END"
 }
 
 // unnest writes an expression that has a row for each of some constants.

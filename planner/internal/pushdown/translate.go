@@ -162,6 +162,10 @@ func (t translator) operand(e expression) (operand, bool) {
 		return operand{}, false
 	}
 	column, ok := e.Children[0].column(t.columns)
+	if day := e.Children[0]; e.function() == "year" && day.Type == castType && day.Result.ID == "DATE" { // So Spark's dialect writes an instant's year.
+		column, ok = day.Children[0].column(t.columns)
+		ok = ok && column.Type.ID() == arrow.TIMESTAMP
+	}
 	if !ok {
 		// Spark's dialect gives length(s) or year(d) as an INTEGER, and DuckDB as a BIGINT.
 		if e.Type != castType || e.Data.Try || e.Result.ID != "INTEGER" || e.Children[0].Result.ID != "BIGINT" {

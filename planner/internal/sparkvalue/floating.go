@@ -50,7 +50,7 @@ func javaDigits(f float64, size int) (digits string, point int) {
 		return wholeDigits(uint64(f), exponent-precision-2)
 	}
 	shortest, power, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, size), "e")
-	if size == 64 && len(shortest) <= 16 && f > 1e-300 && f < 1e15 {
+	if size == 64 && len(shortest) <= 16 && f > 1e-300 && f < 1e15 && fraction != 0.5 {
 		point, _ = strconv.Atoi(power)
 		return strings.Replace(shortest, ".", "", 1), point + 1
 	}

@@ -141,21 +141,6 @@ func (e *Env) arithmetic(operator string, left, right Expr) Expr {
 	}
 }
 
-// integerArithmetic applies +, - or *. Where Spark wraps around, constants do so too, and for others DuckDB raises an error.
-func integerArithmetic(operator string, a, b Expr) Expr {
-	x, knownA := a.Int()
-	y, knownB := b.Int()
-	if knownA && knownB {
-		return Constant(a.Type, wrap(map[string]int64{"+": x + y, "-": x - y, "*": x * y}[operator], a.Type))
-	} else if a.Varies != b.Varies {
-		return unsimplified(Format(a.Type, "$1 "+operator+" $2", a, b))
-	}
-	return Format(a.Type, "$1 "+operator+" $2", a, b)
-}
-
-// unsimplified keeps DuckDB from turning x + 1 > 0 into x > -1, which would miss an overflow. It does not look into greatest.
-func unsimplified(x Expr) Expr { return Format(x.Type, "greatest($1)", x) }
-
 // unlessZero turns a divisor of zero into NULL.
 func unlessZero(x Expr) Expr {
 	if r := x.rational(); r != nil && r.Sign() != 0 || x.Known && x.Type.IsFloating() && x.Value != 0.0 {

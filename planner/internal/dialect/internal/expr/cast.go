@@ -83,7 +83,9 @@ func (e *Env) cast(x Expr, to types.Type, try bool) Expr {
 	case from == types.String:
 		return e.fromText(x, to, try)
 	case to.IsNested():
-		return e.castParts(x, to, try)
+		result := e.castParts(x, to, try)
+		result.Varies = x.Varies // The variables of its lambdas do not count.
+		return result
 	case from.IsInterval() || to.IsInterval():
 		return e.castInterval(x, to, try)
 	case from.IsDatetime() || to.IsDatetime():

@@ -22,7 +22,7 @@ func (e *Env) compare(operator string, a, b Expr) Expr {
 	if operator == "<=>" {
 		operator = "IS NOT DISTINCT FROM"
 	}
-	return Format(types.Boolean, "$1 "+operator+" $2", a, bare(b))
+	return prunable(Format(types.Boolean, "$1 "+operator+" $2", uncast(a), bare(uncast(b))), a, operator, b)
 }
 
 func comparedType(a, b Expr, equality bool) (types.Type, bool) {
@@ -62,14 +62,27 @@ func bare(x Expr) Expr {
 	return x
 }
 
+// widerCalls give a BIGINT for Spark's INT, or a midnight for its DATE, and so compare the same without their casts.
+var widerCalls = map[types.Type]string{types.Int: "year(", types.Date: "date_trunc("}
+
+// uncast drops the cast around one of [widerCalls]. Only then does DuckDB turn year(d) = 1995 into a range of d, which prunes.
+func uncast(x Expr) Expr {
+	if call, ok := widerCalls[x.Type]; ok && strings.HasPrefix(x.SQL, "CAST("+call) {
+		if inner := strings.TrimSuffix(x.SQL[len("CAST("):], " AS "+x.Type.SQL()+")"); isDelimited(inner) {
+			x.SQL = inner
+		}
+	}
+	return x
+}
+
 // Between returns x BETWEEN low AND high. Each bound is compared in a type of its own.
 func (e *Env) Between(x, low, high Expr) Expr {
 	low, high = wholeBound(x, low, true), wholeBound(x, high, false)
 	text := "(" + infix(x, ">=", low) + " AND " + infix(x, "<=", high) + ")"
 	lower, okLow := comparedType(x, low, false)
 	upper, okHigh := comparedType(x, high, false)
-	if okLow && okHigh && lower == upper && lower.IsAtomic() {
-		return Format(types.Boolean, "$1 BETWEEN $2 AND $3", e.Convert(x, lower), bare(e.Convert(low, lower)), bare(e.Convert(high, lower))).Named(text)
+	if okLow && okHigh && lower == upper && lower.IsAtomic() && x.offset == nil {
+		return Format(types.Boolean, "$1 BETWEEN $2 AND $3", uncast(e.Convert(x, lower)), bare(e.Convert(low, lower)), bare(e.Convert(high, lower))).Named(text)
 	}
 	both := func(v []Expr) Expr { return e.connect("AND", e.compare(">=", v[0], v[1]), e.compare("<=", v[0], v[2])) }
 	if x.repeatable() { // Long bounds need no variables, which would hide x from pruning.
@@ -88,6 +101,7 @@ func (e *Env) In(x Expr, list ...Expr) Expr {
 	if all = e.Unify("IN", all...); !all[0].Type.IsOrderable() {
 		return Invalid("IN cannot compare values of the type %s", x.Type.Spark())
 	}
+	all[0] = uncast(all[0])
 	for i := range list {
 		all[i+1] = bare(all[i+1])
 	}

@@ -23,11 +23,11 @@ func (e *Env) decimalArithmetic(operator string, a, b Expr) Expr {
 		scale = max(minKeptScale, s.Scale+t.Precision+1)
 		return e.Quotient(a, b, adjusted(s.WholeDigits()+t.Scale, scale))
 	case "DIV":
-		return Wrap(Format(types.BigInt, "CAST($1 AS HUGEINT)", calculated(operator, a, b, 0)), types.BigInt)
+		return e.Convert(Exactly(operator, a, b, types.Decimal(types.MaxPrecision, 0)), types.BigInt)
 	case "%":
 		result := adjusted(min(s.WholeDigits(), t.WholeDigits()), scale)
 		if whole+scale > types.MaxPrecision { // DuckDB would use doubles.
-			return tryAs(calculated(operator, a, b, result.Scale), result)
+			return Exactly(operator, a, b, result)
 		}
 		return Typed(result, "$1 % $2", a, unlessZero(b))
 	case "*":
@@ -40,7 +40,7 @@ func (e *Env) decimalArithmetic(operator string, a, b Expr) Expr {
 	if whole+1+scale <= types.MaxPrecision {
 		return Typed(result, template, a, b)
 	} else if scale > types.MaxPrecision {
-		return tryAs(calculated(operator, a, b, result.Scale), result)
+		return Exactly(operator, a, b, result)
 	}
 	return e.orCalculated(operator, a, b, result, func(a, b Expr) Expr { return tryAs(Format(result, template, a, b), result) })
 }
@@ -60,7 +60,7 @@ func (e *Env) Quotient(a, b Expr, result types.Type) Expr {
 	shift := places - a.Type.Scale + b.Type.Scale
 	up, down := max(shift, 0), max(-shift, 0)
 	if places >= types.MaxPrecision || a.Type.Scale+up >= types.MaxPrecision || b.Type.Scale+down >= types.MaxPrecision {
-		return tryAs(calculated("/", a, b, result.Scale), result)
+		return Exactly("/", a, b, result)
 	}
 	digits := max(a.Type.Precision+max(a.Type.Scale, up), b.Type.Precision+max(b.Type.Scale, down), places+1)
 	integer, width := "HUGEINT", types.MaxPrecision
@@ -85,11 +85,12 @@ func (e *Env) Quotient(a, b Expr, result types.Type) Expr {
 func (e *Env) orCalculated(operator string, a, b Expr, result types.Type, native func(a, b Expr) Expr) Expr {
 	return e.Let([]Expr{a, b}, func(operands []Expr) Expr {
 		fast := e.Try(operands, func(operands []Expr) Expr { return native(operands[0], operands[1]) })
-		return Format(result, "coalesce($1, $2)", fast, tryAs(calculated(operator, operands[0], operands[1], result.Scale), result))
+		return Format(result, "coalesce($1, $2)", fast, Exactly(operator, operands[0], operands[1], result))
 	})
 }
 
-// calculated returns the text of a result that Go computes.
-func calculated(operator string, a, b Expr, scale int) Expr {
-	return Format(types.String, fmt.Sprintf("spark_calculate('%s', CAST($1 AS VARCHAR), CAST($2 AS VARCHAR), %d)", operator, scale), a, b)
+// Exactly has Go apply an operator to two decimals or integers, and round half up to a decimal type.
+func Exactly(operator string, a, b Expr, result types.Type) Expr {
+	template := fmt.Sprintf("spark_calculate('%s', CAST($1 AS VARCHAR), CAST($2 AS VARCHAR), %d)", operator, result.Scale)
+	return tryAs(Format(types.String, template, a, b), result)
 }

@@ -40,6 +40,7 @@ type Expr struct {
 	// lambda is set for a function that is an argument, and connective for an AND or an OR.
 	lambda     *lambda
 	connective string
+	offset     *offset
 	// numeral is set for an integer or a decimal as the user wrote it, for which Spark has rules of its own.
 	numeral bool
 }

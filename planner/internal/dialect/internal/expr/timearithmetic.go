@@ -114,7 +114,8 @@ func (e *Env) addToTimestamp(x, interval Expr) Expr {
 	})
 }
 
-// scaleInterval multiplies or divides, and rounds half up to a month or a microsecond. A division by zero is an error.
+// scaleInterval multiplies or divides, and rounds half up to a month or a microsecond. A division by zero
+// is an error. A cast raises it, because try_divide could not catch one from DuckDB's error().
 func (e *Env) scaleInterval(operator string, interval, by Expr) Expr {
 	result, count := types.DayTime, Count(interval)
 	if interval.Type.Kind == types.YearMonthKind {
@@ -124,12 +125,9 @@ func (e *Env) scaleInterval(operator string, interval, by Expr) Expr {
 		return IntervalOf(result, Format(types.Double, "round($1 "+operator+" $2)", count.As(types.Double), e.Convert(by, types.Double)))
 	} else if operator == "*" && by.Type.IsIntegral() {
 		return IntervalOf(result, Format(types.BigInt, "$1 * $2", count, by))
-	} else if operator == "*" {
-		return IntervalOf(result, calculated(operator, count, by, 0))
 	}
-	// For a divisor of zero Go gives NULL, and the text 'division by zero' then fails as a number.
-	return e.Let([]Expr{count, by}, func(bound []Expr) Expr {
-		quotient := calculated(operator, bound[0], bound[1], 0)
-		return IntervalOf(result, Format(types.String, "CASE WHEN $1 IS NOT NULL AND $2 = 0 THEN 'division by zero' ELSE $3 END", bound[0], bound[1], quotient))
-	})
+	return IntervalOf(result, e.Let([]Expr{count, by}, func(v []Expr) Expr {
+		const template = "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN CAST(coalesce(CAST($3 AS VARCHAR), 'an overflow or a division by zero') AS BIGINT) END"
+		return Format(types.BigInt, template, v[0], v[1], Exactly(operator, v[0], v[1], types.Decimal(types.MaxPrecision, 0)))
+	}))
 }

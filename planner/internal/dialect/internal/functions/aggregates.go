@@ -116,7 +116,7 @@ func (c *call) intervalTotal(result types.Type, finish func(total, count expr.Ex
 func edge(side string) func(*call) expr.Expr {
 	return func(c *call) expr.Expr {
 		x := c.Args[0]
-		if c.text = c.Name + "(" + c.distinctText() + x.Text + ")"; c.IgnoreNulls && c.Over != nil && c.Name != "any_value" {
+		if c.text = c.Name + "(" + c.distinctText() + x.Text + ")"; c.IgnoreNulls && c.Name != "any_value" {
 			c.text = side + "(" + x.Text + ")"
 		}
 		switch c.IgnoreNulls = c.IgnoreNulls || c.Args[1].Value == true; {

@@ -56,7 +56,9 @@ func Build(env *expr.Env, request Call) expr.Expr { return build(catalogue(), en
 func build(catalogue map[string][]overload, env *expr.Env, request Call) expr.Expr {
 	request.Name = strings.ToLower(request.Name)
 	overloads := catalogue[request.Name]
-	if len(overloads) == 0 {
+	if instead, ok := alternatives[request.Name]; ok {
+		return expr.Failed(fmt.Errorf("%w; use %s", expr.Unsupported("the function %s", request.Name).Err, instead))
+	} else if len(overloads) == 0 {
 		return expr.Unsupported("the function %s", request.Name)
 	} else if failed := (expr.Expr{}).From(request.Args...); failed.Err != nil {
 		return failed

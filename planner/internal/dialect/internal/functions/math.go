@@ -111,7 +111,9 @@ func positiveRemainder(c *call) expr.Expr {
 	a, b := c.Operands("pmod", c.Args[0], c.Args[1])
 	return c.Let([]expr.Expr{c.Binary("%", a, b), b}, func(v []expr.Expr) expr.Expr {
 		remainder, divisor := v[0], v[1]
-		if remainder.Type.IsIntegral() && remainder.Type.Bits() < 32 { // Java adds those as ints.
+		if t := remainder.Type; t.Kind == types.DecimalKind {
+			return expr.Format(t, "CASE WHEN $1 < 0 AND $2 > 0 THEN $3 ELSE $1 END", remainder, divisor, expr.Exactly("+", remainder, divisor, t))
+		} else if t.IsIntegral() && t.Bits() < 32 { // Java adds those as ints.
 			divisor = c.Convert(divisor, types.Int)
 		}
 		shifted := c.Convert(c.Binary("%", c.Binary("+", remainder, divisor), divisor), remainder.Type)

@@ -7,7 +7,6 @@ import (
 	"hudiflight/planner/internal/dialect/internal/types"
 )
 
-// approx_count_distinct is missing because only Spark's own tables of corrections give its estimates.
 var statistics = []function{
 	{names: "stddev stddev_samp std", args: "double", result: "double", sql: "stddev_samp($1)"},
 	{names: "stddev_pop", args: "double", result: "double", sql: "stddev_pop($1)"},

@@ -14,10 +14,12 @@ import (
 	"testing"
 	_ "time/tzdata"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/catalog"
 	"hudiflight/planner"
+	"hudiflight/planner/internal/dialect/internal/functions"
 	"hudiflight/planner/internal/dialect/internal/types"
 	"hudiflight/storage"
 )
@@ -153,4 +155,20 @@ func (r *recording) compare(got answer) (differences []string) {
 		}
 	}
 	return differences
+}
+
+func TestEveryFunctionHasAnAnswer(t *testing.T) {
+	called := map[string]bool{}
+	call := regexp.MustCompile(`(\w+)\s*\(`)
+	for _, path := range recordedFiles(t, "testdata/*.sql") {
+		for _, r := range read(t, path) {
+			for _, match := range call.FindAllStringSubmatch(r.sql, -1) {
+				name := strings.ToLower(match[1])
+				called[name] = called[name] || !r.refused && len(r.rows) > 0
+			}
+		}
+	}
+	for _, family := range functions.Families() {
+		assert.Empty(t, slices.DeleteFunc(family.Names, func(name string) bool { return called[name] }), "these of %s have no recorded case", family.Title)
+	}
 }
