@@ -24,8 +24,11 @@ func (c *Catalog) Find(ctx context.Context, names ...Name) (*Table, error) {
 			return nil, err
 		}
 	}
-	for _, name := range names {
-		certain, err := c.consult(ctx, name, began, c.LookUp(names...) != nil)
+	for i, name := range names {
+		if i > 0 && strings.Contains(name.Table, ".") && c.named(name) == nil {
+			continue // Most metastores allow no such name, and each question takes time.
+		}
+		certain, err := c.consult(ctx, name, began, failure != nil && i > 0 || c.LookUp(names...) != nil)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if found := c.named(name); found != nil {
@@ -48,17 +51,18 @@ func (c *Catalog) isSettled(names []Name) bool {
 }
 
 // consult asks the metastores for a name. In spite of an error, it is certain if each has answered for the name before.
-// With a known table to fall back on, a recent answer will do, and a new one is not waited for long.
-func (c *Catalog) consult(ctx context.Context, name Name, began time.Time, hasFallback bool) (certain bool, failure error) {
+// For a caller in a hurry, such as one that has a known table, a recent answer will do, and a new one is not waited for long.
+func (c *Catalog) consult(ctx context.Context, name Name, began time.Time, hurried bool) (certain bool, failure error) {
+	wait := unhurried
 	if c.settings[name.key()].Store != nil || !c.serves(name.Schema) {
 		return true, nil
-	} else if hasFallback {
-		began = began.Add(-recheckAfter)
+	} else if hurried {
+		began, wait = began.Add(-recheckAfter), patience
 	}
 	certain = true
 	for _, m := range c.mirrors {
 		for _, stored := range m.storedNames(name) {
-			if err := m.check(ctx, stored, began, hasFallback); err != nil {
+			if err := m.check(ctx, stored, began, wait); err != nil {
 				certain, failure = certain && !m.answeredAt(stored).IsZero(), cmp.Or(failure, err)
 			}
 		}

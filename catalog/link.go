@@ -13,8 +13,9 @@ import (
 	"hudiflight/internal/fault"
 )
 
-// How long a caller that has an older answer waits for a new one.
+// How long a caller waits for an answer: as long as it takes, or briefly if it has an older one.
 const (
+	unhurried        = time.Duration(0)
 	patience         = 3 * time.Second
 	patienceInOutage = 200 * time.Millisecond
 )
@@ -39,7 +40,7 @@ type outage struct {
 func (l *link) call(ctx context.Context, ask func(context.Context) error) (err error) {
 	defer fault.Recover(&err)
 	switch err = ask(ctx); {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil || errors.Is(err, context.Canceled): // The metastore may have been closed.
 	case err != nil && !errors.Is(err, ErrDenied):
 		l.noteFailure(err)
 	case l.outage.Swap(nil) != nil:
@@ -55,13 +56,13 @@ func (l *link) noteFailure(cause error) {
 }
 
 // share is call for a question that several callers may have at once, under the same key. It goes on when they give up.
-// A caller with an older answer to fall back on gives up soon, and just after a failure it does not ask at all.
-func (l *link) share(ctx context.Context, key string, hasFallback bool, ask func(context.Context) error) error {
+// A caller with a limit to its wait gives up sooner in an outage, and just after a failure it does not ask at all.
+func (l *link) share(ctx context.Context, key string, wait time.Duration, ask func(context.Context) error) error {
 	var impatient <-chan time.Time
 	switch outage := l.outage.Load(); {
-	case !hasFallback:
+	case wait == unhurried:
 	case outage == nil:
-		impatient = time.After(patience)
+		impatient = time.After(wait)
 	case time.Since(outage.at) < recheckAfter:
 		return outage.cause
 	default:
@@ -71,7 +72,7 @@ func (l *link) share(ctx context.Context, key string, hasFallback bool, ask func
 	case result := <-l.calls.DoChan(key, func() (any, error) { return nil, l.call(context.WithoutCancel(ctx), ask) }):
 		return result.Err
 	case <-impatient:
-		cause := fmt.Errorf("it has not answered for %s", patience)
+		cause := fmt.Errorf("it has not answered for %s", wait.Round(time.Second))
 		if outage := l.outage.Load(); outage != nil {
 			cause = outage.cause
 		}

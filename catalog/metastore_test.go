@@ -184,6 +184,49 @@ func TestAnOutageGivesNeitherAnotherTableNorAShortListing(t *testing.T) {
 	require.EqualError(t, err, "listing the databases of the catalog test://: no route")
 }
 
+func TestWatchingKnowsEveryTableThatCanBeListed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		all := entries{"broken.t": {Location: "/t"}}
+		for i := range 20 {
+			all[fmt.Sprintf("d%d.t", i)] = catalog.Entry{Location: "/t"}
+		}
+		c, metastore := mirror(t, catalog.Options{}, all)
+		metastore.Intercept(func(call string) error {
+			if call == "tables broken" {
+				return errors.New("a damaged row")
+			}
+			return nil
+		})
+		go c.Watch(t.Context())
+		synctest.Wait()
+		require.Len(t, c.Known(), 20)
+		_, err := c.Tables(t.Context())
+		require.EqualError(t, err, "listing the database broken of the catalog test://: a damaged row")
+
+		metastore.Put("late.t", catalog.Entry{Location: "/t"})
+		time.Sleep(10 * time.Second)
+		require.Len(t, c.Known(), 21)
+		metastore.Drop("d0.t")
+		metastore.TakeCalls()
+		time.Sleep(5 * time.Minute)
+		require.Len(t, c.Known(), 20)
+		require.Less(t, strings.Count(strings.Join(metastore.TakeCalls(), ","), "tables"), 10)
+	})
+}
+
+func TestASlowMetastoreIsNotDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		metastore := testcatalog.New(entries{"a.t": {Location: "/t"}})
+		metastore.Intercept(func(string) error { time.Sleep(5 * time.Second); return nil })
+		c, err := catalog.New(t.Context(), catalog.Options{Metastores: []catalog.Metastore{metastore}})
+		require.NoError(t, err)
+		require.Equal(t, []string{"a.t"}, names(t, c))
+		metastore.Put("b.t", catalog.Entry{Location: "/t"})
+		require.Equal(t, []string{"a.t", "b.t"}, names(t, c))
+		require.True(t, c.Reachable()["test://"])
+	})
+}
+
 func TestWhatIsDeniedIsNotServed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, metastore := mirror(t, catalog.Options{}, entries{"hr.pay": {Location: "/pay"}, "sales.orders": {Location: "/orders"}})

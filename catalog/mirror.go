@@ -21,9 +21,9 @@ type mirror struct {
 
 	mu        sync.RWMutex
 	databases map[string]*database // those that are served, by lower-case name
-	// databasesAt is when they were listed.
-	databasesAt time.Time
-	absent      map[Name]time.Time
+	// Their last listing began at databasesAt, and ended at databasesDone.
+	databasesAt, databasesDone time.Time
+	absent                     map[Name]time.Time
 }
 
 type database struct {
@@ -138,12 +138,18 @@ func (m *mirror) noteDatabases(names []string, at time.Time) {
 		}
 	}
 	maps.DeleteFunc(m.databases, func(_ string, db *database) bool {
-		if !listed[db] {
-			db.forgetBefore(at)
+		if !listed[db] { // Unless a later question found a table in it.
+			maps.DeleteFunc(db.records, func(_ string, r record) bool { return !r.at.After(at) })
 		}
 		return !listed[db] && len(db.records) == 0
 	})
-	m.databasesAt = at
+	m.databasesAt, m.databasesDone = at, time.Now()
+}
+
+func (m *mirror) databasesTook() time.Duration {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.databasesDone.Sub(m.databasesAt)
 }
 
 func (m *mirror) noteListing(db *database, entries []Entry, at time.Time) {
@@ -203,8 +209,4 @@ func (m *mirror) put(db *database, entry Entry, at time.Time) {
 		t = newTable(entry, m.catalog.newDataset(entry, m.catalog.settingsOf(entry.Name)))
 	}
 	t.mirror, db.records[name.Table] = m, record{t, at}
-}
-
-func (db *database) forgetBefore(at time.Time) {
-	maps.DeleteFunc(db.records, func(_ string, r record) bool { return !r.at.After(at) })
 }

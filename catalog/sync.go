@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,11 +30,12 @@ func (c *Catalog) newMirror(metastore Metastore) *mirror {
 }
 
 // check asks for a stored name, unless there is an answer to a question that was put after a time.
-func (m *mirror) check(ctx context.Context, name Name, since time.Time, hasFallback bool) error {
+func (m *mirror) check(ctx context.Context, name Name, since time.Time, wait time.Duration) error {
+	key := fmt.Sprintf("%q.%q", name.Schema, name.Table)
 	for range 2 { // The first call may join a question that was put too early.
 		if m.answeredAt(name).After(since) {
 			break
-		} else if err := m.share(ctx, fmt.Sprintf("%q", []string{name.Schema, name.Table}), hasFallback, func(ctx context.Context) error { return m.fetch(ctx, name) }); err != nil {
+		} else if err := m.share(ctx, key, wait, func(ctx context.Context) error { return m.fetch(ctx, name) }); err != nil {
 			return fmt.Errorf("looking for %s in the catalog %s: %w", name.key(), m.metastore.Location(), err)
 		}
 	}
@@ -59,8 +61,12 @@ func (m *mirror) fetch(ctx context.Context, name Name) (denial error) {
 }
 
 // listDatabases is also the test of whether the metastore answers.
-func (m *mirror) listDatabases(ctx context.Context, hasFallback bool) error {
-	err := m.share(ctx, "databases", hasFallback, func(ctx context.Context) error {
+func (m *mirror) listDatabases(ctx context.Context, hurried bool) error {
+	wait := unhurried
+	if hurried {
+		wait = patience + 2*m.databasesTook()
+	}
+	err := m.share(ctx, "databases", wait, func(ctx context.Context) error {
 		began := time.Now()
 		names, err := m.metastore.Databases(ctx)
 		if err == nil {
@@ -78,29 +84,40 @@ func (m *mirror) listDatabases(ctx context.Context, hasFallback bool) error {
 // and it fails only if one of them has none.
 func (m *mirror) list(ctx context.Context, wanted func(schema string) bool) error {
 	began := time.Now()
-	_, complete := m.wantedDatabases(wanted)
-	err := m.listDatabases(ctx, complete)
+	isWanted := func(db *database) bool { return wanted(SchemaOf(db.name)) }
+	isUnlisted := func(db *database) bool { return db.listedAt.IsZero() && isWanted(db) }
+	err := m.listDatabases(ctx, len(m.databasesThat(isUnlisted)) == 0)
 	if err == nil {
-		databases, _ := m.wantedDatabases(wanted)
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(parallelDatabases)
-		for _, db := range databases {
-			group.Go(func() error { return m.listTables(ctx, db, began) })
-		}
-		err = group.Wait()
+		err = m.listEach(ctx, m.databasesThat(isWanted), began)
 	}
-	if _, complete := m.wantedDatabases(wanted); complete {
+	if len(m.databasesThat(isUnlisted)) == 0 {
 		return ctx.Err()
 	}
 	return err
 }
 
-// wantedDatabases also reports whether each has been listed.
-func (m *mirror) wantedDatabases(wanted func(schema string) bool) (databases []*database, complete bool) {
+func (m *mirror) databasesThat(test func(*database) bool) []*database {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	databases = slices.DeleteFunc(slices.Collect(maps.Values(m.databases)), func(db *database) bool { return !wanted(SchemaOf(db.name)) })
-	return databases, !slices.ContainsFunc(databases, func(db *database) bool { return db.listedAt.IsZero() })
+	return slices.DeleteFunc(slices.Collect(maps.Values(m.databases)), func(db *database) bool { return !test(db) })
+}
+
+// listEach goes on past a few databases that fail. More than that are taken for an outage.
+func (m *mirror) listEach(ctx context.Context, databases []*database, since time.Time) error {
+	var failures atomic.Int64
+	var group errgroup.Group
+	group.SetLimit(parallelDatabases)
+	for _, db := range databases {
+		group.Go(func() (err error) {
+			if failures.Load() < parallelDatabases {
+				if err = m.listTables(ctx, db, since); err != nil {
+					failures.Add(1)
+				}
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // listTables lists a database, unless a listing began after a time or a slow one has just ended.

@@ -27,18 +27,19 @@ func (c *Catalog) Watch(ctx context.Context) {
 	watchers.Wait()
 }
 
+// watch leaves it to the link to log failures. The longer a listing keeps failing, the less often it is tried.
 func (m *mirror) watch(ctx context.Context) {
-	var listAt time.Time
+	var retryAt time.Time
 	for retryAfter := probeEvery; ; {
-		switch {
-		case time.Now().Before(listAt):
-			_ = m.listDatabases(ctx, true) // The link has logged a failure.
-		case m.list(ctx, func(string) bool { return true }) == nil:
-			listAt = time.Now().Add(listEvery)
-		default:
-			listAt, retryAfter = time.Now().Add(retryAfter), min(2*retryAfter, listEvery)
+		if now := time.Now(); m.listDatabases(ctx, true) == nil && !now.Before(retryAt) {
+			due := m.databasesThat(func(db *database) bool { return now.Sub(db.listedAt) > listEvery })
+			if m.listEach(ctx, due, now) == nil {
+				retryAfter = probeEvery
+			} else {
+				retryAt, retryAfter = time.Now().Add(retryAfter), min(2*retryAfter, listEvery)
+			}
 		}
-		if !pause(ctx, probeEvery) {
+		if !pause(ctx, probeEvery+10*m.databasesTook()) {
 			return
 		}
 	}

@@ -46,6 +46,9 @@ func dial(ctx context.Context, address string, options Options) (*connection, er
 		return err
 	}); err != nil {
 		socket.Close()
+		if errors.Is(err, errSilent) && options.Principal != "" { // A plain metastore takes the start of SASL for a long message's.
+			err = fmt.Errorf("%w; check that it asks for Kerberos", err)
+		}
 		return nil, err
 	}
 	protocol := thrift.NewTBinaryProtocolConf(thrift.NewStreamTransportRW(stream), &thrift.TConfiguration{TBinaryStrictRead: new(true)})
