@@ -39,7 +39,7 @@ func TestTextFunctionsGiveIndexesTheSameFilterInBothDialects(t *testing.T) {
 		"regexp_replace(rider, '[0-9]', '') = 'c'": "regexp_replace(rider, '[0-9]', '', 'g') = 'c'",
 	} {
 		want := explain(cmp.Or(duckDB, spark), planner.DuckDB)
-		assert.Contains(t, want, "rider", spark)
+		assert.Contains(t, want, "filter: ", spark)
 		assert.Equal(t, want, explain(spark, planner.Spark), spark)
 	}
 }

@@ -51,7 +51,7 @@ func formatNumber(number, pattern string, isDouble bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	sign, digits := "", ""
+	var sign, digits string
 	if strings.HasPrefix(number, "-") {
 		sign, number = "-", number[1:]
 	}

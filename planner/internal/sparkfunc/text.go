@@ -50,32 +50,46 @@ func lower(s string) string {
 	return out.String()
 }
 
-// hasCasedInWord looks to one side of a letter. For Java a word goes on over one hyphen, quote or
-// full stop between letters, and over one separator between digits.
+// hasCasedInWord looks to one side of a letter.
 func hasCasedInWord(letters []rune, at, direction int) bool {
-	isLetter := func(r rune) bool {
-		return unicode.In(r, unicode.L, unicode.Mc) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
-	}
 	last, separator := letters[at], rune(0)
 	for at += direction; at >= 0 && at < len(letters); at += direction {
 		switch r := letters[at]; {
-		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		case !isLetter(r) && !unicode.IsNumber(r):
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf) && !isCased(r):
+		case !isWordLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r):
 			if separator != 0 {
 				return false
 			}
 			separator = r
-		case separator != 0 &&
-			!(isLetter(last) && isLetter(r) && (unicode.In(separator, unicode.Pd, unicode.Pc) || strings.ContainsRune(`"'.‧`, separator))) &&
-			!(unicode.IsNumber(last) && unicode.IsNumber(r) && strings.ContainsRune(`"',.٫`, separator)):
+		case separator != 0 && !continuesWord(last, separator, r):
 			return false
-		case unicode.In(r, unicode.Lu, unicode.Ll, unicode.Lt):
+		case isCased(r):
 			return true
 		default:
 			last, separator = r, 0
 		}
 	}
 	return false
+}
+
+// alsoCased are the modifiers and Roman numerals that Java takes to have a case.
+var alsoCased = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x2b0, Hi: 0x2b8, Stride: 1}, {Lo: 0x2c0, Hi: 0x2c1, Stride: 1}, {Lo: 0x2e0, Hi: 0x2e4, Stride: 1},
+	{Lo: 0x345, Hi: 0x37a, Stride: 0x37a - 0x345}, {Lo: 0x1d2c, Hi: 0x1d61, Stride: 1}, {Lo: 0x2160, Hi: 0x217f, Stride: 1},
+}}
+
+func isCased(r rune) bool { return unicode.In(r, unicode.Lu, unicode.Ll, unicode.Lt, alsoCased) }
+
+func isWordLetter(r rune) bool {
+	return unicode.In(r, unicode.L, unicode.Mc) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+}
+
+// continuesWord reports whether Java takes a separator between two letters, or two digits, for a part of one word.
+func continuesWord(a, separator, b rune) bool {
+	if isWordLetter(a) && isWordLetter(b) {
+		return unicode.In(separator, unicode.Pd, unicode.Pc) || strings.ContainsRune(`"'.‧`, separator)
+	}
+	return unicode.IsNumber(a) && unicode.IsNumber(b) && strings.ContainsRune(`"',.٫`, separator)
 }
 
 // initcap starts a word only after a space.

@@ -19,7 +19,7 @@ const (
 type value string
 
 func (v value) isString() bool { return v[0] == '"' || v[0] == '\'' }
-func (v value) isNumber() bool { return !v.isString() && !strings.Contains("{[tfn", string(v[:1])) }
+func (v value) isNumber() bool { return !v.isString() && !strings.ContainsAny(string(v[:1]), "{[tfn") }
 func (v value) isWhole() bool  { return v.isNumber() && !strings.ContainsAny(string(v), ".eEIN") }
 
 // A scanner checks and skips values. After a failure, at and depth tell where that was.

@@ -1,6 +1,6 @@
 -- Letter case, lengths and single characters.
 SELECT lower(s), lcase(s), upper(s), ucase(s), initcap(s), reverse(s), soundex(s), ascii(s), mask(s) FROM VALUES
-  ('Mary ann-LEE\to''neil'), ('Tymczak'), ('Ashcraft'), (''), (NULL), ('İzmir Straße ǆ ﬁn'), ('ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ'), ('e\u0301😀٣\r\n') t(s);
+  ('Mary ann-LEE\to''neil'), ('Tymczak'), ('Ashcraft'), (''), (NULL), ('İzmir Straße ǆ ﬁn'), ('ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ ʰΣ ⅠΣ ªΣ ΑΣ\u0345'), ('e\u0301😀٣\r\n') t(s);
 --= names ["lower(s)", "lcase(s)", "upper(s)", "ucase(s)", "initcap(s)", "reverse(s)", "soundex(s)", "ascii(s)", "mask(s, X, x, n, NULL)"]
 --= types ["string", "string", "string", "string", "string", "string", "string", "int", "string"]
 --= row ["mary ann-lee\toneil", "mary ann-lee\toneil", "MARY ANN-LEE\tONEIL", "MARY ANN-LEE\tONEIL", "Mary Ann-lee\toneil", "lieno\tEEL-nna yraM", "M654", 77, "Xxxx xxx-XXX\txxxxx"]
@@ -9,7 +9,7 @@ SELECT lower(s), lcase(s), upper(s), ucase(s), initcap(s), reverse(s), soundex(s
 --= row ["", "", "", "", "", "", "", 0, ""]
 --= row [null, null, null, null, null, null, null, null, null]
 --= row ["i̇zmir straße ǆ ﬁn", "i̇zmir straße ǆ ﬁn", "İZMIR STRASSE Ǆ FIN", "İZMIR STRASSE Ǆ FIN", "İzmir Straße ǅ ﬁn", "nﬁ ǆ eßartS rimzİ", "İzmir Straße ǆ ﬁn", 304, "Xxxxx Xxxxxx x xx"]
---= row ["οδος οδος. σ ασ-α α1ς", "οδος οδος. σ ασ-α α1ς", "ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ", "ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ", "Οδος Οδος. Σ Ασ-α Α1ς", "Σ1Α Α-ΣΑ Σ .ΣΟΔΟ ΣΟΔΟ", "ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ", 927, "XXXX XXXX. X XX-X XnX"]
+--= row ["οδος οδος. σ ασ-α α1ς ʰς ⅰς ªσ ασͅ", "οδος οδος. σ ασ-α α1ς ʰς ⅰς ªσ ασͅ", "ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ ʰΣ ⅠΣ ªΣ ΑΣΙ", "ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ ʰΣ ⅠΣ ªΣ ΑΣΙ", "Οδος Οδος. Σ Ασ-α Α1ς ʰς Ⅰς ªσ Ασͅ", "ͅΣΑ Σª ΣⅠ Σʰ Σ1Α Α-ΣΑ Σ .ΣΟΔΟ ΣΟΔΟ", "ΟΔΟΣ ΟΔΟΣ. Σ ΑΣ-Α Α1Σ ʰΣ ⅠΣ ªΣ ΑΣͅ", 927, "XXXX XXXX. X XX-X XnX ʰX ⅠX ªX XXͅ"]
 --= row ["é😀٣\r\n", "é😀٣\r\n", "É😀٣\r\n", "É😀٣\r\n", "É😀٣\r\n", "\n\r٣😀́e", "E000", 101, "x́😀n\r\n"]
 SELECT length(s), len(s), char_length(s), character_length(s), octet_length(s), bit_length(s), length(binary(s)), octet_length(binary(s)), bit_length(binary(s))
   FROM VALUES ('abc '), (''), (NULL), ('e\u0301😀') t(s);
