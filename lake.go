@@ -7,7 +7,9 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/reader"
+	"hudiflight/storage"
 	"hudiflight/storage/bucket"
+	"hudiflight/table"
 )
 
 // LakeOptions say how to open a lake. All are optional.
@@ -16,6 +18,7 @@ type LakeOptions struct {
 	Storage bucket.Options
 	Mergers map[string]reader.Merger
 	// Catalog has the settings of single tables, the cache that all share, and any further sources of tables.
+	// Its BootstrapSources default to the lake's own location.
 	Catalog catalog.Options
 }
 
@@ -34,6 +37,9 @@ func OpenLake(ctx context.Context, location string, options LakeOptions) (*Lake,
 		return nil, err
 	}
 	options.Catalog.Roots = append(slices.Clip(options.Catalog.Roots), root)
+	if options.Catalog.BootstrapSources == nil {
+		options.Catalog.BootstrapSources = table.NewBootstrapSources(map[string]storage.Store{root.Location(""): root})
+	}
 	tables, err := catalog.New(ctx, options.Catalog)
 	if err != nil {
 		return nil, err

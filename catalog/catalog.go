@@ -39,6 +39,8 @@ type Options struct {
 	Cache *table.Cache
 	// MergeSpace is shared by all tables, and has the default of [table.Options].
 	MergeSpace *table.MergeSpace
+	// BootstrapSources are those of the tables whose settings have none: see [table.Options].
+	BootstrapSources *table.BootstrapSources
 	// Log defaults to [slog.Default].
 	Log *slog.Logger
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"log/slog"
 	"sync/atomic"
 
@@ -28,6 +29,7 @@ func (c *Catalog) newDataset(entry Entry, settings Settings) *dataset {
 	if entry.Timeline != nil {
 		settings.Table.TimelineStore = entry.Timeline
 	}
+	settings.Table.BootstrapSources = cmp.Or(settings.Table.BootstrapSources, c.options.BootstrapSources)
 	settings.Index.Log = c.options.Log.With("table", entry.Name.String())
 	d := &dataset{location: entry.location(), options: settings.Table, index: fileindex.New(settings.Index), log: c.options.Log}
 	d.store = func() (storage.Store, error) {

@@ -109,7 +109,7 @@ var unsoundIndexes = []string{"stale_metadata_h12", "lost_delete_compacted_h12",
 
 func TestRandomFiltersGetTheSameRowsWithIndexesOnAndOff(t *testing.T) {
 	readable, pruned := 0, 0
-	for _, name := range testlake.Cases(t, "*") {
+	for _, name := range append(testlake.Cases(t, "*"), testlake.Cases(t, "skeleton_*")...) {
 		t.Run(name, func(t *testing.T) {
 			var options fileindex.Options
 			if strings.HasPrefix(name, "buckets_") {
@@ -139,6 +139,9 @@ func compare(l *lake, snapshot *table.Snapshot, baseOnly bool, filters int) (pru
 	l.Helper()
 	all, err := readAll(l.T, snapshot, baseOnly)
 	c, plain := newChooser(all), fileindex.New(fileindex.Options{NoIndexes: true})
+	if snapshot.HasExternalFiles() { // Those cannot be listed without the files index.
+		plain = fileindex.New(fileindex.Options{Disabled: []string{"column_stats"}})
+	}
 	if err != nil || len(c.rows) == 0 {
 		return 0
 	}

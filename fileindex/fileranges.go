@@ -74,8 +74,9 @@ func (s *search) pruneByRanges(indexes map[filter.Term]rangeSource) func(context
 func (s *search) sliceRange(slice table.Slice, source func(name string) (filter.Range, error)) (filter.Range, error) {
 	all := filter.Range{NoValues: true, NoNulls: true}
 	for _, file := range slice.Files() {
-		// If a log file was appended to, its index entry may not cover all of it.
-		if !s.snapshot.WrittenOnce(file) {
+		// If a log file was appended to, its index entry may not cover all of it. That of a skeleton
+		// describes none of the rows' values.
+		if !s.snapshot.WrittenOnce(file) || file.MayBeSkeleton() {
 			return filter.Range{}, nil
 		}
 		r, err := source(path.Base(file.Path))

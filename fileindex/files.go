@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"hudiflight/internal/cache"
+	"hudiflight/internal/fault"
 	"hudiflight/mdt"
 	"hudiflight/storage"
 	"hudiflight/table"
@@ -86,12 +87,27 @@ func (s *search) files(ctx context.Context, partition string, indexed bool) (fil
 	}
 	if files != nil {
 		return files, indexErr, nil
+	} else if s.snapshot.HasExternalFiles() {
+		if !indexed || indexErr != nil {
+			err = s.checkCommitsSuffice(ctx, indexErr)
+		}
+		return nil, indexErr, err
 	}
 	dir, err := s.directory(ctx, partition, true)
 	if err != nil {
 		return nil, indexErr, err
 	}
 	return dir.files, indexErr, nil
+}
+
+// checkCommitsSuffice fails unless a table's external files can be found without the files index,
+// which indexErr may have made unusable. Directories cannot stand in for it.
+func (s *search) checkCommitsSuffice(ctx context.Context, indexErr error) error {
+	if archived, err := s.snapshot.Timeline().HasArchivedWrites(ctx); err != nil || !archived {
+		return err
+	}
+	return fault.Corrupt("only the metadata table tells which files of a table made by Apache XTable are live, and its files index cannot be used: %v; "+
+		"enable that index, or delete .hoodie and have XTable sync the table again", cmp.Or(indexErr, s.unused[mdt.Files], error(skipReason("the table has none"))))
 }
 
 // Files returns the files of a partition, those of earlier and later states included. It is a

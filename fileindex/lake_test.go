@@ -29,6 +29,7 @@ type lake struct {
 	*testing.T
 	store   *testlake.CountingStore
 	options fileindex.Options
+	sources *table.BootstrapSources
 	log     bytes.Buffer
 	table   *table.Table
 	index   *fileindex.Index
@@ -37,6 +38,7 @@ type lake struct {
 func open(t *testing.T, name string, options fileindex.Options) *lake {
 	t.Helper()
 	l := &lake{T: t, store: &testlake.CountingStore{Store: testlake.Store(t, name)}, options: options}
+	l.sources = table.NewBootstrapSources(testlake.BootstrapSources(t, name, l.store))
 	l.options.Log = slog.New(slog.NewTextHandler(&l.log, nil))
 	l.restart()
 	return l
@@ -44,7 +46,7 @@ func open(t *testing.T, name string, options fileindex.Options) *lake {
 
 // restart forgets all that has been cached, counted and logged.
 func (l *lake) restart() {
-	l.table, l.index = table.New(l.store, table.Options{}), fileindex.New(l.options)
+	l.table, l.index = table.New(l.store, table.Options{BootstrapSources: l.sources}), fileindex.New(l.options)
 	l.store.Take()
 	l.log.Reset()
 }

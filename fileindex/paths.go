@@ -40,8 +40,11 @@ func (s *search) findPartitions(ctx context.Context) (err error) {
 	case !indexed:
 		if s.known, err = s.knownPartitions(ctx, false); err != nil {
 			return err
+		} else if !s.snapshot.HasExternalFiles() {
+			s.dirs, s.leaves = []*partition{{}}, make([]bool, len(s.known.partitions))
+		} else if err := s.checkCommitsSuffice(ctx, nil); err != nil {
+			return err
 		}
-		s.dirs, s.leaves = []*partition{{}}, make([]bool, len(s.known.partitions))
 	}
 	if s.queue, err = s.exclude(ctx, s.matchPaths(s.known)); err != nil {
 		return err

@@ -94,6 +94,8 @@ func (r request) open(ctx context.Context) (*search, error) {
 			s.skip(ctx, d.Name, cmp.Or(d.Err, openErr))
 		case (indexesRows || d.Kind == mdt.PartitionStats) && !r.snapshot.IsLatest():
 			s.skip(ctx, d.Name, skipReason("it describes only the latest state"))
+		case (indexesRows || d.Kind == mdt.PartitionStats) && (r.snapshot.Config().Bootstrapped() || r.snapshot.HasExternalFiles()):
+			s.skip(ctx, d.Name, skipReason("it may leave out the files that Hudi did not write"))
 		case indexesRows && r.query.BaseOnly && r.snapshot.Config().MergeOnRead:
 			s.skip(ctx, d.Name, skipReason("it describes merged rows, not base files"))
 		}
@@ -145,6 +147,8 @@ func (s *search) column(ctx context.Context, name string) (arrow.Field, error) {
 	evolved, err := s.snapshot.Evolved(ctx, schema.Field(at))
 	if evolved {
 		err = skipReason("the column " + name + " has been renamed, retyped or added anew")
+	} else if !s.snapshot.StatisticsHold(schema.Field(at)) {
+		err = skipReason("the statistics of the column " + name + " come from another table format, and prove nothing")
 	}
 	return schema.Field(at), err
 }

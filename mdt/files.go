@@ -3,6 +3,7 @@ package mdt
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"hudiflight/internal/fault"
@@ -37,7 +38,9 @@ func (t *Table) Files(ctx context.Context, partition string) ([]storage.Entry, e
 	}
 	files := make([]storage.Entry, 0, len(listed))
 	for name, size := range listed {
-		if strings.Contains(name, "/") {
+		if strings.HasSuffix(name, "_hudiext") {
+			name = path.Base(name) // If an external file lies in a subdirectory, its name says so again.
+		} else if strings.Contains(name, "/") {
 			return nil, fault.Corrupt("the metadata table lists %q, which is not a file of %q", name, partition)
 		}
 		files = append(files, storage.Entry{Name: name, Size: size})

@@ -3,6 +3,7 @@ package planner_test
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"hudiflight/internal/testlake"
 	"hudiflight/planner"
 	"hudiflight/storage"
+	"hudiflight/table"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -27,26 +29,37 @@ type lake struct {
 	t     *testing.T
 	dir   string
 	store *testlake.CountingStore
+	// sources has the source files of the bootstrapped tables.
+	sources map[string]storage.Store
 }
 
 // open takes pairs of a path and the case to put there.
 func open(t *testing.T, tables ...string) *lake {
 	t.Helper()
-	dir := t.TempDir()
+	l := &lake{t: t, dir: t.TempDir(), sources: map[string]storage.Store{}}
 	for i := 0; i < len(tables); i += 2 {
-		testlake.Unpack(t, tables[i+1], filepath.Join(dir, tables[i]))
+		store, err := storage.Local(testlake.Unpack(t, tables[i+1], filepath.Join(l.dir, tables[i])))
+		require.NoError(t, err)
+		maps.Copy(l.sources, testlake.BootstrapSources(t, tables[i+1], store))
 	}
-	return serve(t, dir, planner.Options{})
+	return l.reopen(planner.Options{})
 }
 
 func serve(t *testing.T, dir string, options planner.Options) *lake {
 	t.Helper()
-	root, err := storage.Local(dir)
+	return lake{t: t, dir: dir}.reopen(options)
+}
+
+// reopen returns another planner over the same tables.
+func (l lake) reopen(options planner.Options) *lake {
+	t := l.t
+	t.Helper()
+	root, err := storage.Local(l.dir)
 	require.NoError(t, err)
-	l := &lake{t: t, dir: dir, store: &testlake.CountingStore{Store: root}}
+	l.store = &testlake.CountingStore{Store: root}
 	buffers := memory.NewCheckedAllocator(memory.NewGoAllocator())
 	options.Allocator, options.Log = buffers, slog.New(slog.DiscardHandler)
-	tables, err := catalog.New(t.Context(), catalog.Options{Roots: []storage.Store{l.store}, Log: options.Log})
+	tables, err := catalog.New(t.Context(), catalog.Options{Roots: []storage.Store{l.store}, BootstrapSources: table.NewBootstrapSources(l.sources), Log: options.Log})
 	require.NoError(t, err)
 	l.Planner, err = planner.New(tables, options)
 	require.NoError(t, err)
@@ -54,7 +67,7 @@ func serve(t *testing.T, dir string, options planner.Options) *lake {
 		l.Close()
 		buffers.AssertSize(t, 0)
 	})
-	return l
+	return &l
 }
 
 func (l *lake) try(request planner.Request) ([]string, error) {

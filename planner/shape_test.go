@@ -21,7 +21,7 @@ var allCases = flag.Bool("all-cases", false, "compare the shortcuts with plain s
 
 // withoutShortcuts returns another planner of the same tables.
 func (l *lake) withoutShortcuts() *lake {
-	return serve(l.t, l.dir, planner.Options{DisabledShortcuts: planner.Shortcuts{RuntimeFilters: true, MetadataAnswers: true, TopN: true}})
+	return l.reopen(planner.Options{DisabledShortcuts: planner.Shortcuts{RuntimeFilters: true, MetadataAnswers: true, TopN: true}})
 }
 
 // shortcutStep returns the name of the shortcut that a query takes and the slices that it leaves, or nothing.
@@ -32,9 +32,10 @@ func (l *lake) shortcutStep(sql string) string {
 func TestShortcutsAgreeWithPlainScans(t *testing.T) {
 	names := []string{
 		"stats_edges_h12", "legacy_calendar_stats_h12", "timestamp_millis_h015", "emptied_h12", "retyped_mor_h12", "partitions_typed_dropped_h12", "unmoved_rows_cow_h12",
+		"skeleton_unpartitioned_cow_h12", "skeleton_paths_h12", "xtable_iceberg_h12",
 	}
 	if *allCases {
-		names = testlake.Cases(t, "*")
+		names = append(testlake.Cases(t, "*"), testlake.Cases(t, "skeleton_*")...)
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {

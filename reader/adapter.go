@@ -19,6 +19,14 @@ func (s *source) decoder(group int, mem memory.Allocator) decoder {
 // decoderFor returns a decoder that takes the table's column numbers and gives the table's
 // types. If the file is remote, it prefetches the given columns and rows.
 func (s *source) decoderFor(group int, mem memory.Allocator, columns []int, rows func() (spans, error)) decoder {
+	if s.skeleton != nil {
+		return s.stitch(group, mem, columns, rows)
+	}
+	return s.ownDecoder(group, mem, columns, rows)
+}
+
+// ownDecoder is decoderFor without regard to a skeleton.
+func (s *source) ownDecoder(group int, mem memory.Allocator, columns []int, rows func() (spans, error)) decoder {
 	a := &schemaAdapter{source: s, mem: mem, group: group, found: map[int]int{}, pathValues: map[int]arrow.Array{}, pathRules: map[int]*table.PathRule{}}
 	if f, isParquet := s.format.(*parquetFormat); isParquet && s.readAhead != nil {
 		a.stored = f.remoteDecoder(s.readAhead.Reader(), group, mem, a.present(columns), rows)
@@ -94,7 +102,7 @@ func (a *schemaAdapter) conform(column int, stored arrow.Array, count int) (_ ar
 		return s.defaults().Fill(a.mem, field, count)
 	}
 	if a.pathValues[column] == nil {
-		if a.pathValues[column], err = s.reader.snapshot.PathValue(s.partition, field.Name); err != nil {
+		if a.pathValues[column], err = s.pathValue(column); err != nil {
 			return nil, err
 		}
 	}

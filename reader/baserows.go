@@ -7,10 +7,7 @@ import (
 	"hudiflight/table"
 )
 
-type baseRowsKey struct {
-	location string
-	size     int64
-}
+type baseRowsKey fileKey
 
 // BaseRows returns the rows in a slice's base file, which it must have, without regard to its logs.
 // It opens the file only if no active commit has recorded them.
@@ -18,7 +15,7 @@ func BaseRows(ctx context.Context, snapshot *table.Snapshot, slice table.Slice) 
 	if rows := slice.Base.RecordedRows(); rows > 0 {
 		return rows, nil
 	}
-	key := baseRowsKey{snapshot.Table().Store().Location(slice.Base.Path), slice.Base.Size}
+	key := baseRowsKey{snapshot.Table().Store().Location(slice.Base.Path), slice.Base.Version(), slice.Base.Size}
 	return cache.Load(ctx, snapshot.Table().Options().Cache, key, func() (rows, size int64, _ error) {
 		counter, err := New(snapshot, Options{Columns: []string{}})
 		if err != nil {

@@ -29,6 +29,7 @@ func (r *Reader) readSettings() readSettings {
 // A fileKey identifies a base file. Hudi never rewrites one under the same name.
 type fileKey struct {
 	location string
+	version  string // see [table.File.Version]
 	size     int64
 }
 

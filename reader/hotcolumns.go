@@ -37,7 +37,7 @@ func (r *Reader) hotTable() unique.Handle[any] {
 }
 
 func baseKey(tableKey unique.Handle[any], slice table.Slice) hot.FileKey {
-	return hot.FileKey{Table: tableKey, Path: slice.Base.Path, Size: slice.Base.Size}
+	return hot.FileKey{Table: tableKey, Path: slice.Base.Path + slice.Base.Version(), Size: slice.Base.Size}
 }
 
 var lastPatchID atomic.Uint64

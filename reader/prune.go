@@ -40,6 +40,8 @@ func (r *Reader) candidates(ctx context.Context, s *source, group int) (spans, e
 	for i, column := range r.needed[:r.filterColumns] {
 		stats[i], stored[i] = []rangeStats{{span: whole}}, -1
 		switch at := s.find(column); {
+		case s.inSkeleton(column): // Its row groups are others, so only what holds for all rows applies.
+			stats[i][0].values = s.skeleton.summary(r.fields[column].Name).Values
 		case s.inPath(column) || s.pathRule(group, column) != nil:
 		case at < 0:
 			if !s.defaults().Cover(r.fields[column]) {

@@ -28,11 +28,11 @@ type rangeCache struct {
 }
 
 // cachingRanges returns a remote base file that caches ranges, if the reader has a filter.
-func (r *Reader) cachingRanges(file storage.RemoteFile, location string) storage.RemoteFile {
+func (r *Reader) cachingRanges(file storage.RemoteFile, key fileKey) storage.RemoteFile {
 	if r.options.Filter == nil {
 		return file
 	}
-	return &rangeCache{RemoteFile: file, cache: r.cache(), key: fileKey{location, file.Size()}}
+	return &rangeCache{RemoteFile: file, cache: r.cache(), key: key}
 }
 
 // ReadAtContext implements [storage.RemoteFile].

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -33,6 +34,10 @@ type source struct {
 	ctx       context.Context // governs the reads from file
 	readAhead *readahead.File // nil unless file is remote
 	key       fileKey
+
+	// foreign is set for a file that Hudi did not write. If a bootstrap refers to it, skeleton has its meta columns.
+	foreign  bool
+	skeleton *source
 }
 
 // openBase opens a slice's base file. It first trusts the recorded size, which saves a request
@@ -40,7 +45,7 @@ type source struct {
 // size can be wrong: for a file that Flink wrote several times, it is the sum of the sizes.
 func (r *Reader) openBase(ctx context.Context, slice table.Slice) (*source, error) {
 	store, name := r.snapshot.Table().Store(), slice.Base.Path
-	key := trueSizeKey{store.Location(name), slice.Base.Size}
+	key := trueSizeKey{store.Location(name), slice.Base.Version(), slice.Base.Size}
 	size, corrected := cache.Get[int64](r.cache(), key)
 	if !corrected {
 		size = slice.Base.Size
@@ -51,36 +56,56 @@ func (r *Reader) openBase(ctx context.Context, slice table.Slice) (*source, erro
 			r.cache().Put(key, s.file.Size(), int64(len(key.location)))
 		}
 	}
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	return r.resolveForeign(ctx, slice, s)
 }
 
-// openBaseSized asks the store for the size if it is given as 0.
-func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int64) (_ *source, err error) {
-	store, name := r.snapshot.Table().Store(), slice.Base.Path
-	s := &source{reader: r, name: name, partition: slice.Partition, fromPath: r.snapshot.PathColumns(slice.Partition), ctx: ctx}
-	if s.storedSchema, err = r.snapshot.StoredSchema(ctx, slice.Base.Instant); err != nil {
+// openBaseSized opens the base file itself, even if it is a skeleton. It asks the store for the size
+// if that is given as 0.
+func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int64) (*source, error) {
+	storedSchema, err := r.snapshot.StoredSchema(ctx, slice.Base.Instant)
+	if err != nil {
 		return nil, err
-	} else if s.file, err = storage.OpenSized(ctx, store, name, size); err != nil {
-		return nil, table.FileError(name, err)
 	}
+	s := r.newBase(ctx, slice, slice.Base.Path, storedSchema)
+	if err := s.open(r.snapshot.Table().Store(), s.name, size, slice.Base); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (r *Reader) newBase(ctx context.Context, slice table.Slice, name string, storedSchema *arrow.Schema) *source {
+	return &source{reader: r, name: name, partition: slice.Partition, fromPath: r.snapshot.PathColumns(slice.Partition), storedSchema: storedSchema, ctx: ctx}
+}
+
+// open opens the file that holds the rows of a base file, and reads its footer.
+func (s *source) open(store storage.Store, name string, size int64, base *table.File) (err error) {
+	if s.file, err = storage.OpenSized(s.ctx, store, name, size); err != nil {
+		return table.FileError(s.name, err)
+	}
+	r := s.reader
+	s.content, s.key = s.file, fileKey{store.Location(name), base.Version(), s.file.Size()}
 	if remote, ok := s.file.(storage.RemoteFile); ok {
-		s.readAhead = readahead.New(ctx, r.cachingRanges(remote, store.Location(name)))
+		s.readAhead = readahead.New(s.ctx, r.cachingRanges(remote, s.key))
 	}
-	s.content, s.key = s.file, fileKey{store.Location(name), s.file.Size()}
 	load := cache.Load[format]
 	if r.summarizes {
 		load = cache.LoadInPassing[format]
 	}
-	s.format, err = load(ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {
-		switch extension := path.Ext(name); extension {
-		case ".parquet":
+	s.format, err = load(s.ctx, r.cache(), s.formatKey(), func() (f format, size int64, err error) {
+		switch extension := path.Ext(name); {
+		case base.IsExternal() && (extension == ".orc" || extension == ".avro"):
+			err = fault.Unsupported("of another table format's files, only Parquet is supported; rewrite the source table with that")
+		case extension == ".parquet" || base.IsExternal(): // Trino gives its files no extension.
 			f, err = openParquet(s.file, s.file.Size(), r.snapshot.Table().Options().Zone)
-		case ".orc":
+		case extension == ".orc":
 			f, err = openORC(s.file, s.file.Size())
-		case ".hfile":
-			f, err = openHFile(ctx, r.cache(), s.file, s.file.Size(), "")
+		case extension == ".hfile":
+			f, err = openHFile(s.ctx, r.cache(), s.file, s.file.Size(), "")
 		default:
-			err = fault.Unsupported("%s base files are not supported; rewrite the table with Parquet", extension[1:])
+			err = fault.Unsupported("%s base files are not supported; rewrite the table with Parquet", strings.TrimPrefix(extension, "."))
 		}
 		if err != nil {
 			return nil, 0, err
@@ -89,9 +114,8 @@ func (r *Reader) openBaseSized(ctx context.Context, slice table.Slice, size int6
 	})
 	if err != nil {
 		s.file.Close()
-		return nil, table.FileError(name, err)
 	}
-	return s, nil
+	return table.FileError(s.name, err)
 }
 
 func (s *source) rows() int64 { return spans(s.format.groups()).rows() }
@@ -129,6 +153,14 @@ func (s *source) lacksDefault() bool {
 // inPath reports whether a column's value comes from the partition's path.
 func (s *source) inPath(column int) bool {
 	return slices.Contains(s.fromPath, s.reader.fields[column].Name)
+}
+
+// pathValue returns the one value of a column that is [source.inPath].
+func (s *source) pathValue(column int) (arrow.Array, error) {
+	if s.foreign {
+		return s.reader.snapshot.OmittedValue(s.partition, s.reader.fields[column].Name)
+	}
+	return s.reader.snapshot.PathValue(s.partition, s.reader.fields[column].Name)
 }
 
 // pathRule returns the rule that makes a column agree with the partition path. It returns nil

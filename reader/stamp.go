@@ -36,8 +36,21 @@ func (z *Summarizer) stamps(ctx context.Context, all []table.Slice) []stamp {
 		if slice.Base != nil {
 			stamps[i], entries = stamp{entries[0].Size, entries[0].Modified.UnixNano()}, entries[1:]
 		}
+		if slice.Base.MayBeSkeleton() {
+			stamps[i] = z.withSource(ctx, slice, stamps[i])
+		}
 	}
 	return stamps
+}
+
+// withSource returns a stamp that changes with a skeleton's, and with that of its source file.
+func (z *Summarizer) withSource(ctx context.Context, slice table.Slice, skeleton stamp) stamp {
+	file, err := z.reader.snapshot.BootstrapSource(ctx, slice)
+	if err != nil || storage.IsRemote(file.Store) {
+		return skeleton
+	}
+	entry := storage.Stat(ctx, file.Store, "", []string{file.Name})[0]
+	return stamp{skeleton.size + entry.Size, skeleton.modified ^ entry.Modified.UnixNano()}
 }
 
 // Changed returns the indexes of the slices whose base files are no longer as they were when their

@@ -25,6 +25,9 @@ func (s *source) summary(name string) Summary {
 		return allNull(s.rows())
 	}
 	all, column := noRows, columnar.Find(s.reader.fields, name)
+	if s.inSkeleton(column) {
+		return s.skeleton.summary(name)
+	}
 	for group, rows := range s.format.groups() {
 		if rows.rows() > 0 {
 			all.add(s.groupSummary(group, column))
@@ -38,8 +41,10 @@ func (s *source) groupSummary(group, column int) Summary {
 	field, at := s.reader.fields[column], s.find(column)
 	unknown := Summary{Rows: s.format.groups()[group].rows(), Nulls: Unknown}
 	switch {
+	case s.inSkeleton(column):
+		return unknown
 	case s.inPath(column):
-		value, err := s.reader.snapshot.PathValue(s.partition, field.Name)
+		value, err := s.pathValue(column)
 		if err != nil {
 			return unknown // Reading the column reports it.
 		}

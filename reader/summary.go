@@ -95,7 +95,7 @@ type summaryKey struct {
 func (z *Summarizer) keyOf(ctx context.Context, slice table.Slice) (summaryKey, error) {
 	key := summaryKey{table: z.location, settings: z.settings}
 	if slice.Base != nil {
-		key.base, key.baseSize = slice.Base.Path, slice.Base.Size
+		key.base, key.baseSize = slice.Base.Path+slice.Base.Version(), slice.Base.Size
 	}
 	logs, err := z.reader.visibleLogs(ctx, slice)
 	if logs == nil {

@@ -14,6 +14,8 @@ func (r *Reader) Verify(ctx context.Context, slice table.Slice) error {
 		base, err := r.openBaseSized(ctx, slice, 0)
 		if err != nil {
 			return err
+		} else if base, err = r.resolveForeign(ctx, slice, base); err != nil {
+			return err
 		}
 		base.file.Close()
 	}

@@ -203,9 +203,8 @@ func TestCustomMergers(t *testing.T) {
 
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for property, name := range map[string]string{
-		"hoodie.table.version=4":                    "version 4",
-		"hoodie.table.version=10":                   "version 10",
-		"hoodie.bootstrap.base.path=/old":           "bootstrap",
+		"hoodie.table.version=2":                    "version 2",
+		"hoodie.table.version=11":                   "version 11",
 		"hoodie.table.base.file.format=lance":       "LANCE",
 		"hoodie.table.format=iceberg":               "iceberg",
 		"hoodie.table.partial.update.mode=SURPRISE": "SURPRISE",

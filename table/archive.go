@@ -60,6 +60,13 @@ func (t *Timeline) History(ctx context.Context) ([]Instant, error) {
 	return history, nil
 }
 
+// HasArchivedWrites reports whether any write has left the active timeline. If none has, the
+// active commits name every file of the table.
+func (t *Timeline) HasArchivedWrites(ctx context.Context) (bool, error) {
+	old, err := t.readArchive(ctx)
+	return err == nil && len(old.writes) > 0, err
+}
+
 // checkpointOf returns the checkpoint of the committed write requested at a time.
 func (t *Timeline) checkpointOf(ctx context.Context, requested string) (string, error) {
 	if instant, active := t.writes[requested]; active {

@@ -28,6 +28,8 @@ type Commit struct {
 	partitionAliases []string
 	// unknownFile is the path of a written file whose name has an unknown shape, or "".
 	unknownFile string
+	// external is set if the commit adds or removes external files.
+	external bool
 	// bytes is about what the commit takes in memory.
 	bytes int64
 }
@@ -74,7 +76,8 @@ type commitMetadata struct {
 
 func (m *commitMetadata) commit(instant Instant) *Commit {
 	partitionAliases := append(rekeyByDir(m.Writes), rekeyByDir(m.Replaced)...)
-	c := &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, partitionAliases, firstUnknownFile(m.Writes), 0}
+	c := &Commit{instant, strings.ToUpper(m.Operation), m.Writes, m.Replaced, m.Extra, partitionAliases, firstUnknownFile(m.Writes), false, 0}
+	c.external = identifyExternalFiles(c)
 	c.bytes = c.compact()
 	return c
 }

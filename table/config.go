@@ -127,9 +127,6 @@ func parseConfig(data []byte) (*Config, error) {
 		}
 		return nil, fault.Unsupported("table version %s is not supported; flightd reads versions 3 to 6 and 8 to 10, %s", version, wayOut)
 	}
-	if c.Get("hoodie.bootstrap.base.path") != "" {
-		return nil, fault.Unsupported("bootstrapped tables are not supported; rewrite the rows into an ordinary table")
-	}
 	if format := cmp.Or(c.Get("hoodie.table.format"), "native"); !strings.EqualFold(format, "native") {
 		return nil, fault.Unsupported("the table format %s is not supported, only Hudi's native one", format)
 	}

@@ -22,11 +22,13 @@ func ParseFileName(name string) (fileID, instant string, ok bool) {
 //	.<fileID>_<instant>.log.<version>[_<writeToken>]
 //	<fileID>_<writeToken>_<instant>_<version>.<log or deletes>.<format>
 //
-// It runs for every file of a table, where a regular expression would dominate the cost of a
-// listing.
+// It also takes the names of external files: see [externalSuffix]. It runs for every file of a
+// table, where a regular expression would dominate the cost of a listing.
 func parseFile(partition, name string) (fileID string, file File) {
 	var rest string
-	if log, hidden := strings.CutPrefix(name, "."); hidden {
+	if marked, external := strings.CutSuffix(name, externalSuffix); external {
+		return parseExternalFile(partition, marked)
+	} else if log, hidden := strings.CutPrefix(name, "."); hidden {
 		var version string
 		rest, version = cutLast(log, ".log.")
 		version, file.writeToken, _ = strings.Cut(version, "_")
@@ -64,12 +66,8 @@ func cutLast(text, separator string) (before, after string) {
 // CheckFileName fails unless a file's name has a known form. Call it for files that a commit
 // or the metadata table says are part of the table: skipping one of those would lose its rows.
 func CheckFileName(partition, name string) error {
-	switch {
-	case isKnownName(name):
+	if isKnownName(name) {
 		return nil
-	case strings.HasSuffix(name, "_hudiext"):
-		return fault.Unsupported("tables made by Apache XTable are not supported: %s stands for a file of a Delta Lake or Iceberg table; read it with an engine for that format",
-			path.Join(partition, name))
 	}
 	return fault.Unsupported("%s is recorded as part of the table, but is named like no base file or log file that flightd supports; rewrite the table with Hudi 0.10 to 1.2",
 		path.Join(partition, name))

@@ -21,7 +21,9 @@ var (
 // timestamps that begin with the year, which are UTC unless they have an offset.
 func (t *Timeline) ParseTime(text string) (string, error) {
 	clean := strings.ToUpper(strings.TrimSpace(text))
-	if digitsOnly.MatchString(clean) {
+	if isBootstrapInstant(clean) {
+		return clean, nil
+	} else if digitsOnly.MatchString(clean) {
 		instant := clean + strings.Repeat("0", max(17-len(clean), 0))
 		if _, err := t.Time(instant); err == nil {
 			return instant, nil
@@ -47,8 +49,12 @@ func (t *Timeline) InstantAt(moment time.Time) string {
 	return strings.Replace(moment.Format(instantLayout), ".", "", 1)
 }
 
-// Time returns the moment that an instant's time stands for.
+// Time returns the moment that an instant's time stands for. A bootstrap's instant is no time, so
+// for that it returns when the commit's file was written.
 func (t *Timeline) Time(instant string) (time.Time, error) {
+	if isBootstrapInstant(instant) && !t.writes[instant].Archived() {
+		return t.writes[instant].file.Modified, nil
+	}
 	instant += strings.Repeat("0", max(17-len(instant), 0))
 	return time.ParseInLocation(instantLayout, instant[:14]+"."+instant[14:17], t.zone())
 }

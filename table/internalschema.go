@@ -48,6 +48,9 @@ func (n *internalType) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(n))
 }
 
+// notYetAdded makes a field's name one that no file has.
+const notYetAdded = "\x00not yet added"
+
 type storedSchemaKey struct{ location, schema, instant string }
 
 // StoredSchema returns [Snapshot.Schema] with each field, nested ones too, under the name that
@@ -89,7 +92,7 @@ func withOldNames(dataType arrow.DataType, now, then *internalType) arrow.DataTy
 			if old := slices.IndexFunc(then.Fields, func(f internalField) bool { return f.ID == now.Fields[current].ID }); old >= 0 {
 				child.Name, child.Type = then.Fields[old].Name, withOldNames(child.Type, now.Fields[current].Type, then.Fields[old].Type)
 			} else {
-				child.Name += "\x00not yet added"
+				child.Name += notYetAdded
 			}
 		}
 		return child

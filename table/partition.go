@@ -18,6 +18,9 @@ type partitioning struct {
 	slashedDates  bool // the table says that dashes are written as slashes
 	pathOnly      bool // the files do not hold the fields
 	defaultIsNull bool // the writer names the partition of nulls "default"
+	// external is set if another table format made the paths. escaped is set if they are known to
+	// have Hive's escapes, whatever the table says.
+	external, escaped bool
 	// updatesKeepPartition is set if an update is known to leave a row in its partition even
 	// when it changes the partition columns. That is the default under the record index.
 	updatesKeepPartition bool
@@ -60,10 +63,12 @@ func (c *Config) KeyGenerator() string {
 	return kind
 }
 
-func newPartitioning(c *Config, schema *arrow.Schema, options Options) partitioning {
+func newPartitioning(c *Config, schema *arrow.Schema, options Options, external bool) partitioning {
 	p := partitioning{
-		hive:    c.enabled("hoodie.datasource.write.hive_style_partitioning"),
-		encoded: c.enabled("hoodie.datasource.write.partitionpath.urlencode"),
+		external: external,
+		escaped:  external,
+		hive:     external || c.enabled("hoodie.datasource.write.hive_style_partitioning"),
+		encoded:  c.enabled("hoodie.datasource.write.partitionpath.urlencode"),
 		// Spark's DataFrame writer records only the extractor that the setting implies.
 		slashedDates: c.enabled("hoodie.datasource.write.slash.separated.date.partitioning") ||
 			strings.HasSuffix(c.Get("hoodie.table.partition_extractor_class"), ".SlashEncodedDayPartitionValueExtractor"),
@@ -89,6 +94,8 @@ func newPartitioning(c *Config, schema *arrow.Schema, options Options) partition
 			field.pathOverrides = true
 		case options.OpaquePaths || !slices.Contains([]string{"SIMPLE", "COMPLEX", "TIMESTAMP"}, kind):
 			field.opaque = true
+		case external: // Its writers never leave a row in the wrong partition, nor record the format of a time.
+			field.opaque = kind == "TIMESTAMP"
 		case kind == "TIMESTAMP":
 			field.keyGen = newTimestampKeyGen(c)
 		default:

@@ -27,6 +27,9 @@ func mayBeNull(text string) bool {
 // With below set, the path may be only the start of a partition's. Later fields may then get
 // no text, and open tells visit that the last text continues in a subdirectory.
 func (p *partitioning) split(path string, below bool, visit func(texts []string, open bool) bool) bool {
+	if p.external {
+		return visit(p.namedSegments(path), false)
+	}
 	var assign func(texts, rest []string) bool
 	assign = func(texts, rest []string) bool {
 		at := len(texts)
@@ -93,7 +96,13 @@ func (p *partitioning) decodings(field *partitionField, text string) (texts []st
 			texts = withEachSlashOrDash(texts)
 		}
 	}
-	consider(p.encoded, func(text string) string {
+	if p.external { // Iceberg spells a space and null in its own way.
+		consider(false, func(text string) string { return strings.ReplaceAll(text, "+", " ") })
+		if texts[0] == "null" {
+			texts = append(texts, nullPartition)
+		}
+	}
+	consider(p.encoded || p.escaped, func(text string) string {
 		if decoded, err := url.PathUnescape(text); err == nil {
 			return decoded
 		}

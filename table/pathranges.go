@@ -74,7 +74,7 @@ func (p *partitioning) interpretations(path string, below bool) [][]filter.Range
 // ranges returns the values that one field's part of a path may stand for, or nil if it may be
 // any. With open set, the text is only the start of that part.
 func (p *partitioning) ranges(field *partitionField, text string, open bool) (ranges []filter.Range) {
-	if field.opaque || field.column.Type.ID() == arrow.BINARY {
+	if field.opaque || field.column.Type.ID() == arrow.BINARY || p.external && text == "" {
 		return nil
 	} else if p.pathOnly && !open {
 		if value := p.parse(field, text); value != nil {

@@ -25,14 +25,32 @@ func (s *Snapshot) PathColumns(partition string) []string {
 // PathValue returns an array of the one value that a partition's path gives a
 // partition column. The array needs no release.
 func (s *Snapshot) PathValue(partition, column string) (arrow.Array, error) {
-	at := s.partitioning.find(column)
+	return s.partitioning.columnValue(partition, column)
+}
+
+// OmittedValue is [Snapshot.PathValue] for a partition column that is missing from a file which
+// Hudi did not write. Such a file's directory is named as Hive and Spark do it, and not by the
+// table's key generator.
+func (s *Snapshot) OmittedValue(partition, column string) (arrow.Array, error) {
+	p := s.partitioning
+	if !p.pathOnly {
+		p.escaped, p.fields = true, slices.Clone(p.fields)
+		for i, field := range p.fields {
+			p.fields[i].opaque, p.fields[i].keyGen = field.column.Type == nil, nil
+		}
+	}
+	return p.columnValue(partition, column)
+}
+
+func (p *partitioning) columnValue(partition, column string) (arrow.Array, error) {
+	at := p.find(column)
 	if at < 0 {
 		return nil, fault.Invalid("there is no partition column %q", column)
-	} else if value := s.partitioning.value(partition, at); value != nil {
+	} else if value := p.value(partition, at); value != nil {
 		return value, nil
 	}
 	return nil, fault.Unsupported("the partition path %q cannot be read as exactly one %s for the column %s, which the files do not hold; select other columns",
-		partition, s.partitioning.fields[at].column.Type, column)
+		partition, p.fields[at].column.Type, column)
 }
 
 // PathValues returns the [Snapshot.PathValue] of every partition column, by name.
@@ -78,7 +96,7 @@ func (p *partitioning) value(path string, field int) arrow.Array {
 // parse returns the value of the likeliest decoding of a text that is valid for the field's
 // type, or nil.
 func (p *partitioning) parse(field *partitionField, text string) arrow.Array {
-	if field.opaque || field.keyGen != nil {
+	if field.opaque || field.keyGen != nil || p.external && text == "" {
 		return nil
 	}
 	texts, _ := p.decodings(field, text)

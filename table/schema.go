@@ -37,6 +37,8 @@ type schema struct {
 	internal *internalType // the field IDs; nil without schema-on-read
 	// recorded holds the fields as the writer gave them.
 	recorded []arrow.Field
+	// numbered gives the field IDs of external files, and is nil if those have none.
+	numbered *numberedFile
 }
 
 // Schema returns the columns of the snapshot, all nullable and of plain types.
@@ -48,10 +50,13 @@ func (s *Snapshot) SchemaID() string { return s.schema.id }
 
 func (s *Snapshot) readSchema(ctx context.Context) (*schema, error) {
 	recorded, err := s.recordedSchema(ctx)
-	if err != nil || !s.Config().pathOnlyPartitions() {
+	if err == nil && s.Config().pathOnlyPartitions() {
+		recorded, err = s.typePathColumns(ctx, recorded)
+	}
+	if err != nil || !s.timeline.hasExternalFiles() {
 		return recorded, err
 	}
-	return s.typePathColumns(ctx, recorded)
+	return s.withFieldIDs(ctx, recorded)
 }
 
 // recordedSchema returns the schema of the snapshot's newest commit that recorded one.
@@ -120,21 +125,30 @@ func (s *Snapshot) schemaFromDataFile(ctx context.Context) (*schema, error) {
 				if !strings.HasSuffix(write.Path, ".parquet") {
 					continue
 				}
-				file, err := s.Table().store.Open(ctx, write.Path)
+				stored, err := s.parquetSchema(ctx, write.Path)
 				if errors.Is(err, fs.ErrNotExist) {
 					continue
 				} else if err != nil {
-					return nil, FileError(write.Path, err)
+					return nil, err
 				}
-				footer, err := parquet.ReadFooter(file, file.Size())
-				if err = errors.Join(err, file.Close()); err != nil {
-					return nil, FileError(write.Path, err)
-				}
-				return newSchema(s.Config(), footer.Schema().Fields(), footer.Schema().String()), nil
+				return newSchema(s.Config(), stored.Fields(), stored.String()), nil
 			}
 		}
 	}
 	return newSchema(s.Config(), nil, ""), nil
+}
+
+func (s *Snapshot) parquetSchema(ctx context.Context, name string) (*arrow.Schema, error) {
+	file, err := s.Table().store.Open(ctx, name)
+	if err != nil {
+		return nil, FileError(name, err)
+	}
+	defer file.Close()
+	footer, err := parquet.ReadFooter(file, file.Size())
+	if err != nil {
+		return nil, FileError(name, err)
+	}
+	return footer.Schema(), nil
 }
 
 func newSchema(config *Config, recorded []arrow.Field, identity string) *schema {

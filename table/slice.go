@@ -34,6 +34,8 @@ type File struct {
 	// writes holds how many bytes each active commit says that it wrote to the file.
 	writes []fileWrite
 	rows   int64
+	// external is set for a file that has another name in storage than in commits: see [externalSuffix].
+	external bool
 }
 
 type fileWrite struct {
@@ -130,18 +132,18 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 			}
 		}
 	}
-	replaced := map[string]bool{}
+	replacedAt := map[string]string{}
 	for _, commit := range s.commitsIn(partition) {
 		for _, id := range commit.Replaced[partition] {
-			replaced[id] = true
+			replacedAt[id] = max(replacedAt[id], commit.Requested)
 		}
 	}
 	var result []Slice
 	for _, id := range slices.Sorted(maps.Keys(groups)) {
-		if replaced[id] {
+		slice := Slice{Partition: partition, FileID: id, Base: s.newestBase(groups[id])}
+		if at, replaced := replacedAt[id]; replaced && !slice.Base.outlives(at) {
 			continue
 		}
-		slice := Slice{Partition: partition, FileID: id, Base: s.newestBase(groups[id])}
 		var err error
 		if slice.Logs, err = s.logsAfter(ctx, slice.Base, groups[id]); err != nil {
 			return nil, err
@@ -149,7 +151,7 @@ func (s *Snapshot) Slices(ctx context.Context, partition string, listed []storag
 			result = append(result, slice)
 		}
 	}
-	return result, s.checkNotCleaned(partition, result, replaced)
+	return result, s.checkNotCleaned(partition, result, replacedAt)
 }
 
 // recordWrite must be called commit by commit. One commit can name a file several times.
@@ -229,11 +231,11 @@ func (s *Snapshot) logApplies(ctx context.Context, log, base *File, files fileGr
 // checkNotCleaned fails if a later commit updated a slice of this past state whose files are
 // no longer there. [Timeline.CleanedBefore] can miss that when the cleaner counts file
 // versions or has not finished.
-func (s *Snapshot) checkNotCleaned(partition string, found []Slice, replaced map[string]bool) error {
+func (s *Snapshot) checkNotCleaned(partition string, found []Slice, replacedAt map[string]string) error {
 	for _, commit := range s.laterIn(partition) {
 		for _, write := range commit.Writes[partition] {
 			previous := write.PreviousCommit
-			if !isInstant(previous) || !s.Sees(previous) || replaced[write.FileID] {
+			if !isInstant(previous) || !s.Sees(previous) || replacedAt[write.FileID] != "" {
 				continue
 			}
 			at, ok := slices.BinarySearchFunc(found, write.FileID, func(s Slice, id string) int { return strings.Compare(s.FileID, id) })

@@ -76,9 +76,7 @@ func TestParseFileName(t *testing.T) {
 
 func TestACommittedFileOfAnUnknownShapeIsRefused(t *testing.T) {
 	for name, cause := range map[string]string{
-		"part-0.snappy.parquet_20_hudiext":           "XTable",
-		"part-0.snappy.parquet_20_fg%3Dab_hudiext":   "XTable",
-		"a_0-1-0_20.parquet_20_hudiext":              "XTable",
+		"part-0.snappy.parquet_hudiext":              "named like no base file",
 		"a_0-1-0_20260701120000000_1.delete.parquet": "named like no base file",
 		"a_0-1-0_20.vortex":                          "named like no base file",
 	} {

@@ -149,7 +149,7 @@ func (t *Timeline) snapshot(ctx context.Context, s *Snapshot) (*Snapshot, error)
 	}
 	// A timeline that is built again keeps its ID, but may infer other types from the directories.
 	s.id += " " + s.schema.id
-	s.partitioning = newPartitioning(t.config, s.schema.arrow, t.table.options)
+	s.partitioning = newPartitioning(t.config, s.schema.arrow, t.table.options, t.hasExternalFiles())
 	return s, nil
 }
 

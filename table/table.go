@@ -58,6 +58,9 @@ type Options struct {
 	// TimelineStore has, at its root, the files of a timeline that is kept outside the table, as
 	// Hudi's metaserver keeps one. It may list their sizes as -1.
 	TimelineStore storage.Store
+	// BootstrapSources are where the source files of a bootstrapped table may be read. By default
+	// there is no such place, and reading a file group that needs one fails.
+	BootstrapSources *BootstrapSources
 }
 
 // A Table is a Hudi table at the root of a store.

@@ -72,6 +72,9 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 			return nil, fmt.Errorf("table %s: %w", name, err)
 		}
 	}
+	if options.BootstrapSources, err = l.bootstrapSources(ctx, options, settings.BootstrapSources); err != nil {
+		return nil, err
+	}
 	if l.catalog, err = catalog.New(ctx, options); err != nil {
 		return nil, err
 	}

@@ -17,10 +17,10 @@ import (
 
 // verifySlices returns an error for each live slice that cannot be read. Without
 // [Options.Deep], it opens only the slices with a file that is missing from the listing or too
-// short.
+// short, and those whose rows are in a bootstrap's source files.
 func (f *tableFacts) verifySlices(ctx context.Context, listings map[string][]storage.Entry) ([]error, error) {
 	toVerify := slices.DeleteFunc(slices.Clone(f.slices), func(slice table.Slice) bool {
-		return !f.Deep && isListedInFull(slice, listings[slice.Partition])
+		return !f.Deep && !slice.Base.MayBeSkeleton() && isListedInFull(slice, listings[slice.Partition])
 	})
 	if len(toVerify) == 0 {
 		return nil, nil

@@ -72,7 +72,7 @@ func (f *tableFacts) stuckInstants() Finding {
 func (f *tableFacts) smallFiles() Finding {
 	small, total, worst := map[string]int{}, 0, ""
 	for _, slice := range f.slices {
-		if slice.Bytes() >= smallBytes {
+		if slice.Bytes() >= smallBytes || slice.Base.MayBeSkeleton() { // A skeleton is small whatever its rows take.
 			continue
 		}
 		total++

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,7 +20,11 @@ import (
 // CaseFile returns the path of a file of a case, such as its case.json.
 func CaseFile(name, file string) string {
 	_, self, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(self), "..", "..", "testdata", "cases", name, file)
+	dir := "cases"
+	if strings.HasPrefix(name, skeletonPrefix) {
+		dir = "skeletons"
+	}
+	return filepath.Join(filepath.Dir(self), "..", "..", "testdata", dir, name, file)
 }
 
 // Cases returns the names of the cases that match a pattern such as "life_*".
@@ -43,7 +48,12 @@ func Cases(t testing.TB, pattern string) []string {
 // Unpack writes a case's table into dir, which it returns.
 func Unpack(t testing.TB, name, dir string) string {
 	t.Helper()
-	file, err := os.Open(CaseFile(name, "table.tar.gz"))
+	return unpack(t, CaseFile(name, "table.tar.gz"), dir)
+}
+
+func unpack(t testing.TB, tarball, dir string) string {
+	t.Helper()
+	file, err := os.Open(tarball)
 	require.NoError(t, err)
 	defer file.Close()
 	unzipped, err := gzip.NewReader(file)

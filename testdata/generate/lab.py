@@ -159,6 +159,7 @@ class Table:
         self.options: dict[str, str] = {}
         self.checks: list[dict[str, Any]] = []
         self.registered = False
+        self.source: Path | None = None  # The files that a metadata-only bootstrap refers to.
 
     @property
     def old(self) -> bool:
@@ -362,8 +363,11 @@ class Table:
                             "rows": sorted((list(row) for row in rows), key=json.dumps)})
 
     def save(self, cases: Path) -> None:
-        folder = cases / self.name
+        folder = (cases.with_name("skeletons") if self.source else cases) / self.name
         folder.mkdir(parents=True, exist_ok=True)
+        if self.source:
+            with tarfile.open(folder / "source.tar.gz", "w:gz") as archive:
+                archive.add(self.source, ".")
         with tarfile.open(folder / "table.tar.gz", "w:gz") as archive:
             archive.add(self.path, ".")
         version = re.search(r"hoodie.table.version=(\d+)", (self.path / ".hoodie/hoodie.properties").read_text())

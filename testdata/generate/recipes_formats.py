@@ -1,4 +1,4 @@
-"""Schema evolution, other base file formats, table version 5 and upgraded tables."""
+"""Schema evolution, other base file formats, table versions 3 to 5 and upgraded tables."""
 
 import json
 import struct
@@ -136,18 +136,41 @@ def kryo_deletes(t: Table, deleted: list[Values]) -> None:
 @recipe("h015", cow=(COW,), mor=(MOR,))
 def version5(t: Table, kind: str) -> None:
     """Table version 5, reached by Hudi's own downgrade. The delete block is re-encoded with Hudi's Kryo serializer, as 0.13 wrote it."""
+    downgraded(t, kind, "FIVE")
+
+
+@recipe("h015")
+def version4_mor(t: Table) -> None:
+    """Table version 4, reached by Hudi's own downgrade. The delete block is re-encoded with Hudi's Kryo serializer, as 0.11 wrote it."""
+    downgraded(t, MOR, "FOUR")
+
+
+def downgraded(t: Table, kind: str, version: str) -> None:
     big = 2**40  # Travels to the JVM as a Long.
     t.define(kind, NO_MDT, ordering(t, True), group="formats")
     t.write("insert", rows([1, 2, 3, 4], "a", big))
     updated = t.write("upsert", rows([1], "b", big + 1))
     emptier = t.write("delete", deleted := rows([2, 3], "c", big + 2))
-    t.sql("CALL downgrade_table(table => '{t}', to_version => 'FIVE')")
+    t.sql(f"CALL downgrade_table(table => '{{t}}', to_version => '{version}')")
     if kind == MOR:
         assert any(".log." in p.name for p in t.data_files())
         kryo_deletes(t, deleted)
     t.snapshot(expect=rows([1], "b", big + 1) + rows([4], "a", big))
     t.as_of("the update", updated)
     t.as_of("the delete, before the downgrade compacted it", emptier)
+
+
+@recipe("h015")
+def version3_cow(t: Table) -> None:
+    """Table version 3, reached by Hudi's own downgrade."""
+    t.define(COW, group="formats")
+    inserted = t.write("insert", FIRST)
+    t.write("upsert", [(1, "r1b", 10.0, 200, "oslo")])
+    t.write("delete", [(3, None, None, 300, "lima")])
+    t.sql("CALL downgrade_table(table => '{t}', to_version => 'THREE')")
+    t.snapshot()
+    t.as_of("the insert", inserted)
+    t.incremental("since the insert", inserted)
 
 
 @recipe("h11")

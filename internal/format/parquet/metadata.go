@@ -1,5 +1,7 @@
 package parquet
 
+import "strconv"
+
 // This file decodes the parts of parquet.thrift that the package uses; the case
 // labels are its field ids. arrow-go's decoder does not serve: it allocates by
 // counts that it has not checked, and refuses a whole file for one column of an
@@ -107,6 +109,7 @@ type element struct {
 	repetition repetition
 	children   int
 	annotation annotation
+	id         string // the field ID, or ""
 }
 
 func decodeElement(t *thrift) element {
@@ -131,6 +134,8 @@ func decodeElement(t *thrift) element {
 			scale = t.int32()
 		case 8:
 			precision = t.int32()
+		case 9:
+			e.id = strconv.Itoa(int(t.int32()))
 		case 10:
 			logical = decodeLogicalType(t)
 		}

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 )
@@ -98,6 +99,25 @@ func valueNode(t tree, l levels) *node {
 	return structNode(t, l)
 }
 
+const fieldIDKey = "PARQUET:field_id"
+
+func (e *element) arrowField(typ arrow.DataType) arrow.Field {
+	field := arrow.Field{Name: e.name, Type: typ, Nullable: true}
+	if e.id != "" {
+		field.Metadata = arrow.NewMetadata([]string{fieldIDKey}, []string{e.id})
+	}
+	return field
+}
+
+// FieldID returns the ID that a file gives one of its columns or a field of a struct, or -1.
+func FieldID(field arrow.Field) int {
+	if text, ok := field.Metadata.GetValue(fieldIDKey); ok {
+		id, _ := strconv.Atoi(text)
+		return id
+	}
+	return -1
+}
+
 func structNode(t tree, l levels) *node {
 	if len(t.fields) == 0 {
 		return nil
@@ -110,7 +130,7 @@ func structNode(t tree, l levels) *node {
 			return nil
 		}
 		n.children = append(n.children, child)
-		fields[i] = arrow.Field{Name: field.name, Type: child.typ, Nullable: true}
+		fields[i] = field.arrowField(child.typ)
 	}
 	n.typ = arrow.StructOf(fields...)
 	return n

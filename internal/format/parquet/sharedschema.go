@@ -60,7 +60,7 @@ func mapSchema(elements []element) (*fileSchema, error) {
 	}
 	columns, fields := make([]*node, len(root.fields)), make([]arrow.Field, len(root.fields))
 	for i, field := range root.fields {
-		fields[i] = arrow.Field{Name: field.name, Type: arrow.Null, Nullable: true}
+		fields[i] = field.arrowField(arrow.Null)
 		if n := fieldNode(field, levels{}); n != nil {
 			columns[i], fields[i].Type = n, n.typ
 		}

@@ -30,6 +30,8 @@ type Config struct {
 	Databases []string `key:"databases" help:"serve only the databases that match these names or patterns, such as sales,ops_*"`
 	Dialect   string   `key:"dialect" help:"the SQL that statements are in, unless they choose: duckdb or spark (default duckdb)" oneof:"duckdb spark"`
 
+	BootstrapSources []Path `key:"bootstrap_sources" help:"directories or URLs, besides the PATHs, under which the source files of bootstrapped tables may be read"`
+
 	DisabledShortcuts []string `key:"disabled_shortcuts" help:"ways of reading less that are not to be used: runtime_filters, metadata_answers, top_n" oneof:"runtime_filters metadata_answers top_n"`
 
 	Log    Log    `key:"log"`

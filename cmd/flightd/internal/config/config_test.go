@@ -51,6 +51,12 @@ func TestFlagsBeatVariablesWhichBeatTheFile(t *testing.T) {
 	assert.Equal(t, []string{"FLIGHTD_SERVICE_HOST"}, c.Ignored)
 }
 
+func TestAListOfPathsIsRelativeToTheFile(t *testing.T) {
+	c, err := load(t, "bootstrap_sources: [raw, 's3://lake/old']\ntemp_dir: raw", nil)
+	require.NoError(t, err)
+	assert.Equal(t, []Path{c.TempDir, "s3://lake/old"}, c.BootstrapSources)
+}
+
 func TestValuesAsPeopleTypeThem(t *testing.T) {
 	c, err := load(t, "\ufeff"+strings.ReplaceAll(`Memory: 1.5 gib
 drain-time: 1M 30S

@@ -220,7 +220,7 @@ func (s source) decodeList(node *yaml.Node, f field, key string) error {
 	if node.Kind != yaml.SequenceNode {
 		items = []*yaml.Node{node}
 	}
-	list := []string{}
+	list, isPaths := reflect.MakeSlice(f.value.Type(), 0, 0), f.value.Type() == reflect.TypeFor[[]Path]()
 	for _, item := range items {
 		if item.Kind != yaml.ScalarNode {
 			return s.errorf(item, key, "takes a list of names, such as [a, b]")
@@ -232,11 +232,13 @@ func (s source) decodeList(node *yaml.Node, f field, key string) error {
 			name, err := f.choose(name)
 			if err != nil {
 				return s.errorf(item, key, "%v", err)
+			} else if isPaths {
+				name = s.resolve(name)
 			}
-			list = append(list, name)
+			list = reflect.Append(list, reflect.ValueOf(name).Convert(list.Type().Elem()))
 		}
 	}
-	f.value.Set(reflect.ValueOf(list))
+	f.value.Set(list)
 	return nil
 }
 

@@ -89,7 +89,7 @@ func kindOf(value reflect.Value) string {
 		return "duration"
 	case int:
 		return "number"
-	case []string:
+	case []string, []Path:
 		return "list"
 	}
 	if value.Kind() == reflect.Map {
