@@ -27,19 +27,29 @@ func (e *Env) castNumber(x Expr, to types.Type, try bool) Expr {
 	case from == types.Double:
 		return Format(to, "coalesce(TRY_CAST($1 AS FLOAT), CAST($1 * CAST('inf' AS DOUBLE) AS FLOAT))", x)
 	case from.Precision > exactDigits[to]:
-		return x.As(types.String).As(to)
+		if from.Scale >= exactDigits[to] {
+			return x.As(types.String).As(to)
+		}
+		bound := powerOfTen(exactDigits[to] - from.Scale)
+		return Format(to, fmt.Sprintf("CASE WHEN abs($1) < %s THEN CAST($1 AS %s) ELSE CAST(CAST($1 AS VARCHAR) AS %[2]s) END", bound, to.SQL()), x)
 	}
 	return x.As(to)
 }
 
 func toDecimal(x Expr, to types.Type) Expr {
-	if x.Type.IsFloating() { // Spark rounds the number's text, which in the usual range is the same in DuckDB.
-		const text = "CASE WHEN $1 = 0 OR abs($1) BETWEEN 1e-3 AND 1e15 THEN CAST($1 AS VARCHAR) ELSE spark_read_decimal(spark_floating_text($1, 64)) END"
-		return tryAs(Format(types.String, text, x.As(types.Double)), to)
+	if x.Type.IsFloating() {
+		const template = "CASE WHEN %s THEN TRY_CAST($1 AS %s) ELSE TRY_CAST(spark_read_decimal(spark_floating_text($1, 64)) AS %[2]s) END"
+		return Format(to, fmt.Sprintf(template, RoundsAlike(to.Scale), to.SQL()), x.As(types.Double))
 	} else if from := x.Type.AsDecimal(); to.WholeDigits() > from.WholeDigits() || to.WholeDigits() == from.WholeDigits() && to.Scale >= from.Scale {
 		return x.As(to)
 	}
 	return tryAs(x, to)
+}
+
+// RoundsAlike returns a template for the condition that a double is clear of a tie at so many places.
+// Then it does not matter that Spark rounds the number's text, and DuckDB its value.
+func RoundsAlike(places int) string {
+	return fmt.Sprintf("abs($1 * 1e%d) < 1e13 AND abs($1 * 1e%[1]d - round($1 * 1e%[1]d)) < 0.49", places)
 }
 
 // tryAs is like [Expr.As], but gives NULL for a value that does not fit.

@@ -2,7 +2,7 @@ package expr
 
 import (
 	"fmt"
-	"strings"
+	"math/big"
 
 	"hudiflight/planner/internal/dialect/internal/types"
 )
@@ -53,30 +53,21 @@ func adjusted(whole, scale int) types.Type {
 	return types.Decimal(types.MaxPrecision, max(types.MaxPrecision-whole, min(scale, minKeptScale)))
 }
 
-// Quotient divides two decimals, and rounds half up to a type. DuckDB's own division gives a double, or rounds
-// half to even. So this divides the unscaled integers to one more place than the result has, and lets a cast round that.
+// Quotient divides two decimals, and rounds half up to a type. DuckDB's decimal_division rounds half to even.
+// So the dividend first moves away from zero, by too little to change any result but that of a tie.
 func (e *Env) Quotient(a, b Expr, result types.Type) Expr {
-	places := result.Scale + 1
-	shift := places - a.Type.Scale + b.Type.Scale
-	up, down := max(shift, 0), max(-shift, 0)
-	if places >= types.MaxPrecision || a.Type.Scale+up >= types.MaxPrecision || b.Type.Scale+down >= types.MaxPrecision {
+	scale := max(a.Type.Scale, result.Scale+b.Type.Scale+1) + 1
+	if scale >= types.MaxPrecision {
 		return Exactly("/", a, b, result)
 	}
-	digits := max(a.Type.Precision+max(a.Type.Scale, up), b.Type.Precision+max(b.Type.Scale, down), places+1)
-	integer, width := "HUGEINT", types.MaxPrecision
-	if digits <= bigIntDigits {
-		integer, width = "BIGINT", bigIntDigits
-	}
-	unscaled := func(x Expr, shift int) Expr {
-		template := fmt.Sprintf("CAST(CAST($1 AS DECIMAL(%d,%d)) * %s AS %s) * %s", width, x.Type.Scale, powerOfTen(x.Type.Scale), integer, powerOfTen(shift))
-		return Format(types.BigInt, template, x)
-	}
+	digits := max(a.Type.WholeDigits()+scale, b.Type.WholeDigits()+scale-result.Scale)
+	wide := types.Decimal(digits, scale)
 	divide := func(a, b Expr) Expr {
-		template := fmt.Sprintf("CAST($1 // $2 AS DECIMAL(%d,0)) * 0.%s1", width, strings.Repeat("0", places-1))
-		return tryAs(Format(result, template, unscaled(a, up), unscaled(unlessZero(b), down)), result)
+		moved := Typed(wide, "$1 + sign($2) * $3", a.As(wide), a, Constant(types.Decimal(scale, scale), big.NewInt(1)))
+		return tryAs(Format(result, fmt.Sprintf("decimal_division($1, $2, %d)", result.Scale), moved, unlessZero(b)), result)
 	}
 	if digits <= types.MaxPrecision {
-		return divide(a, b)
+		return e.Let([]Expr{a, b}, func(operands []Expr) Expr { return divide(operands[0], operands[1]) })
 	}
 	return e.orCalculated("/", a, b, result, divide)
 }

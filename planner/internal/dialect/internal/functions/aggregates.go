@@ -91,7 +91,7 @@ func (c *call) average(x expr.Expr) expr.Expr {
 		return c.Quotient(c.decimalSum(x), count.As(types.Decimal(18, 0)), result)
 	}
 	// Spark averages short decimals as doubles, which decides how a tie is rounded.
-	template := fmt.Sprintf("CAST(CAST($1 * 1%s AS HUGEINT) AS DOUBLE) / $2 / 1e%d", strings.Repeat("0", x.Type.Scale), x.Type.Scale)
+	template := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d) / $2 / 1e%[1]d", x.Type.Scale)
 	return c.Convert(expr.Format(types.Double, template, c.aggregate(x.Type, "sum($1)", x), count), result)
 }
 

@@ -2,7 +2,6 @@ package functions
 
 import (
 	"fmt"
-	"strings"
 
 	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/types"
@@ -37,8 +36,10 @@ func rounding(mode roundingMode) func(*call) expr.Expr {
 			return expr.Null(result)
 		case x.Type.IsFloating():
 			return c.Convert(roundDouble(c.Convert(x, types.Double), places, mode), result)
-		case places >= x.Type.Scale, mode == halfUp && places >= 0:
+		case places >= x.Type.Scale:
 			return c.Convert(x, result)
+		case mode == halfUp && places >= 0:
+			return expr.Typed(result, fmt.Sprintf("round($1, %d)", places), x)
 		case x.Type.Scale-places >= types.MaxPrecision-1:
 			return expr.Unsupported("rounding a %s to %d places", x.Type.Spark(), places)
 		}
@@ -55,7 +56,7 @@ func (c *call) roundExactly(x expr.Expr, places int, mode roundingMode) expr.Exp
 	})
 }
 
-// roundDouble rounds the number's text, as Spark does. That matters only near a tie, so the rest needs no call into Go.
+// roundDouble calls into Go only near a tie. Adding 0 makes -0 positive.
 func roundDouble(x expr.Expr, places int, mode roundingMode) expr.Expr {
 	exact := fmt.Sprintf("spark_round($1, %d)", places)
 	if mode == halfEven {
@@ -64,8 +65,8 @@ func roundDouble(x expr.Expr, places int, mode roundingMode) expr.Expr {
 	if places < 0 || places > maxExactPower {
 		return expr.Format(types.Double, exact, x)
 	}
-	template := "CASE WHEN abs($1 * unit) < 1e12 AND abs($1 * unit - round($1 * unit)) < 0.499 THEN round($1 * unit) / unit + 0e0 ELSE "
-	return expr.Format(types.Double, strings.ReplaceAll(template, "unit", fmt.Sprint("1e", places))+exact+" END", x)
+	template := fmt.Sprintf("CASE WHEN %s THEN round($1 * 1e%d) / 1e%[2]d + 0e0 ELSE %[3]s END", expr.RoundsAlike(places), places, exact)
+	return expr.Format(types.Double, template, x)
 }
 
 // toWhole applies DuckDB's ceil or floor.
