@@ -90,10 +90,13 @@ func (t *Table) Follow(ctx context.Context, query ChangeQuery) iter.Seq2[cdc.Eve
 func (t *Table) newFollower(ctx context.Context, query ChangeQuery) (*cdc.Follower, error) {
 	if query.End != "" {
 		return nil, fault.Invalid("a live feed has no end; leave End empty, or use Table.Changes")
-	} else if _, err := t.named.Hudi(); err != nil {
+	}
+	underlying, err := t.named.Hudi()
+	if err != nil {
 		return nil, err
 	}
-	return t.feed.Follow(ctx, cmp.Or(query.Start, Earliest), t.changeOptions(query))
+	t.feed.CompareAndSwap(nil, cdc.NewFeed(underlying))
+	return t.feed.Load().Follow(ctx, cmp.Or(query.Start, Earliest), t.changeOptions(query))
 }
 
 // withTableName names the table in the errors of a sequence.

@@ -11,6 +11,7 @@ package hudi
 import (
 	"context"
 	"os"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -52,15 +53,11 @@ type Options struct {
 type Table struct {
 	named   *catalog.Table
 	mergers map[string]reader.Merger
-	feed    *cdc.Feed // nil if the name is ambiguous
+	feed    atomic.Pointer[cdc.Feed] // nil until the table is first followed
 }
 
 func newTable(named *catalog.Table, mergers map[string]reader.Merger) *Table {
-	t := &Table{named: named, mergers: mergers}
-	if underlying, err := named.Hudi(); err == nil {
-		t.feed = cdc.NewFeed(underlying)
-	}
-	return t
+	return &Table{named: named, mergers: mergers}
 }
 
 // Open returns the table at a local path, or at a URL that [bucket.Open] takes, such as

@@ -15,6 +15,7 @@ import (
 
 	hudi "hudiflight"
 	"hudiflight/catalog"
+	"hudiflight/internal/testcatalog"
 	"hudiflight/internal/testlake"
 	"hudiflight/reader"
 	"hudiflight/storage/bucket"
@@ -193,11 +194,16 @@ func TestTablesAndLakesOpenAtAURL(t *testing.T) {
 	require.NoError(t, err)
 	inLake, err := lake.Table(t.Context(), "trips")
 	require.NoError(t, err)
+	metastore := testcatalog.New(map[string]catalog.Entry{"sales.trips": {Location: "s3a://lake/trips"}})
+	lake, err = hudi.OpenMetastore(t.Context(), metastore, hudi.LakeOptions{Storage: stores})
+	require.NoError(t, err)
+	inMetastore, err := lake.Table(t.Context(), "sales.trips")
+	require.NoError(t, err)
 
 	check := testlake.Checks(t, "life_mor_h12")[0]
 	query, ok := parseQuery(check.SQL)
 	require.True(t, ok)
-	for _, remote := range []*hudi.Table{alone, inLake} {
+	for _, remote := range []*hudi.Table{alone, inLake, inMetastore} {
 		rows, err := scanRows(t.Context(), remote, query)
 		require.NoError(t, err)
 		require.ElementsMatch(t, check.Want(), rows)

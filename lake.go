@@ -40,11 +40,27 @@ func OpenLake(ctx context.Context, location string, options LakeOptions) (*Lake,
 	if options.Catalog.BootstrapSources == nil {
 		options.Catalog.BootstrapSources = table.NewBootstrapSources(map[string]storage.Store{root.Location(""): root})
 	}
+	return newLake(ctx, root.Location(""), options)
+}
+
+// OpenMetastore returns the lake of a metastore's tables, such as those of [hudiflight/catalog/hive.New].
+// It lists only the databases. The metastore stays the caller's to close.
+func OpenMetastore(ctx context.Context, metastore catalog.Metastore, options LakeOptions) (*Lake, error) {
+	options.Catalog.Metastores = append(slices.Clip(options.Catalog.Metastores), metastore)
+	return newLake(ctx, metastore.Location(), options)
+}
+
+func newLake(ctx context.Context, location string, options LakeOptions) (*Lake, error) {
+	if options.Catalog.Open == nil {
+		options.Catalog.Open = func(ctx context.Context, location string) (storage.Store, error) {
+			return bucket.Open(ctx, location, options.Storage)
+		}
+	}
 	tables, err := catalog.New(ctx, options.Catalog)
 	if err != nil {
 		return nil, err
 	}
-	return &Lake{catalog: tables, location: root.Location(""), mergers: options.Mergers}, nil
+	return &Lake{catalog: tables, location: location, mergers: options.Mergers}, nil
 }
 
 // Table returns the table of a name such as "trips" or "sales.orders", in any letter case.
@@ -59,12 +75,13 @@ func (l *Lake) Table(ctx context.Context, name string) (*Table, error) {
 	return newTable(named, l.mergers), nil
 }
 
-// Tables returns the tables that the lake has now, sorted by schema and name.
+// Tables returns the tables that the lake has now, sorted by schema and name. It leaves out views, which need SQL.
 func (l *Lake) Tables(ctx context.Context) ([]*Table, error) {
 	all, err := l.catalog.Tables(ctx)
 	if err != nil {
 		return nil, err
 	}
+	all = slices.DeleteFunc(all, func(named *catalog.Table) bool { return named.View != nil })
 	tables := make([]*Table, len(all))
 	for i, named := range all {
 		tables[i] = newTable(named, l.mergers)

@@ -38,11 +38,6 @@ func (s *service) visibleTables(ctx context.Context, wanted func(schema string) 
 	return slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !t.AllowedBy(userOf(ctx).Allowed) }), err
 }
 
-// visibleSchemas returns the default schema and those of the caller's tables, sorted.
-func (s *service) visibleSchemas(ctx context.Context) ([]string, error) {
-	return s.tables.Schemas(ctx, userOf(ctx).Allowed)
-}
-
 // schemasOf returns each table's schema, encoded.
 func (s *service) schemasOf(ctx context.Context, tables []*catalog.Table) ([][]byte, error) {
 	schemas, err := s.planner.Columns(ctx, tables, userOf(ctx).Allowed)
@@ -58,7 +53,7 @@ func (s *service) schemaRows(ctx context.Context, command *pb.CommandGetDbSchema
 	if err != nil || !sameName(command.Catalog, catalog.Database) {
 		return nil, err
 	}
-	names, err := s.visibleSchemas(ctx)
+	names, err := s.tables.Schemas(ctx, userOf(ctx).Allowed)
 	var rows []row
 	for _, name := range names {
 		if matches(name) {

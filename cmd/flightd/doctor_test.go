@@ -25,6 +25,17 @@ func TestDoctor(t *testing.T) {
 	assert.ErrorContains(t, err, "no Hudi table")
 }
 
+func TestDoctorPrintsNamesThatCanBePasted(t *testing.T) {
+	dir := lakeWith(t, map[string]string{"sales.db/my-orders": "keyless_h12"})
+	for _, names := range [][]string{nil, {`sales."my-orders"`}} {
+		out, _, err := typeCommand(t.Context(), "", append([]string{"doctor", dir}, names...)...)
+		require.NoError(t, err)
+		assert.Regexp(t, `^sales."my-orders"\n  ok `, out)
+	}
+	_, _, err := typeCommand(t.Context(), "", "doctor", dir, "sales.my-orders", "sales.db.my-orders_ro")
+	require.NoError(t, err)
+}
+
 func TestDoctorFindsWhatCannotBeRead(t *testing.T) {
 	dir := lakeWith(t, map[string]string{"base": "damaged_base_h12", "log": "damaged_log_h12", "payload": "payload_unknown_h015", "sound": "keyless_h12"})
 	out, _, err := typeCommand(t.Context(), "", "doctor", dir)
