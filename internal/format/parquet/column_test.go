@@ -258,7 +258,15 @@ func requireSameAsArrowGo(t *testing.T, file []byte) {
 	require.EqualValues(t, want.NumCols(), got.NumFields())
 	for i, f := range want.Schema().Fields() {
 		require.Equal(t, f.Name, got.Field(i).Name)
-		requireColumn(t, newDice(i), file, i, values(want.Column(i).Data().Chunks()...))
+		expected := values(want.Column(i).Data().Chunks()...)
+		if arrow.TypeEqual(f.Type, arrow.FixedWidthTypes.Timestamp_ns) { // INT96, which this package gives in microseconds.
+			for row, value := range expected {
+				if nanos, ok := value.(int64); ok {
+					expected[row] = nanos / 1000
+				}
+			}
+		}
+		requireColumn(t, newDice(i), file, i, expected)
 	}
 }
 
