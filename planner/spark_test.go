@@ -57,7 +57,7 @@ func TestSparksQueriesPruneAsDuckDBsDo(t *testing.T) {
 		SELECT id FROM trips WHERE city LIKE 'o_l%'
 		SELECT id FROM trips WHERE city <=> 'oslo' → SELECT id FROM trips WHERE city IS NOT DISTINCT FROM 'oslo'
 		SELECT id FROM trips WHERE city RLIKE '^os' → SELECT id FROM trips WHERE regexp_matches(city, '^os')
-		SELECT id FROM trips WHERE substr(city, 1, 2) = 'li'
+		SELECT id FROM trips WHERE upper(city) = 'OSLO' OR substr(city, 1, 2) = 'li'
 		SELECT id FROM trips WHERE concat(city, '!') = 'oslo!'
 		SELECT id, x FROM trips LATERAL VIEW explode(array(1)) v AS x WHERE city = 'oslo' → SELECT id, unnest([1]) FROM trips WHERE city = 'oslo'
 		WITH c AS (SELECT city, sum(fare) AS total FROM trips GROUP BY city) SELECT * FROM c WHERE city = 'oslo'
@@ -68,7 +68,7 @@ func TestSparksQueriesPruneAsDuckDBsDo(t *testing.T) {
 		SELECT id FROM days WHERE date_add(day, 1) = '2024-01-10'
 		SELECT id FROM days WHERE year(day) = 2024 AND day(day) = 9
 		SELECT id FROM days WHERE date_format(day, 'yyyyMMdd') = '20240109'
-		SELECT id FROM days WHERE hour % 7 = 3
+		SELECT id FROM days WHERE hour + 1 = 11 OR hour % 7 = 3
 		SELECT id FROM days WHERE day > date_sub(current_date(), 7) → SELECT id FROM days WHERE day > current_date - 7
 		SELECT id FROM stats WHERE id = 101
 		SELECT id FROM stats WHERE id > 100.5 AND id < 3000000000

@@ -68,6 +68,8 @@ func (s scope) build(node ast.Expr, as use) expr.Expr {
 		return s.env.Field(s.expression(n.Of), n.Name)
 	case *ast.Operation:
 		return s.operation(n, as)
+	case *ast.LikeMany:
+		return s.expression(n.Tests).Named(n.Name + "(" + s.expression(n.Value).Text + ")")
 	case *ast.Case:
 		return s.caseWhen(n)
 	case *ast.Cast:

@@ -24,6 +24,8 @@ type grouper struct {
 	keyCount  int
 	// sets is nil without ROLLUP, CUBE or GROUPING SETS.
 	sets [][]int
+	// needsRows leaves out the one group that an aggregation without keys has when there are no rows.
+	needsRows bool
 
 	// keyNodes has the items of the select list that are keys. keyHeights spares most other
 	// expressions from being compared with the keys. heights remembers those of all.
@@ -281,11 +283,13 @@ func (g *grouper) relation(from relation, where string) relation {
 				values[i] = expr.Null(values[i].Type)
 			}
 		}
-		// Without rows Spark has no groups, not even that of the empty set.
-		groupBy = "GROUPING SETS ((" + strings.Join(mapped(g.sets, byPosition), "), (") + ")) HAVING count(*) > 0"
+		groupBy = "GROUPING SETS ((" + strings.Join(mapped(g.sets, byPosition), "), (") + "))"
 	} else if len(values) == 0 {
 		values = append(values, expr.Expr{SQL: "count(*)"})
 	}
 	sql := "SELECT " + selectList(values) + clause("FROM", from.sql) + clause("WHERE", where) + clause("GROUP BY", groupBy)
+	if g.sets != nil || g.needsRows { // To Spark, even the empty grouping set needs rows.
+		sql += " HAVING count(*) > 0"
+	}
 	return relation{sql: "(" + sql + ") AS " + g.alias}
 }

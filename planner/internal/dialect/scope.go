@@ -34,13 +34,6 @@ type scope struct {
 	windows      map[string]*ast.Window
 }
 
-// A correlation is the way from a subquery to the clause that holds it.
-type correlation struct {
-	scope scope
-	// used has the values that the subquery takes from there, which are a part of its name.
-	used []expr.Expr
-}
-
 // inner returns the scope in which a query within this clause starts.
 func (s scope) inner() scope {
 	return scope{translator: s.translator, env: s.env, views: s.views, zone: s.zone, ctes: s.ctes, outer: &correlation{scope: s}}

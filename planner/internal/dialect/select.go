@@ -11,6 +11,7 @@ import (
 // selection writes a SELECT in up to three layers: its aggregation, its generators, and its outputs with their
 // windows and their order. One that needs only the last stays a single SELECT, as the planner's shortcuts like it.
 func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
+	beforeRows := s.outer.progress()
 	from, err := s.relation(q.From)
 	if err != nil {
 		return result{}, err
@@ -20,6 +21,7 @@ func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
+	afterRows := s.outer.progress()
 	items, err := s.expandStars(q.Items)
 	if err != nil {
 		return result{}, err
@@ -27,6 +29,8 @@ func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 	var generated generators
 	if q.Group != nil || q.Having != nil || slices.ContainsFunc(items, func(item ast.Item) bool { return s.holds(item.Value, isAggregate) }) {
 		if s.groups, err = s.groupBy(q.Group, items); err != nil {
+			return result{}, err
+		} else if err := s.outer.adjust(s.groups, beforeRows, afterRows); err != nil {
 			return result{}, err
 		}
 		generated.alias = s.groups.alias

@@ -8,19 +8,54 @@ import (
 	"hudiflight/planner/internal/dialect/internal/types"
 )
 
+// A correlation is the way from a subquery to the clause that holds it.
+type correlation struct {
+	scope scope
+	// isTest is set for the subquery of EXISTS or IN.
+	isTest bool
+	// used has the values that the subquery takes from there, which are a part of its name.
+	used []expr.Expr
+	// totals counts its aggregations without keys over rows that depend on those.
+	totals int
+}
+
+// A progress is how many values and totals a correlation has had.
+type progress struct{ used, totals int }
+
+func (c *correlation) progress() progress {
+	if c == nil {
+		return progress{}
+	}
+	return progress{len(c.used), c.totals}
+}
+
+// adjust has an aggregation, whose rows were translated between two points, give what Spark's does. Spark groups
+// correlated rows by the outer values, so a total of no rows goes missing. It restores only that of a subquery's
+// outermost aggregation, and not for EXISTS or IN.
+func (c *correlation) adjust(g *grouper, before, after progress) error {
+	if after.totals > before.totals && !c.isTest {
+		return unsupported("an aggregate over a correlated aggregate without GROUP BY")
+	} else if after.used > before.used && g.keyCount == 0 {
+		c.totals++
+		g.needsRows = c.isTest
+	}
+	return nil
+}
+
 func isSubquery(node ast.Expr) bool {
 	return is[*ast.Subquery](node) || is[*ast.Exists](node) || is[*ast.InQuery](node)
 }
 
 // subquery also returns the outer values that it uses, as Spark lists them in its name.
-func (s scope) subquery(q *ast.Query) (r result, correlations string, err error) {
+func (s scope) subquery(q *ast.Query, isTest bool) (r result, correlations string, err error) {
 	inner := s.inner()
+	inner.outer.isTest = isTest
 	r, err = inner.query(q)
 	return r, "(" + expr.Texts(inner.outer.used) + ")", err
 }
 
 func (s scope) scalarSubquery(q *ast.Query) expr.Expr {
-	r, correlations, err := s.subquery(q)
+	r, correlations, err := s.subquery(q, false)
 	if err != nil {
 		return expr.Failed(err)
 	} else if len(r.columns) != 1 {
@@ -32,7 +67,7 @@ func (s scope) scalarSubquery(q *ast.Query) expr.Expr {
 }
 
 func (s scope) exists(q *ast.Query) expr.Expr {
-	r, correlations, err := s.subquery(q)
+	r, correlations, err := s.subquery(q, true)
 	if err != nil {
 		return expr.Failed(err)
 	}
@@ -42,7 +77,7 @@ func (s scope) exists(q *ast.Query) expr.Expr {
 // inSubquery never gives NULL, as Spark's does not. Where SQL has NULL, IN is false and NOT IN is false too.
 // A filter cannot tell that from NULL, so it keeps the plain form, of which DuckDB makes a semi join.
 func (s scope) inSubquery(n *ast.InQuery, as use) expr.Expr {
-	r, correlations, err := s.subquery(n.Query)
+	r, correlations, err := s.subquery(n.Query, true)
 	if err != nil {
 		return expr.Failed(err)
 	}

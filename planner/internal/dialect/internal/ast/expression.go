@@ -41,11 +41,17 @@ type (
 		Of   Expr
 		Name string
 	}
-	// An Operation is an operator, such as "+", "AND", "IS NULL", "BETWEEN", "IN", "LIKE ANY" or "[]", in upper case.
+	// An Operation is an operator, such as "+", "AND", "IS NULL", "BETWEEN", "IN", "LIKE" or "[]", in upper case.
 	// The negated forms are operands of "NOT". "AND" and "OR" have any number of operands.
 	Operation struct {
 		Operator  string
 		Arguments []Expr
+	}
+	// A LikeMany is LIKE ANY or LIKE ALL. Tests is what it means, and Spark shows it as a call of Name on Value.
+	LikeMany struct {
+		Tests *Operation
+		Name  string
+		Value Expr
 	}
 	// A Case has conditions and results in turn, and last the result of ELSE if there is one.
 	// In CASE x WHEN y, the condition is x = y.
@@ -135,6 +141,9 @@ func (e *Field) Operands() []Expr { return []Expr{e.Of} }
 
 // Operands implements [Expr].
 func (e *Operation) Operands() []Expr { return e.Arguments }
+
+// Operands implements [Expr].
+func (e *LikeMany) Operands() []Expr { return []Expr{e.Tests} }
 
 // Operands implements [Expr].
 func (e *Case) Operands() []Expr { return e.Branches }

@@ -87,20 +87,31 @@ func (p *parser) isTest(value Expr) Expr {
 // like returns an operation on the value, the pattern and perhaps the escape character.
 func (p *parser) like(operator string, value Expr, not bool) Expr {
 	if p.peek(1).key == "(" && p.atOneOf("ANY", "SOME", "ALL") {
-		tests := &Operation{Operator: "OR"}
-		if p.advance().key == "ALL" {
-			tests.Operator = "AND"
-		}
-		for _, pattern := range bracketed(p, p.expression) {
-			tests.Arguments = append(tests.Arguments, negatedIf(not, operation(operator, value, pattern)))
-		}
-		return tests
+		return p.likeMany(operator, value, not)
 	}
 	arguments := []Expr{value, p.value(0)}
 	if p.peek(1).kind == text && p.take("ESCAPE") {
 		arguments = append(arguments, &Literal{Kind: String, Text: p.advance().value})
 	}
 	return negatedIf(not, &Operation{operator, arguments})
+}
+
+// likeMany reads ANY or ALL, and a list of patterns.
+func (p *parser) likeMany(operator string, value Expr, not bool) Expr {
+	many := &LikeMany{Value: value, Name: "likeany", Tests: &Operation{Operator: "OR"}}
+	if p.advance().key == "ALL" {
+		many.Name, many.Tests.Operator = "likeall", "AND"
+	}
+	if not {
+		many.Name = "not" + many.Name
+	}
+	for _, pattern := range bracketed(p, p.expression) {
+		many.Tests.Arguments = append(many.Tests.Arguments, negatedIf(not, operation(operator, value, pattern)))
+	}
+	if operator == "ILIKE" {
+		many.Value = &Call{Name: "lower", Arguments: []Expr{value}}
+	}
+	return many
 }
 
 // precedence has the binary operators, all of which associate to the left.

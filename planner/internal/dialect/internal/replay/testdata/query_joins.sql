@@ -413,3 +413,78 @@ SELECT * FROM t LEFT JOIN LATERAL (SELECT d FROM u WHERE u.a = t.a) l;
 WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c)), u AS (SELECT * FROM VALUES (1L, 'one'), (3L, 'three'), (NULL, 'none') u(a, d))
 SELECT * FROM t, (SELECT b + 1 AS next) l;
 --= error [UNRESOLVED_COLUMN.WITHOUT_SUGGESTION] A column or function parameter with name `b` cannot be resolved. ; line 2 pos 25;
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE EXISTS (SELECT count(*) FROM t u WHERE u.a = t.a + 1);
+--= names ["b"]
+--= types ["int"]
+--= row [10]
+--= row [20]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE 0 IN (SELECT count(*) FROM t u WHERE u.a = t.a + 1);
+--= names ["b"]
+--= types ["int"]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE b NOT IN (SELECT max(b) FROM t u WHERE u.a = t.a);
+--= names ["b"]
+--= types ["int"]
+--= row [10]
+--= row [7]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE NOT EXISTS (SELECT 1 FROM t u WHERE u.a = t.a HAVING count(*) < 2);
+--= names ["b"]
+--= types ["int"]
+--= row [10]
+--= row [20]
+--= row [7]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE EXISTS (SELECT 1 FROM (SELECT count(*) AS n FROM t WHERE false) WHERE n + 1 = a);
+--= names ["b"]
+--= types ["int"]
+--= row [10]
+--= row [20]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE a NOT IN (SELECT a FROM t u WHERE u.b > t.b);
+--= names ["b"]
+--= types ["int"]
+--= row [20]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, n FROM t, LATERAL (SELECT count(*) AS n FROM t u WHERE u.a = t.a);
+--= names ["b", "n"]
+--= types ["int", "bigint"]
+--= row [20, 2]
+--= row [10, 2]
+--= row [5, 1]
+--= row [7, 0]
+-- refused
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, (SELECT max(n) FROM (SELECT count(*) AS n FROM t u WHERE u.a = t.a)) AS most FROM t;
+--= names ["b", "most"]
+--= types ["int", "bigint"]
+--= row [10, 2]
+--= row [20, 2]
+--= row [5, 1]
+--= row [7, null]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, (SELECT count(*) FROM t u WHERE u.a = t.a HAVING count(*) < 2) AS few FROM t;
+--= names ["b", "few"]
+--= types ["int", "bigint"]
+--= row [10, null]
+--= row [20, null]
+--= row [5, 1]
+--= row [7, 0]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, (SELECT count(*) FROM t u WHERE u.a = t.a GROUP BY u.a) AS n FROM t;
+--= names ["b", "n"]
+--= types ["int", "bigint"]
+--= row [10, 2]
+--= row [20, 2]
+--= row [5, 1]
+--= row [7, null]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, (SELECT n + 1 FROM (SELECT count(*) AS n FROM t u WHERE u.a = t.a) WHERE n < 2) AS few FROM t;
+--= names ["b", "few"]
+--= types ["int", "bigint"]
+--= row [10, null]
+--= row [20, null]
+--= row [5, 2]
+--= row [7, 1]

@@ -307,3 +307,11 @@ WITH a AS (SELECT 1 x) (WITH b AS (SELECT x + 1 AS y FROM a) SELECT * FROM b);
 --= row [2]
 WITH a(x, y) AS (SELECT 1) SELECT * FROM a;
 --= error Number of column aliases does not match number of columns. Number of column aliases: 2; number of columns: 1.; line 1 pos 5
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT CAST(b AS STRING) FROM t ORDER BY b;
+--= names ["b"]
+--= types ["string"]
+--= row ["10"]
+--= row ["20"]
+--= row ["5"]
+--= row ["7"]

@@ -190,3 +190,11 @@ WITH t AS (SELECT * FROM range(10)) SELECT count(t.id) FROM t TABLESAMPLE (3 ROW
 --= names ["count(id)"]
 --= types ["bigint"]
 --= row [3]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT c LIKE ANY ('x'), c NOT ILIKE ALL ('X', 'z') FROM t;
+--= names ["likeany(c)", "notlikeall(lower(c))"]
+--= types ["boolean", "boolean"]
+--= row [true, false]
+--= row [false, true]
+--= row [null, null]
+--= row [true, false]
