@@ -60,6 +60,14 @@ func TestSparksFunctionsOfAPartitionColumnPrune(t *testing.T) {
 	}
 }
 
+func TestAnInvokedLambdaPrunes(t *testing.T) {
+	l := open(t, "t", "partitions_typed_kept_h12")
+	const nested = "invoke(lambda x, y: invoke(lambda z: z * 100 + x - hour, y - x), 3, dayofmonth(day)) = 601"
+	got := l.rows("FROM t WHERE " + nested)
+	require.Equal(t, 1, l.dataFilesOpened())
+	require.ElementsMatch(t, l.rows("FROM t WHERE day = '2024-01-09' AND hour = 2"), got)
+}
+
 func TestFunctionsPruneThoughTheyFailOnAnUnlikelyReadingOfAPath(t *testing.T) {
 	l := open(t, "t", "slash_dates_h12")
 	for _, condition := range []string{"strptime(day, '%Y-%m-%d') < '2024-02-01'", "month(day::DATE) = 1"} {

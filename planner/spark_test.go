@@ -68,6 +68,7 @@ func TestSparksQueriesPruneAsDuckDBsDo(t *testing.T) {
 		SELECT id FROM days WHERE date_add(day, 1) = '2024-01-10'
 		SELECT id FROM days WHERE year(day) = 2024 AND day(day) = 9
 		SELECT id FROM days WHERE date_format(day, 'yyyyMMdd') = '20240109'
+		SELECT id FROM days WHERE make_date(2024, month(day), hour) = '2024-01-02'
 		SELECT id FROM days WHERE hour + 1 = 11 OR hour % 7 = 3
 		SELECT id FROM days WHERE day > date_sub(current_date(), 7) → SELECT id FROM days WHERE day > current_date - 7
 		SELECT id FROM stats WHERE id = 101

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -21,7 +22,7 @@ var pureFunctions = strings.Fields(`+ - * / // % || & xor abs floor ceil trunc g
 	epoch_us make_timestamp make_timestamptz to_months
 	year quarter month week weekofyear yearweek day dayofmonth dayofweek dayofyear isodow isoyear hour minute second epoch epoch_ms
 	dayname monthname last_day make_date date_part date_trunc strftime strptime
-	lower upper length substring substr left right replace split_part trim ltrim rtrim lpad rpad concat reverse
+	lower upper length strlen substring substr left right replace split_part trim ltrim rtrim lpad rpad concat reverse
 	prefix suffix contains starts_with ends_with ~~ !~~ ~~* !~~* regexp_matches regexp_full_match regexp_extract
 	date_format from_unixtime to_date to_timestamp unix_timestamp dateadd date_sub`)
 
@@ -56,6 +57,8 @@ func (w *writer) write(e expression) string {
 		return "CAST(" + w.constant(e) + " AS " + w.typeName(e.Value.Type) + ")"
 	} else if e.Else != nil {
 		return w.choice(e)
+	} else if e.function() == "invoke" && len(e.Children) > 1 && e.Children[0].Body != nil {
+		return w.invocation(e.Children[0], e.Children[1:])
 	} else if e.Type == "COMPARE_BETWEEN" {
 		e = expression{Type: "CONJUNCTION_AND", Children: betweenBounds(e)}
 	}
@@ -77,6 +80,8 @@ func (w *writer) write(e expression) string {
 		return "(" + list + " IS NULL)"
 	case e.Type == "OPERATOR_IS_NOT_NULL":
 		return "(" + list + " IS NOT NULL)"
+	case e.Type == "OPERATOR_TRY":
+		return "TRY(" + list + ")"
 	case e.Type == "OPERATOR_COALESCE":
 		return "coalesce(" + list + ")"
 	case e.Type == "COMPARE_IN":
@@ -88,6 +93,25 @@ func (w *writer) write(e expression) string {
 	}
 	w.ok = false
 	return ""
+}
+
+// invocation writes invoke(lambda, arguments), by which Spark's dialect names a value that it uses twice.
+// In the plan, all that the lambda captures follows its arguments, and the body numbers its own parameters backwards.
+func (w *writer) invocation(lambda expression, arguments []expression) string {
+	variables := make([]arrow.Field, len(arguments))
+	names, values := make([]string, len(arguments)), make([]string, len(arguments))
+	for i := range arguments {
+		argument := i
+		if i < lambda.Arity {
+			argument = lambda.Arity - 1 - i
+		}
+		variables[i] = arrow.Field{Name: "hudi_argument" + strconv.Itoa(i), Type: arrow.Null}
+		names[i], values[i] = variables[i].Name, w.write(arguments[argument])
+	}
+	body := &writer{columns: variables, ok: true}
+	sql := "invoke(lambda " + strings.Join(names, ", ") + ": " + body.write(*lambda.Body) + ", " + strings.Join(values, ", ") + ")"
+	w.ok = w.ok && body.ok
+	return sql
 }
 
 func (w *writer) choice(e expression) string {

@@ -44,6 +44,9 @@ type expression struct {
 		Then expression `json:"then_expr"`
 	} `json:"case_checks"`
 	Else *expression `json:"else_expr"`
+	// Of a lambda:
+	Body  *expression `json:"lambda_expr"`
+	Arity int         `json:"parameter_count"`
 
 	// Filter is that of an aggregate, Partitions are those of a window, and Unnested is the list of an unnest.
 	Filter     *expression  `json:"filter"`
