@@ -64,14 +64,14 @@ func Call(function string, column arrow.DataType, constants []filter.Value) (cal
 func ReadsZone(function string, column arrow.DataType) bool {
 	stamp, _ := column.(*arrow.TimestampType)
 	return stamp != nil && stamp.TimeZone != "" ||
-		slices.Contains([]string{"hour", "date_format", "from_unixtime", "unix_timestamp", "spark_unix_timestamp", "to_date", "to_timestamp"}, strings.ToLower(function))
+		slices.Contains([]string{"hour", "date_format", "from_unixtime", "unix_timestamp", "to_date", "to_timestamp"}, strings.TrimPrefix(strings.ToLower(function), "spark_"))
 }
 
 // aliases map other names of a function to Spark's. DuckDB's date_add is a macro for "+".
 var aliases = map[string]string{
 	"+": "date_add", "-": "date_sub", "dateadd": "date_add", "dayofmonth": "day", "lcase": "lower", "ucase": "upper", "substr": "substring",
 	"len": "length", "char_length": "length", "character_length": "length", "spark_lower": "lower", "spark_upper": "upper",
-	"spark_unix_timestamp": "unix_timestamp",
+	"spark_unix_timestamp": "unix_timestamp", "spark_to_date": "to_date", "spark_to_timestamp": "to_timestamp",
 }
 
 // signatures lists the argument types that each function accepts, with a letter for each argument:

@@ -75,9 +75,6 @@ func overloads() []Function {
 	add("date_format", readLoose(CastTimestamp), writeText, text, text, text)
 	add("unix_timestamp", readText, writeSeconds, long, text)
 	add("unix_timestamp", readText, writeSeconds, long, text, text)
-	// Spark 3.5, and so its dialect, rounds a time before 1970 up.
-	add("spark_unix_timestamp", readStored(zoned), writeTruncatedSeconds, long, zoned)
-	add("spark_unix_timestamp", readText, writeTruncatedSeconds, long, text, text)
 	add("to_date", readLoose(castDate), writeDate, date, text)
 	add("to_date", readText, writeDate, date, text, text)
 	add("to_timestamp", readLoose(CastTimestamp), writeTimestamp, zoned, text)
@@ -88,6 +85,11 @@ func overloads() []Function {
 	add("month", readLoose(castDate), writePart(time.Time.Month), long, text)
 	add("day", readLoose(castDate), writePart(time.Time.Day), long, text)
 	add("hour", readLoose(CastTimestamp), writePart(time.Time.Hour), long, text)
+	// These are for Spark's dialect. Spark 3.5 rounds a time before 1970 up, and fails on text that nearly fits a pattern.
+	add("spark_unix_timestamp", readStored(zoned), writeTruncatedSeconds, long, zoned)
+	add("spark_unix_timestamp", readTextOrFail, writeTruncatedSeconds, long, text, text)
+	add("spark_to_date", readTextOrFail, writeDate, date, text, text)
+	add("spark_to_timestamp", readTextOrFail, writeTimestamp, zoned, text, text)
 	return all
 }
 
@@ -136,6 +138,14 @@ func readLoose(cast func(string, *time.Location) (time.Time, bool)) timeReader {
 
 func readText(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
 	return parse(patternOf(args), textOf(args[0]), zone)
+}
+
+func readTextOrFail(args []filter.Value, zone *time.Location) (time.Time, bool, error) {
+	t, ok, err := readText(args, zone)
+	if err == nil && !ok {
+		err = checkUnreadable(patternOf(args), textOf(args[0]))
+	}
+	return t, ok, err
 }
 
 func writeText(t time.Time, args []filter.Value) (filter.Value, error) {

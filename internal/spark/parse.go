@@ -41,11 +41,27 @@ func parse(pattern, s string, zone *time.Location) (time.Time, bool, error) {
 	return t, ok && valid, err
 }
 
+// checkUnreadable is for text that does not fit a pattern. Spark 3 gives NULL for it, but fails if Spark 2 would have read it.
+func checkUnreadable(pattern, s string) error {
+	fields, _ := split(make([]field, 0, 16), pattern) // It has been split before.
+	c := reading{zone: time.UTC, lenient: true}
+	_, ok := c.readAll(fields, s)
+	parts, agree := c.resolve()
+	if _, valid := parts.wall(); ok && agree && valid {
+		return fault.Invalid("%.100q fits the datetime pattern %q only loosely, which Spark 3 refuses; "+
+			"the pattern must cover the whole text, and have a single letter for a field whose width varies", s, pattern)
+	}
+	return nil
+}
+
 // ParseWallTime reads the whole of s by a pattern, and ignores any zone that it names. The result is in UTC.
 func ParseWallTime(pattern, s string) (time.Time, bool, error) {
 	parts, ok, err := parseParts(pattern, s, time.UTC)
 	t, valid := parts.wall()
-	return t, ok && valid, err
+	if err == nil && (!ok || !valid) {
+		return t, false, checkUnreadable(pattern, s)
+	}
+	return t, err == nil, err
 }
 
 func parseParts(pattern, s string, zone *time.Location) (timeParts, bool, error) {
@@ -72,6 +88,8 @@ type reading struct {
 	values [len(readLetters)]int
 	given  [len(readLetters)]bool
 	zone   *time.Location
+	// lenient takes a number of any width, and a month's name in either length.
+	lenient bool
 }
 
 // put reports false if the field has been given another value.
@@ -152,7 +170,13 @@ func (c *reading) read(f field, s string, reserved int) (string, bool) {
 		return s[digits:], digits > 0 && c.put('S', fraction(s[:digits]))
 	case 'M', 'L':
 		for month := time.January; month <= time.December; month++ {
-			if rest, ok := cutFold(s, f.words(time.Date(0, month, 1, 0, 0, 0, 0, time.UTC))); ok {
+			name := f.words(time.Date(0, month, 1, 0, 0, 0, 0, time.UTC))
+			if rest, ok := cutFold(s, month.String()); ok && c.lenient {
+				return rest, c.put('M', int(month))
+			} else if c.lenient {
+				name = name[:3]
+			}
+			if rest, ok := cutFold(s, name); ok {
 				return rest, c.put('M', int(month))
 			}
 		}
@@ -184,6 +208,11 @@ func (c *reading) read(f field, s string, reserved int) (string, bool) {
 func leadingDigits(s string) int { return len(s) - len(strings.TrimLeft(s, "0123456789")) }
 
 func (c *reading) readNumber(f field, s string, reserved int) (string, bool) {
+	if c.lenient && reserved == 0 {
+		s, f.width = strings.TrimLeft(s, " \t"), 1
+	} else if c.lenient {
+		reserved = 0
+	}
 	wholeYear, sign := f.letter == 'y' && f.width != 2, ""
 	if wholeYear && (strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+")) {
 		sign, s = s[:1], s[1:]

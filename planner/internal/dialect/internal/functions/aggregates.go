@@ -19,6 +19,13 @@ var aggregates = []function{
 	{names: "avg mean try_avg", args: "interval", build: func(c *call) expr.Expr {
 		return c.intervalTotal(widestInterval(c.Args[0].Type), func(total, count expr.Expr) expr.Expr { return c.Binary("/", total, count) })
 	}},
+	{names: "sum try_sum avg mean try_avg", args: "timestamp!", build: func(c *call) expr.Expr {
+		seconds := c.Convert(c.Args[0], types.Double)
+		if c.Args = []expr.Expr{seconds}; strings.HasSuffix(c.Name, "sum") {
+			return sum(c)
+		}
+		return c.average(seconds)
+	}},
 	{names: "min max", args: "ordered", build: func(c *call) expr.Expr {
 		if x := c.Args[0]; x.Type.IsNested() {
 			return c.aggregate(x.Type, "arg_"+c.Name+"($1, $2)", x, c.SortKey(x))

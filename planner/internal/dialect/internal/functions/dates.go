@@ -16,7 +16,7 @@ var dates = []function{
 		if c.Args[0].Type.IsDatetime() {
 			return c.Convert(c.invoke("to_timestamp", c.Args...), types.Date)
 		}
-		return expr.Format(types.Date, "to_date($1, $2)", c.Convert(c.Args[0], types.String), c.Args[1])
+		return expr.Format(types.Date, "spark_to_date($1, $2)", c.Convert(c.Args[0], types.String), c.Args[1])
 	}},
 	{names: "make_date", args: "int, int, int", build: func(c *call) expr.Expr {
 		return c.Try(c.Args, func(v []expr.Expr) expr.Expr { return expr.Format(types.Date, "make_date($*)", v...) })

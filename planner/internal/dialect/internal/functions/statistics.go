@@ -2,6 +2,7 @@ package functions
 
 import (
 	"fmt"
+	"math"
 
 	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/types"
@@ -135,14 +136,17 @@ func (c *call) interpolated(x, at expr.Expr) expr.Expr {
 	})
 }
 
-// discrete takes the value whose rank is the fraction of the count, rounded up. DuckDB's quantile_disc
-// may take its neighbour, where that product is a hair above a whole number.
+// discrete takes the value whose rank is the fraction of the count, rounded up. DuckDB's quantile_disc subtracts that
+// product from the count, which is exact only for some fractions. For the others it may take the value's neighbour.
 func (c *call) discrete(x, at expr.Expr) expr.Expr {
-	if c.Over != nil {
-		return expr.Unsupported("%s over a window", c.Name)
+	at = c.fractions(at)
+	if f, known := at.Value.(float64); known && (f >= 0.5 || math.Mod(f*1024, 1) == 0) {
+		return c.aggregate(x.Type, "quantile_disc($1, $2)", x, at)
+	} else if c.Over != nil {
+		return expr.Unsupported("%s at %.100s over a window", c.Name, at.Text)
 	}
 	sorted := expr.Format(types.Array(x.Type), "list_sort($1)", c.valuesOf(x))
-	return c.Bind([]expr.Expr{sorted, c.fractions(at)}, func(v []expr.Expr) expr.Expr {
+	return c.Bind([]expr.Expr{sorted, at}, func(v []expr.Expr) expr.Expr {
 		return unlessNull(c.each(v[1], func(fraction expr.Expr) expr.Expr {
 			return expr.Format(x.Type, "list_extract($1, greatest(CAST(ceil($2 * len($1)) AS BIGINT), 1))", v[0], fraction)
 		}), v[0])

@@ -38,7 +38,7 @@ var timestamps = []function{
 		return c.indexable(types.Timestamp, "to_timestamp($1)", types.Timestamp)
 	}},
 	{names: "to_timestamp to_timestamp_ltz try_to_timestamp", args: "numeric", build: fromSeconds},
-	{names: "to_timestamp to_timestamp_ltz try_to_timestamp", args: "any, string", build: parsing(types.Timestamp, "to_timestamp($1, $2)")},
+	{names: "to_timestamp to_timestamp_ltz try_to_timestamp", args: "any, string", build: parsing(types.Timestamp, "spark_to_timestamp($1, $2)")},
 	{names: "to_timestamp_ntz", args: "time", build: func(c *call) expr.Expr { return c.Convert(c.Args[0], types.TimestampNTZ) }},
 	{names: "to_timestamp_ntz", args: "string!, string", build: parsing(types.TimestampNTZ, "spark_parse_wall_time($1, $2)")},
 

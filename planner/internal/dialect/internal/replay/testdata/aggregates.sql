@@ -68,6 +68,10 @@ SELECT sum(sum(x)) FROM VALUES (1) t(x);
 --= error [NESTED_AGGREGATE_FUNCTION] It is not allowed to use an aggregate function in the argument of another aggregate function. Please use the inner aggregate functio
 SELECT sum(true);
 --= error [DATATYPE_MISMATCH.UNEXPECTED_INPUT_TYPE] Cannot resolve "sum(true)" due to data type mismatch: Parameter 1 requires the "NUMERIC" or "ANSI INTERVAL" type, howe
+SELECT sum(t), avg(t) FROM VALUES (TIMESTAMP '2020-01-01 00:00:00.5'), (TIMESTAMP '2021-01-01'), (NULL) v(t);
+--= names ["sum(t)", "avg(t)"]
+--= types ["double", "double"]
+--= row [3.1872960005E9, 1.59364800025E9]
 
 SELECT g, stddev(x), std(x), stddev_samp(x), stddev_pop(x), variance(x), var_samp(DISTINCT x), var_pop(x), skewness(x), kurtosis(x), round(skewness(x + 1e9), 5) far, median(x), percentile(x, 0.9), percentile(x, array(0, 0.25, 1)), percentile_approx(x, 0.5),
   approx_percentile(x * 1.5, array(0, 0.3, 0.76, 1), 100), percentile_cont(0.3) WITHIN GROUP (ORDER BY x DESC), percentile_disc(0.75) WITHIN GROUP (ORDER BY x), percentile_disc(0.25) WITHIN GROUP (ORDER BY x DESC)
@@ -105,15 +109,15 @@ SELECT g, corr(y, x), covar_pop(y, x), covar_samp(y, x), regr_count(y, x), regr_
 --= row [5, null, null, null, 0, null, null, null, null, null, null, null, null]
 
 -- Over windows.
-SELECT i, row_number() OVER (ORDER BY i), rank() OVER w, dense_rank(x) OVER w, percent_rank() OVER w, cume_dist() OVER w, ntile(3) OVER (ORDER BY i), sum(x) OVER w, count(*) OVER w, avg(x * 1.0) OVER w, max(x) OVER (), stddev(x) OVER w, median(x) OVER ()
+SELECT i, row_number() OVER (ORDER BY i), rank() OVER w, dense_rank(x) OVER w, percent_rank() OVER w, cume_dist() OVER w, ntile(3) OVER (ORDER BY i), sum(x) OVER w, count(*) OVER w, avg(x * 1.0) OVER w, max(x) OVER (), stddev(x) OVER w, median(x) OVER (), percentile_approx(x, 0.75) OVER w
   FROM VALUES (1, 5), (2, NULL), (3, 5), (4, 7), (5, NULL) t(i, x) WINDOW w AS (ORDER BY x);
---= names ["i", "row_number() OVER (ORDER BY i ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "RANK() OVER (ORDER BY x ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "DENSE_RANK() OVER (ORDER BY x ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "PERCENT_RANK() OVER (ORDER BY x ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "cume_dist() OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "ntile(3) OVER (ORDER BY i ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "sum(x) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "count(1) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "avg((x * 1.0)) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "max(x) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)", "stddev(x) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "median(x) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"]
---= types ["int", "int", "int", "int", "double", "double", "int", "bigint", "bigint", "decimal(17,5)", "int", "double", "double"]
---= row [2, 2, 1, 1, 0.0, 0.4, 1, null, 2, null, 7, null, 5.0]
---= row [5, 5, 1, 1, 0.0, 0.4, 3, null, 2, null, 7, null, 5.0]
---= row [3, 3, 3, 2, 0.5, 0.8, 2, 10, 4, 5.00000, 7, 0.0, 5.0]
---= row [1, 1, 3, 2, 0.5, 0.8, 1, 10, 4, 5.00000, 7, 0.0, 5.0]
---= row [4, 4, 5, 3, 1.0, 1.0, 2, 17, 5, 5.66667, 7, 1.1547005383792517, 5.0]
+--= names ["i", "row_number() OVER (ORDER BY i ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "RANK() OVER (ORDER BY x ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "DENSE_RANK() OVER (ORDER BY x ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "PERCENT_RANK() OVER (ORDER BY x ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "cume_dist() OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "ntile(3) OVER (ORDER BY i ASC NULLS FIRST ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "sum(x) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "count(1) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "avg((x * 1.0)) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "max(x) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)", "stddev(x) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)", "median(x) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)", "percentile_approx(x, 0.75, 10000) OVER (ORDER BY x ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"]
+--= types ["int", "int", "int", "int", "double", "double", "int", "bigint", "bigint", "decimal(17,5)", "int", "double", "double", "int"]
+--= row [2, 2, 1, 1, 0.0, 0.4, 1, null, 2, null, 7, null, 5.0, null]
+--= row [5, 5, 1, 1, 0.0, 0.4, 3, null, 2, null, 7, null, 5.0, null]
+--= row [3, 3, 3, 2, 0.5, 0.8, 2, 10, 4, 5.00000, 7, 0.0, 5.0, 5]
+--= row [1, 1, 3, 2, 0.5, 0.8, 1, 10, 4, 5.00000, 7, 0.0, 5.0, 5]
+--= row [4, 4, 5, 3, 1.0, 1.0, 2, 17, 5, 5.66667, 7, 1.1547005383792517, 5.0, 7]
 SELECT i, lag(x) OVER w, lead(x, 2, '3') OVER w, lag(x, -1, i) OVER w, lag(x, 0) OVER w, lag(x) IGNORE NULLS OVER w, lead(x, 2, -1) IGNORE NULLS OVER w, lag(x, 0) IGNORE NULLS OVER w z, nth_value(x, 2) OVER w, nth_value(x, 2) IGNORE NULLS OVER w,
   first(x) OVER w, first(x, true) OVER w f, last(x) OVER w, last_value(x) IGNORE NULLS OVER w, any_value(x, true) OVER w, collect_list(x) OVER w, count_if(x > 5) OVER w, max_by(i, x) OVER w
   FROM VALUES (1, NULL), (2, 5), (3, NULL), (4, 7), (5, 9) t(i, x) WINDOW w AS (ORDER BY i);

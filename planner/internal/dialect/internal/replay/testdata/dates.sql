@@ -242,3 +242,14 @@ SELECT to_timestamp('10:00 PST', 'HH:mm z');
 --= names ["to_timestamp(10:00 PST, HH:mm z)"]
 --= types ["timestamp"]
 --= row ["1970-01-01 18:00:00.000000"]
+-- Spark fails on text that only its older parser reads.
+SELECT to_date('2020-01-01 10:00:00', 'yyyy-MM-dd');
+--= error [INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER] You may get a different result due to the upgrading to Spark >= 3.0:
+SELECT to_timestamp('2020-1-1', 'yyyy-MM-dd');
+--= error [INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER] You may get a different result due to the upgrading to Spark >= 3.0:
+SELECT unix_timestamp('2020-01-01 10:00:00.5');
+--= error [INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER] You may get a different result due to the upgrading to Spark >= 3.0:
+SELECT try_to_timestamp('1 January 20', 'd MMM yyyy');
+--= error [INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER] You may get a different result due to the upgrading to Spark >= 3.0:
+SELECT to_timestamp_ntz('202001011', 'yyyyMMdd');
+--= error [INCONSISTENT_BEHAVIOR_CROSS_VERSION.PARSE_DATETIME_BY_NEW_PARSER] You may get a different result due to the upgrading to Spark >= 3.0:
