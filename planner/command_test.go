@@ -5,11 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/catalog"
+	"hudiflight/filter"
 	"hudiflight/internal/fault"
+	"hudiflight/internal/spark"
 	"hudiflight/internal/sqltext"
 	"hudiflight/planner"
 )
@@ -226,4 +229,32 @@ func TestParseAssignment(t *testing.T) {
 	got, err := planner.ParseAssignment("SELECT 'SET'", planner.DuckDB)
 	require.NoError(t, err)
 	assert.Nil(t, got)
+}
+
+// No case has most kinds of expression index, so this checks that each reaches the scan under the name that an index is matched by.
+func TestEveryIndexedFunctionIsRecognisedAsItIsPrinted(t *testing.T) {
+	l := open(t, "t", "types_parquet_h12")
+	result, _, err := l.Describe(t.Context(), planner.Request{SQL: "FROM t"})
+	require.NoError(t, err)
+	options := map[string]string{"format": "yyyy-MM-dd", "days": "3", "pos": "2", "len": "2", "trimString": "x", "pattern": `\d+`, "idx": "0", "replacement": "y"}
+	for function, columns := range map[string]string{
+		"date_format": "moment day text", "from_unixtime": "i32 i64", "unix_timestamp": "text moment", "to_date": "text", "to_timestamp": "text",
+		"date_add": "moment text", "date_sub": "day moment", "year": "moment text", "month": "day moment", "day": "day moment", "hour": "moment",
+		"lower": "text", "upper": "text", "length": "text", "substring": "text", "trim": "text", "ltrim": "text", "rtrim": "text",
+		"regexp_extract": "text", "regexp_replace": "text",
+	} {
+		for column := range strings.FieldsSeq(columns) {
+			indexed, ok := spark.Indexed(function, options, result.Field(result.FieldIndices(column)[0]).Type, nil)
+			require.True(t, ok, function, column)
+			value := map[arrow.Type]string{arrow.STRING: "'a'", arrow.INT64: "2", arrow.DATE32: "DATE '2024-01-01'", arrow.TIMESTAMP: "TIMESTAMP '2024-01-01 00:00:00'"}[indexed.Result.ID()]
+			for dialect, text := range map[planner.Dialect]func(string) string{planner.DuckDB: sqltext.Text, planner.Spark: spark.Text} {
+				sql := "SELECT id FROM t WHERE " + spark.IndexedSQL(function, options, column, dialect == planner.Spark) + " = " + value
+				steps, err := l.try(planner.Request{SQL: "SELECT detail FROM hudi_explain(" + text(sql) + ")", Dialect: dialect})
+				if assert.NoError(t, err, sql) {
+					term, _ := json.Marshal(filter.Term{Column: column, Call: indexed.Call}.String())
+					assert.Contains(t, strings.Join(steps, ""), strings.Trim(string(term), `"`), "%s in %s", sql, dialect)
+				}
+			}
+		}
+	}
 }

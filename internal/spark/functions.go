@@ -59,7 +59,7 @@ func overloads() []Function {
 			return write(t, args)
 		}})
 	}
-	for _, seconds := range []arrow.DataType{integer, long, double} {
+	for _, seconds := range []arrow.DataType{long, double} {
 		add("from_unixtime", readSeconds, writeText, text, seconds)
 		add("from_unixtime", readSeconds, writeText, text, seconds, text)
 	}

@@ -161,11 +161,7 @@ func (t translator) operand(e expression) (operand, bool) {
 	} else if len(e.Children) == 0 {
 		return operand{}, false
 	}
-	column, ok := e.Children[0].column(t.columns)
-	if day := e.Children[0]; e.function() == "year" && day.Type == castType && day.Result.ID == "DATE" { // So Spark's dialect writes an instant's year.
-		column, ok = day.Children[0].column(t.columns)
-		ok = ok && column.Type.ID() == arrow.TIMESTAMP
-	}
+	column, ok := firstArgument(e).column(t.columns)
 	if !ok {
 		// Spark's dialect gives length(s) or year(d) as an INTEGER, and DuckDB as a BIGINT.
 		if e.Type != castType || e.Data.Try || e.Result.ID != "INTEGER" || e.Children[0].Result.ID != "BIGINT" {
@@ -184,6 +180,21 @@ func (t translator) operand(e expression) (operand, bool) {
 	}
 	call, ok := spark.Call(e.function(), column.Type, constants)
 	return operand{Term: filter.Term{Column: column.Name, Call: call}, readsZone: spark.ReadsZone(e.function(), column.Type)}, ok
+}
+
+// firstArgument sees through a cast that the function, as an index computes it, makes by itself.
+func firstArgument(call expression) expression {
+	first := call.Children[0]
+	if first.Type != castType || len(first.Children) != 1 {
+		return first
+	}
+	from, to := first.Children[0].Result.ID, first.Result.ID
+	switch name := call.function(); {
+	case name == "from_unixtime" && from == "INTEGER" && to == "BIGINT",
+		name == "year" && (from == timestampTZ || from == "TIMESTAMP") && to == "DATE": // So Spark's dialect writes an instant's year.
+		return first.Children[0]
+	}
+	return first
 }
 
 // eitherCall recognises the two branches of a CASE, if an index takes them for the same function. Spark's lower(s) is written so.
