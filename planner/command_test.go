@@ -146,6 +146,9 @@ func TestSparksOwnFormsOfShowAndDescribe(t *testing.T) {
 	assert.Equal(t, columns, inSpark("DESCRIBE sales.orders")[:len(columns)])
 	assert.ElementsMatch(t, columns, inSpark(`DESCRIBE hudi_query("sales.it\'s", 'snapshot')`))
 	assert.Equal(t, []string{"fare"}, inSpark("SUMMARIZE SELECT fare FROM trips"))
+	assert.Contains(t, inSpark("DESCRIBE information_schema.tables"), "table_name")
+	_, err := l.try(planner.Request{SQL: "SHOW TABLES IN nowhere LIKE 'x'", Dialect: planner.Spark})
+	assert.ErrorContains(t, err, "there is no schema nowhere")
 	// DuckDB has no DISTRIBUTE BY, so these pass only through the translator.
 	for _, explain := range []string{"EXPLAIN", "EXPLAIN FORMATTED", "explain analyze", "EXPLAIN (FORMAT JSON)"} {
 		assert.NotEmpty(t, inSpark(explain+" SELECT id FROM trips DISTRIBUTE BY id"))

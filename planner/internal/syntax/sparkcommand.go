@@ -12,8 +12,10 @@ import (
 const (
 	sparkSchemas       = `SELECT CASE schema_name WHEN 'main' THEN 'default' ELSE schema_name END AS namespace FROM information_schema.schemata`
 	sparkCurrentSchema = `SELECT current_catalog() AS "catalog", CASE current_schema() WHEN 'main' THEN 'default' ELSE current_schema() END AS namespace`
-	sparkTables        = `SELECT CASE table_schema WHEN 'main' THEN 'default' ELSE table_schema END AS namespace, table_name AS %s, false AS isTemporary
-		FROM information_schema.tables WHERE lower(table_schema) = lower(%s)`
+	sparkTables        = `SELECT CASE table_schema WHEN 'main' THEN 'default' ELSE table_schema END AS namespace, table_name AS %[1]s, false AS isTemporary
+		FROM information_schema.tables WHERE lower(table_schema) = lower(%[2]s) AND %[3]s
+		UNION ALL SELECT NULL, error('there is no schema ' || %[2]s || '; SHOW DATABASES lists those in which you can read a table'), NULL
+		WHERE lower(%[2]s) NOT IN (SELECT lower(schema_name) FROM information_schema.schemata)`
 )
 
 // sparkCommand reads the forms of SHOW, DESCRIBE, SUMMARIZE and EXPLAIN that DuckDB's dialect has too.
@@ -74,8 +76,10 @@ func (s *scanner) sparkDescribe() (string, error) {
 		return "", fault.Unsupported("DESCRIBE %s is not supported", strings.ToUpper(s.peek().text))
 	} else if ahead.takeBeforeName("TABLE"); !ahead.atQuery() {
 		table := ahead
-		// A function, or a table at an earlier time, is described as a query.
-		if ahead.path() != nil && !ahead.take("(") && !ahead.take("FOR") && !ahead.take("TIMESTAMP|VERSION AS") {
+		path := ahead.path()
+		// A function, a table at an earlier time and a view of information_schema are described as queries.
+		if schema := len(path) - 2; path != nil && (schema < 0 || fold(path[schema]) != "information_schema") &&
+			!ahead.take("(") && !ahead.take("FOR") && !ahead.take("TIMESTAMP|VERSION AS") {
 			call, err := table.describeTable(false)
 			return "FROM " + call, err
 		}
@@ -89,9 +93,9 @@ func (s *scanner) sparkDescribe() (string, error) {
 func (s *scanner) sparkShow() (string, error) {
 	switch {
 	case s.take("TABLES"):
-		return s.listing(fmt.Sprintf(sparkTables, "tableName", s.schema()), "tableName", "SHOW TABLES [IN database] [LIKE 'pattern']")
+		return s.listing(fmt.Sprintf(sparkTables, "tableName", s.schema(), "true"), "tableName", "SHOW TABLES [IN database] [LIKE 'pattern']")
 	case s.take("VIEWS"):
-		return s.listing(fmt.Sprintf(sparkTables, "viewName", s.schema())+" AND table_type = 'VIEW'", "viewName", "SHOW VIEWS [IN database] [LIKE 'pattern']")
+		return s.listing(fmt.Sprintf(sparkTables, "viewName", s.schema(), "table_type = 'VIEW'"), "viewName", "SHOW VIEWS [IN database] [LIKE 'pattern']")
 	case s.take("DATABASES|SCHEMAS|NAMESPACES"):
 		return s.listing(sparkSchemas, "namespace", "SHOW DATABASES [LIKE 'pattern']")
 	case s.take("CATALOGS"):
