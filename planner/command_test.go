@@ -105,6 +105,15 @@ func TestTheOlderLogsOfAVersion6TableStayWithTheirSlice(t *testing.T) {
 		l.rows("SELECT Base_Instant_Time, Log_File_Count, Log_File_Scheduled FROM hudi_filesystem_view('t') WHERE File_ID LIKE '9615ddd1%'"))
 }
 
+func TestTheFileSystemViewsLatestSlicesHaveTheTablesLogs(t *testing.T) {
+	for _, name := range []string{"nonblocking_h12", "pending_compaction_h015", "version10_log_compaction_made"} {
+		l := open(t, "t", name)
+		assert.Equal(t, l.rows("SELECT sum(log_files)::INT, sum(log_bytes)::INT FROM hudi_partitions('t')"),
+			l.rows(`SELECT sum(Log_File_Count)::INT, sum(Log_File_Size)::INT FROM (FROM hudi_filesystem_view('t')
+				QUALIFY Base_Instant_Time >= max(Base_Instant_Time) FILTER (Base_File_Size > 0) OVER (PARTITION BY Partition_Path, File_ID))`), name)
+	}
+}
+
 func TestTheArchivedTimelineIsShownOnRequest(t *testing.T) {
 	l := open(t, "t", "archived_h12")
 	assert.Len(t, l.rows("FROM hudi_query_timeline('t')"), 4)

@@ -83,7 +83,7 @@ type dataFile struct {
 	instant string
 }
 
-func (f dataFile) isLog() bool { return f.Name[0] == '.' }
+func (f dataFile) isLog() bool { return table.Write{Path: f.Name}.IsLog() }
 
 // A viewedSlice starts at an instant. It may lack a base file.
 type viewedSlice struct {

@@ -12,7 +12,7 @@ import (
 func bindMetadata(ctx context.Context, call Call) (source.Source, error) {
 	return call.report(ctx, mdt.RecordSchema(), func(ctx context.Context, t subject, out *source.ReportWriter) error {
 		if !mdt.HasIndexes(t.Config()) {
-			return fault.NotFound("it has no metadata table; its writer keeps one if hoodie.metadata.enable is true")
+			return fault.NotFound("it has no metadata table that flightd reads; one needs table version 5 to 9, and hoodie.metadata.enable in the writer")
 		}
 		metadata, err := mdt.Open(ctx, t.Timeline)
 		if err != nil {
