@@ -38,7 +38,7 @@ type connectFlags struct {
 
 func declareConnectFlags(cmd *cobra.Command) *connectFlags {
 	f, flags := &connectFlags{dialect: planner.DuckDB.String()}, cmd.Flags()
-	config.Declare(flags, "memory", "temp_dir", "tables", "databases", "hive", "glue", "kerberos")
+	config.Declare(flags, "memory", "temp_dir", "tables", "databases", "bootstrap_sources", "hive", "glue", "kerberos")
 	flags.StringVarP(&f.user, "user", "u", "", "sign in to the server with this `NAME`, and ask for the password")
 	flags.StringVar(&f.passwordFile, "password-file", "", "read the password from this `FILE`")
 	flags.StringVar(&f.tokenFile, "token-file", "", "sign in with the token or JWT in this `FILE`")

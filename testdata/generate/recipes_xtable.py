@@ -28,8 +28,8 @@ class Sync:
     def __init__(self, t: Table, source_format: str, partition: str = "") -> None:
         t.group = "formats"
         self.t, self.source_format, self.partition = t, source_format, partition
-        self.jvm: Any = t.spark.sparkContext._jvm
-        self.hudi, self.context = self.jvm.org.apache.hudi, t.spark.sparkContext._jsc
+        context: Any = t.spark.sparkContext
+        self.jvm, self.hudi, self.context = context._jvm, context._jvm.org.apache.hudi, context._jsc
         self.frames: dict[str, DataFrame] = {}
         self.instants: list[str] = []
         self.added: dict[str, str] = {}
