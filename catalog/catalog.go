@@ -100,6 +100,7 @@ func New(ctx context.Context, options Options) (*Catalog, error) {
 		m.started.Store(true)
 		c.mirrors = append(c.mirrors, m)
 	}
+	c.checkDatabases()
 	c.checkSettings(ctx)
 	return c, nil
 }

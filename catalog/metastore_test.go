@@ -291,12 +291,14 @@ func TestEachEntryFailsAloneAndSaysWhy(t *testing.T) {
 }
 
 func TestDatabasesLimitWhatIsServed(t *testing.T) {
+	var log strings.Builder
 	root := lake(t, "trips", "ops_eu.db/fees", "hr/staff")
 	c, metastore := mirror(t, catalog.Options{
-		Roots: []storage.Store{root}, Databases: []string{"Default", "ops_*"},
+		Roots: []storage.Store{root}, Databases: []string{"Default", "ops_*", "typo"}, Log: slog.New(slog.NewTextHandler(&log, nil)),
 		Tables: map[catalog.Name]catalog.Settings{catalog.ParseName("extra.t"): {Store: storage.Sub(root, "trips")}},
 	}, entries{"default.a": {Location: "/a"}, "main.b": {Location: "/b"}, "ops_us.c": {Location: "/c"}, "hr.pay": {Location: "/pay"}})
 	require.Empty(t, locate(t, c, "hr.pay")+locate(t, c, "hr.staff"))
 	require.Equal(t, strings.Fields("extra.t a b trips ops_eu.fees ops_us.c"), names(t, c))
 	require.NotContains(t, strings.Join(metastore.TakeCalls(), ","), "hr")
+	require.Regexp(t, `^[^\n]*not found" database=typo\n$`, log.String())
 }

@@ -52,16 +52,39 @@ func (c *Catalog) checkSettings(ctx context.Context) {
 	}
 }
 
+// checkDatabases warns of patterns that let nothing through.
+func (c *Catalog) checkDatabases() {
+	var databases []string
+	for name := range *c.byName.Load() {
+		databases = append(databases, name.Schema)
+	}
+	for _, m := range c.mirrors {
+		if _, partly := m.metastore.(PartlyListed); partly {
+			return
+		}
+		for _, db := range m.databasesThat(func(*database) bool { return true }) {
+			databases = append(databases, db.name)
+		}
+	}
+	for _, pattern := range c.options.Databases {
+		if !slices.ContainsFunc(databases, func(database string) bool { return matches(pattern, database) }) {
+			c.options.Log.Warn("the setting databases names one that was not found", "database", pattern)
+		}
+	}
+}
+
 // serves reports whether [Options.Databases] lets a database through.
 func (c *Catalog) serves(database string) bool {
+	return len(c.options.Databases) == 0 || slices.ContainsFunc(c.options.Databases, func(pattern string) bool { return matches(pattern, database) })
+}
+
+func matches(pattern, database string) bool {
 	spellings := []string{strings.ToLower(database)}
 	if SchemaOf(database) == DefaultSchema {
 		spellings = []string{DefaultSchema, DefaultDatabase}
 	}
-	return len(c.options.Databases) == 0 || slices.ContainsFunc(c.options.Databases, func(pattern string) bool {
-		return slices.ContainsFunc(spellings, func(name string) bool {
-			matches, _ := path.Match(strings.ToLower(pattern), name) // New has checked the pattern.
-			return matches
-		})
+	return slices.ContainsFunc(spellings, func(name string) bool {
+		matched, _ := path.Match(strings.ToLower(pattern), name) // New has checked the pattern.
+		return matched
 	})
 }
