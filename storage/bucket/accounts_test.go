@@ -45,6 +45,7 @@ func TestABucketsRegionIsFoundOnce(t *testing.T) {
 	const malformed = "<Error><Code>AuthorizationHeaderMalformed</Code></Error>"
 	for _, answers := range [][]mishap{
 		{answerWith(301, "eu-west-3", "")},
+		{answerWith(400, "eu-west-3", "")},
 		{answerWith(400, "eu-west-3", malformed)},
 		{answerWith(400, "", malformed), answerWith(403, "eu-west-3", "")},
 	} {

@@ -105,7 +105,7 @@ func (hdfsClient) failure(err error) *failure {
 	}
 	if errors.Is(err, hdfs.ErrNotReady) {
 		f.outlook = busy
-	} else if errors.Is(err, hdfs.ErrUnreachable) {
+	} else if errors.Is(err, hdfs.ErrFailed) {
 		f.outlook = passing
 	}
 	return f

@@ -76,7 +76,7 @@ func (c *s3Client) send(ctx context.Context, request func(*s3.Client) error) err
 
 func isWrongRegion(err error) bool {
 	answer, ok := errors.AsType[*awshttp.ResponseError](err)
-	return ok && (answer.HTTPStatusCode() == http.StatusMovedPermanently ||
+	return ok && (answer.HTTPStatusCode() == http.StatusMovedPermanently || errorCode(err) == "BadRequest" && regionIn(err) != "" ||
 		slices.Contains([]string{"AuthorizationHeaderMalformed", "IllegalLocationConstraintException", "InvalidRegion"}, errorCode(err)))
 }
 

@@ -31,7 +31,7 @@ func (s *session) explain(err error) error {
 	remote, isRemote := errors.AsType[exception](err)
 	switch {
 	case !isAnswer(err):
-		return fmt.Errorf("%w: %s", ErrUnreachable, s.describe(err))
+		return fmt.Errorf("%w: %s", ErrFailed, causeOf(err))
 	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("%w to the user %s, who needs the rights to list and to read", fs.ErrPermission, s.client.User())
 	case !isRemote:
@@ -50,12 +50,17 @@ func (s *session) explain(err error) error {
 	}
 }
 
-// describe says why a node gave no answer, and what may be behind that.
-func (s *session) describe(err error) string {
+// causeOf returns the text of an error, less what the library puts before the cause.
+func causeOf(err error) string {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}
-	text := strings.TrimPrefix(err.Error(), "no available namenodes: ")
+	return strings.TrimPrefix(err.Error(), "no available namenodes: ")
+}
+
+// diagnose says why a name node gave no answer, and what may be behind that.
+func (s *session) diagnose(err error) string {
+	text := causeOf(err)
 	has := func(signs ...string) bool {
 		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 	}

@@ -3,6 +3,7 @@ package hdfs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sort"
 
@@ -78,7 +79,7 @@ func (f *File) Read(p []byte) (int, error) {
 		return n, err
 	}
 	f.err = err
-	return n, f.session.explain(err)
+	return n, fmt.Errorf("%w: no data node gives the block: %s", ErrFailed, causeOf(err))
 }
 
 // Close gives the file's connection to the next request.

@@ -22,7 +22,7 @@ import (
 
 // These errors may pass, so that it pays to try again. Others last.
 var (
-	ErrUnreachable = errors.New("HDFS cannot be reached")
+	ErrFailed = errors.New("HDFS failed")
 	// ErrNotReady lasts as long as a failover or a name node's start.
 	ErrNotReady = errors.New("HDFS is not ready")
 )
@@ -85,40 +85,36 @@ func (c *Cluster) List(ctx context.Context, dir string) ([]Entry, error) {
 func statusOf(info fs.FileInfo) *native.FileStatus { return info.Sys().(*native.FileStatus) }
 
 // find looks a path up at whichever name node is active. The caller must release the session.
-func (c *Cluster) find(ctx context.Context, name string) (*session, *native.FileReader, error) {
+func (c *Cluster) find(ctx context.Context, name string) (_ *session, _ *native.FileReader, err error) {
 	var failures []string
-	standbys := 0
+	var sawStandby bool
 	for s := range c.candidates() {
-		reused := s.client != nil
-		if !reused && c.settings.KerberosClient != nil {
-			var err error
+		isNew := s.client == nil
+		if isNew && c.settings.KerberosClient != nil {
 			if s.settings.KerberosClient, err = kerberos.Client(c.options.Kerberos); err != nil {
 				return nil, nil, err
 			}
 		}
 		opened, err := s.open(ctx, name)
-		if isAnswer(err) || err == nil {
+		if err == nil {
 			c.setActive(s.namenode)
-			if err == nil {
-				return s, opened, nil
-			}
-			c.release(s, err)
+			return s, opened, nil
+		}
+		switch c.release(s, err); {
+		case isAnswer(err):
+			c.setActive(s.namenode)
 			return nil, nil, s.explain(err)
-		}
-		if c.release(s, err); ctx.Err() != nil {
+		case ctx.Err() != nil:
 			return nil, nil, ctx.Err()
-		} else if reused {
-			continue // Its name node may only have been restarted.
-		} else if isStandby(err) {
-			standbys++
+		case isNew: // An old session's failure says little, as its name node may only have been restarted.
+			failures, sawStandby = append(failures, c.namenodes[s.namenode]+": "+s.diagnose(err)), sawStandby || isStandby(err)
 		}
-		failures = append(failures, c.namenodes[s.namenode]+": "+s.describe(err))
 	}
 	switch {
-	case standbys == 0:
-		return nil, nil, fmt.Errorf("%w: %s", ErrUnreachable, strings.Join(failures, "; "))
+	case !sawStandby:
+		return nil, nil, fmt.Errorf("%w: no name node can be reached: %s", ErrFailed, strings.Join(failures, "; "))
 	case len(c.namenodes) == 1:
-		return nil, nil, fmt.Errorf("the name node %s is a standby; name its nameservice instead, with HADOOP_CONF_DIR set", c.name)
+		return nil, nil, fmt.Errorf("the name node %s is a standby; give its nameservice instead, and %s", c.name, configAdvice)
 	}
 	return nil, nil, fmt.Errorf("%w: no name node is active: %s", ErrNotReady, strings.Join(failures, "; "))
 }

@@ -35,8 +35,8 @@ type session struct {
 	expiry *time.Timer // while it is idle
 }
 
-// candidates yields an idle session if there is one, and then a new one for each name node,
-// beginning with the one that was active last.
+// candidates yields an idle session if there is one, and then a new one for each name node. The
+// node that was active last comes first, unless it has just failed that idle session.
 func (c *Cluster) candidates() iter.Seq[*session] {
 	return func(yield func(*session) bool) {
 		c.mu.Lock()
@@ -44,6 +44,7 @@ func (c *Cluster) candidates() iter.Seq[*session] {
 		if last := len(c.idle) - 1; last >= 0 {
 			reused, c.idle = c.idle[last], c.idle[:last]
 			reused.expiry.Stop()
+			first = reused.namenode + 1
 		}
 		c.mu.Unlock()
 		if reused != nil && !yield(reused) {
