@@ -248,7 +248,8 @@ func TestSparksDialectRefuses(t *testing.T) {
 		{"SELECT " + nested("1 + ", "1", "", 5000), fault.ErrLimit, "1000 operators"},
 		{"SELECT '" + strings.Repeat("x", 1<<20) + "'", fault.ErrLimit, "limits.statement_size"},
 		{"SELECT " + nested("CASE ", "id", " WHEN 1 THEN 1 WHEN 2 THEN 2 END", 100) + " FROM trips", fault.ErrLimit, ""},
-		{nested("SELECT *, *, *, * FROM (", "SELECT 1", ")", 100), fault.ErrLimit, "too large"},
+		{nested("SELECT *, *, *, * FROM (", "SELECT 1", ")", 100), fault.ErrLimit, "10000 columns"},
+		{"SELECT 1" + strings.Repeat(", (SELECT 1)", 1000), fault.ErrLimit, "1000 SELECTs"},
 		{"SELECT id > 1 AS a0" + aliases.String() + " FROM trips", fault.ErrLimit, ""},
 		{"SELECT 1 FROM trips GROUP BY CUBE(" + strings.Repeat("id, ", 20) + "id)", fault.ErrLimit, "grouping sets"},
 	} {

@@ -88,8 +88,8 @@ func (s Statement) translate(ctx context.Context, session Session, values *param
 	return Translation{result.sql, namesOf(result.columns)}, nil
 }
 
-// maxWork bounds the bytes of all the SQL that a translation writes on its way. Stars, aliases, views and
-// the subject of a CASE are written out wherever they are used, so a short statement may stand for a vast one.
+// maxWork bounds the bytes of SQL that a translation writes on its way, plus the columns that it searches.
+// Stars, aliases, views and the subject of a CASE are written out wherever they are used, so a short statement may stand for a vast one.
 const maxWork = 128 << 20
 
 var errTooLarge = fault.Limit("the statement is too large once its stars, aliases and views are written out; select fewer columns, or compute repeated parts in a subquery")
@@ -119,6 +119,12 @@ func (t *translator) spend(sql string) error {
 		return errTooLarge
 	}
 	return nil
+}
+
+// search accounts for a pass over some columns.
+func (t *translator) search(columns []column) error {
+	t.work += len(columns)
+	return t.spend("")
 }
 
 func unsupported(format string, args ...any) error { return expr.Unsupported(format, args...).Err }

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"hudiflight/internal/fault"
-	"hudiflight/internal/sqltext"
 	"hudiflight/planner/internal/dialect/internal/ast"
 	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/functions"
@@ -49,84 +47,6 @@ func (t *translator) newGrouper() *grouper {
 	}
 }
 
-func isColumn(node ast.Expr) bool { return is[*ast.Name](node) || is[*starred](node) }
-
-func isAggregate(node ast.Expr) bool {
-	call, ok := node.(*ast.Call)
-	if !ok || call.Over != nil {
-		return false
-	}
-	kind, _ := functions.KindOf(call.Name)
-	return kind == functions.Aggregate
-}
-
-// groupBy starts the aggregation of a SELECT, which may have no GROUP BY.
-func (s scope) groupBy(group *ast.Grouping, items []ast.Item) (*grouper, error) {
-	g := s.newGrouper()
-	if group == nil {
-		return g, nil
-	}
-	// A key may name an item, so each stands here as an output: one of the keys if it has no aggregate.
-	keys, candidates := group.Keys, s
-	var plain []ast.Expr
-	for _, item := range items {
-		value := expr.Invalid("GROUP BY cannot name an item that holds an aggregate or a generator")
-		if !s.holds(item.Value, isAggregate) && !isGenerator(item) {
-			value, plain = candidates.expression(item.Value), append(plain, item.Value)
-		}
-		candidates.outputs = append(candidates.outputs, column{name: append(slices.Clip(item.Aliases), value.Name())[0], value: value})
-	}
-	if len(keys) == 1 && group.Sets == nil && candidates.isWordAll(keys[0]) {
-		keys = nil
-		for i, item := range items {
-			if slices.Contains(plain, item.Value) {
-				keys = append(keys, &ast.Literal{Kind: ast.Number, Text: strconv.Itoa(i + 1)})
-			}
-		}
-	}
-	positions := make([]int, len(keys))
-	for i, node := range keys {
-		value, item := candidates.groupValue(node)
-		owner := ast.Expr(nil)
-		if item >= 0 {
-			node, g.keyNodes[items[item].Value] = items[item].Value, value
-			if group.Sets != nil && (items[item].Aliases != nil || !isColumn(node)) {
-				owner = node
-			}
-		}
-		switch {
-		case value.Err != nil:
-			return nil, value.Err
-		case value.Window || value.Type.Holds(types.MapKind):
-			return nil, fault.Invalid("GROUP BY cannot hold a window function or a map, as %s does", value.Text)
-		case value.Volatile && (item < 0 || g.has(value)):
-			return nil, unsupported("GROUP BY on a random value, other than by the position or the alias of one item,")
-		case g.has(value) && g.owners[value.SQL] != owner:
-			return nil, unsupported("a grouping set that has %s under two names", value.Text)
-		}
-		positions[i], g.keyHeights[g.height(node)], g.owners[value.SQL] = g.addKey(value), true, owner
-	}
-	for _, set := range group.Sets {
-		g.sets = append(g.sets, mapped(set, func(key int) int { return positions[key] }))
-	}
-	return g, nil
-}
-
-// groupValue returns a key, and the index of the item that it is the position or the alias of, or -1.
-func (s scope) groupValue(node ast.Expr) (_ expr.Expr, item int) {
-	if name, ok := node.(*ast.Name); ok {
-		if _, _, isInput := find(s.input, name.Path); isInput {
-			return s.expression(node), -1
-		}
-	}
-	if item = s.outputNamed(node); item >= 0 {
-		return s.outputs[item].value, item
-	} else if position, ok := ordinal(node); ok {
-		return expr.Invalid("GROUP BY %d is outside the select list, which has %d columns", position, len(s.outputs)), -1
-	}
-	return s.expression(node), -1
-}
-
 func (g *grouper) has(value expr.Expr) bool {
 	_, ok := g.positions[value.SQL]
 	return ok
@@ -144,10 +64,16 @@ func (g *grouper) add(value expr.Expr) int {
 func (g *grouper) addKey(value expr.Expr) int {
 	position := g.add(value)
 	g.keyCount = len(g.values)
-	if value.Known { // DuckDB would take a bare number for a position.
-		g.values[position].SQL = sqltext.Cast(value.SQL, value.Type.SQL())
-	}
 	return position
+}
+
+// written returns the value at a position as the subquery has it. In GROUPING, DuckDB would take a bare number for a position.
+func (g *grouper) written(position int) expr.Expr {
+	value := g.values[position]
+	if value.Known {
+		return value.As(value.Type)
+	}
+	return value
 }
 
 // column returns a value, which keeps its name, as it is seen above the subquery.
@@ -185,45 +111,8 @@ func (g *grouper) closed(selected map[string]bool) *grouper {
 	return &closed
 }
 
-// asKey returns the column of an expression that the GROUP BY has too.
-func (s scope) asKey(node ast.Expr) (expr.Expr, bool) {
-	g := s.groups
-	if g == nil {
-		return expr.Expr{}, false
-	} else if value, ok := g.keyNodes[node]; ok {
-		return g.column(value), true
-	} else if isColumn(node) || !g.keyHeights[g.height(node)] {
-		return expr.Expr{}, false
-	}
-	// In an ORDER BY, a name of an output means that, whatever the GROUP BY meant by it.
-	renamed := func(part ast.Expr) bool {
-		name, ok := part.(*ast.Name)
-		if !ok || !s.outputsFirst {
-			return false
-		}
-		output, _, isOutput := find(s.outputs, name.Path)
-		input, _, _ := find(s.input, name.Path)
-		return isOutput && output.SQL != s.ofInput(input, nil).SQL
-	}
-	if s.holds(node, func(part ast.Expr) bool { return isAggregate(part) || isSubquery(part) || renamed(part) }) {
-		return expr.Expr{}, false
-	}
-	// A constant stays one, unless a grouping set can make it NULL.
-	if value := s.belowGroups().expression(node); !value.Volatile && (value.Varies || g.sets != nil) {
-		return g.key(value)
-	}
-	return expr.Expr{}, false
-}
-
-func (g *grouper) height(node ast.Expr) int {
-	height, known := g.heights[node]
-	if !known {
-		for _, operand := range node.Operands() {
-			height = max(height, g.height(operand)+1)
-		}
-		g.heights[node] = height
-	}
-	return height
+func (g *grouper) isInASet(key int) bool {
+	return slices.ContainsFunc(g.sets, func(set []int) bool { return slices.Contains(set, key) })
 }
 
 // grouping returns 1 in the rows whose grouping set lacks a key, and else 0.
@@ -234,10 +123,10 @@ func (g *grouper) grouping(key expr.Expr) expr.Expr {
 		return expr.Invalid("grouping takes a key of the GROUP BY, which %s is not", key.Text).From(key)
 	}
 	position := g.positions[key.SQL]
-	if !slices.ContainsFunc(g.sets, func(set []int) bool { return slices.Contains(set, position) }) {
+	if !g.isInASet(position) {
 		return expr.Constant(types.TinyInt, int64(1)).Named("grouping(" + key.Text + ")")
 	}
-	return g.column(expr.Substitute(types.BigInt, "GROUPING($1)", g.values[position]).As(types.TinyInt).Named("grouping(" + key.Text + ")"))
+	return g.column(expr.Substitute(types.BigInt, "GROUPING($1)", g.written(position)).As(types.TinyInt).Named("grouping(" + key.Text + ")"))
 }
 
 // groupingID returns the bits of [grouper.grouping] for all the keys, which the call may repeat.
@@ -246,22 +135,14 @@ func (g *grouper) groupingID(keys []expr.Expr) expr.Expr {
 		return g.grouping(expr.Expr{})
 	}
 	all := g.values[:g.keyCount]
-	if len(keys) > 0 && (len(keys) != len(all) || slices.ContainsFunc(keys, func(key expr.Expr) bool {
-		return !g.has(key) || keys[min(g.positions[key.SQL], len(keys)-1)].SQL != key.SQL
-	})) {
+	if len(keys) > 0 && !slices.EqualFunc(keys, all, func(a, b expr.Expr) bool { return a.SQL == b.SQL }) {
 		return expr.Invalid("grouping_id takes all the keys of the GROUP BY in their order, or none").From(keys...)
 	} else if len(all) > 62 {
 		return expr.Unsupported("grouping_id of more than 62 keys")
 	}
 	bits, template := make([]expr.Expr, len(all)), "0"
-	for sql, position := range g.positions {
-		if position < len(all) {
-			key := all[position]
-			key.SQL = sql
-			bits[position] = g.grouping(key).As(types.BigInt)
-		}
-	}
-	for i := range bits {
+	for i, key := range all {
+		bits[i] = g.grouping(key).As(types.BigInt)
 		template += " + $" + strconv.Itoa(i+1) + " * " + strconv.FormatInt(1<<(len(all)-1-i), 10)
 	}
 	return expr.Typed(types.BigInt, template, bits...).Named("grouping_id(" + expr.Texts(keys) + ")")
@@ -272,14 +153,14 @@ func (g *grouper) relation(from relation, where string) relation {
 	byPosition := func(set []int) string {
 		return strings.Join(mapped(set, func(position int) string { return strconv.Itoa(position + 1) }), ", ")
 	}
-	values, all := slices.Clone(g.values), make([]int, g.keyCount)
+	all := make([]int, len(g.values))
 	for i := range all {
 		all[i] = i
 	}
-	groupBy := byPosition(all)
+	values, groupBy := mapped(all, g.written), byPosition(all[:g.keyCount])
 	if g.sets != nil {
-		for i := range all {
-			if !slices.ContainsFunc(g.sets, func(set []int) bool { return slices.Contains(set, i) }) {
+		for i := range g.keyCount {
+			if !g.isInASet(i) {
 				values[i] = expr.Null(values[i].Type)
 			}
 		}

@@ -45,8 +45,7 @@ func (s scope) join(n *ast.Join) (relation, error) {
 	} else {
 		joined.sql = left.sql + " " + string(n.Kind) + " JOIN " + right.sql + " ON " + cmp.Or(on, "true")
 	}
-	s.work += len(joined.columns)
-	return joined, cmp.Or(err, s.spend(""))
+	return joined, cmp.Or(err, s.search(joined.columns))
 }
 
 func keepsOnlyLeft(kind ast.JoinKind) bool { return kind == ast.Semi || kind == ast.Anti }

@@ -39,9 +39,9 @@ func (s scope) pivot(n *ast.Pivot) (relation, error) {
 	for _, value := range n.Values {
 		match := s.belowGroups().pivotMatch(n.Columns, value.Value)
 		for _, item := range n.Aggregates {
-			cell := column{name: append(slices.Clip(value.Aliases), match.Text)[0], value: s.pivotCell(item.Value, match, plain)}
+			cell := column{name: aliasOr(value, match.Text), value: s.pivotCell(item.Value, match, plain)}
 			if len(n.Aggregates) > 1 {
-				cell.name += "_" + append(slices.Clip(item.Aliases), trial.expression(item.Value).Text)[0]
+				cell.name += "_" + aliasOr(item, trial.expression(item.Value).Text)
 			}
 			if columns = append(columns, cell); cell.value.Err != nil {
 				return relation{}, cell.value.Err
@@ -57,7 +57,7 @@ func (s scope) unmentioned(nodes []ast.Expr) []column {
 	for _, node := range nodes {
 		s.holds(node, func(part ast.Expr) bool {
 			if name, ok := part.(*ast.Name); ok {
-				value, _, _ := find(s.input, name.Path)
+				value, _, _ := s.find(s.input, name.Path)
 				used[value.SQL] = true
 			}
 			return false

@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/dialect/internal/ast"
 	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/functions"
-	"hudiflight/planner/internal/dialect/internal/types"
 )
 
 // A scope is what names mean in one clause. It is passed by value, so a clause changes only its own.
@@ -79,25 +77,26 @@ func (s scope) resolve(path []string) (_ expr.Expr, found bool) {
 	if at := slices.IndexFunc(s.variables, func(c column) bool { return strings.EqualFold(c.name, path[0]) }); at >= 0 {
 		return s.fields(s.variables[at].value, path[1:]), true
 	}
-	output, outputFields, isOutput := find(s.outputs, path)
-	if isOutput && output.Volatile {
-		output = expr.Unsupported("using the random value %s within another expression of its SELECT", output.Label)
-	}
-	if isOutput && s.outputsFirst {
-		return s.fields(output, outputFields), true
-	}
-	if value, fields, ok := find(s.input, path); ok {
-		if value = s.ofInput(value, fields); value.Err == nil || !isOutput || !s.inHaving {
-			return value, true
+	if s.outputsFirst {
+		if output, fields, ok := s.output(path); ok {
+			return s.fields(output, fields), true
 		}
+	}
+	if value, fields, ok := s.find(s.input, path); ok {
+		if value = s.ofInput(value, fields); value.Err != nil && s.inHaving {
+			if output, fields, ok := s.output(path); ok {
+				return s.fields(output, fields), true
+			}
+		}
+		return value, true
 	} else if bare := strings.ToLower(path[0]); len(path) == 1 && slices.Contains(bareFunctions, bare) {
 		return functions.Build(s.env, functions.Call{Name: strings.Replace(bare, "session_", "current_", 1)}), true
 	} else if len(path) == 1 && bare == "grouping__id" {
 		return s.groups.groupingID(nil).Named(path[0]), true
 	}
-	if isOutput {
+	if output, fields, ok := s.output(path); ok {
 		output.Text = "lateralAliasReference(" + output.Text + ")"
-		return s.fields(output, outputFields), true
+		return s.fields(output, fields), true
 	} else if s.outer == nil {
 		return expr.Expr{}, false
 	}
@@ -107,6 +106,14 @@ func (s scope) resolve(path []string) (_ expr.Expr, found bool) {
 		value.Text = "outer(" + value.Text + ")"
 	}
 	return value, found
+}
+
+// output is [translator.find] for an item of the select list, whose SQL is then written again.
+func (s scope) output(path []string) (value expr.Expr, fields []string, found bool) {
+	if value, fields, found = s.find(s.outputs, path); value.Volatile {
+		value = expr.Unsupported("using the random value %s within another expression of its SELECT", value.Label)
+	}
+	return value, fields, found
 }
 
 // ofInput returns a column of the FROM, or a field within it. Above an aggregation, it or a struct around it must be a key.
@@ -131,7 +138,10 @@ func (s scope) fields(value expr.Expr, names []string) expr.Expr {
 
 // find returns the column that starts a path, under its name as the path spells it, and the fields that follow.
 // The longest qualifier wins, so t.a is a column of t before it is a field of a struct t.
-func find(columns []column, path []string) (value expr.Expr, fields []string, found bool) {
+func (t *translator) find(columns []column, path []string) (value expr.Expr, fields []string, found bool) {
+	if err := t.search(columns); err != nil {
+		return expr.Failed(err), nil, true
+	}
 	for _, hidden := range []bool{false, true} {
 		for at := min(len(path)-1, maxQualifiers); at >= 0; at-- {
 			var match *column
@@ -173,63 +183,4 @@ func (c column) fullName() string {
 		return c.name
 	}
 	return c.qualifier[len(c.qualifier)-1] + "." + c.name
-}
-
-// A starred is an expression for one of the columns or fields that a star stands for.
-type starred struct {
-	column column
-	fields []string
-}
-
-func (*starred) Operands() []ast.Expr { return nil }
-
-// expandStars returns items without any star among them.
-func (s scope) expandStars(items []ast.Item) ([]ast.Item, error) {
-	expanded := make([]ast.Item, 0, len(items))
-	for _, item := range items {
-		star, ok := item.Value.(*ast.Star)
-		if !ok {
-			expanded = append(expanded, item)
-			continue
-		} else if item.Aliases != nil {
-			return nil, fault.Invalid("a star takes no alias")
-		}
-		parts, err := s.star(star.Of)
-		if err != nil {
-			return nil, err
-		}
-		for _, part := range parts {
-			if err := s.spend(part.column.value.SQL); err != nil {
-				return nil, err
-			}
-			expanded = append(expanded, ast.Item{Value: part})
-		}
-	}
-	return expanded, nil
-}
-
-func (s scope) star(of []string) (parts []*starred, _ error) {
-	for _, hidden := range []bool{true, false} {
-		for _, c := range s.input {
-			if c.hidden == hidden && c.isOf(of) && (!hidden || of != nil) {
-				c.hidden, c.value.Text, c.value.Label = false, c.name, c.name
-				parts = append(parts, &starred{column: c})
-			}
-		}
-	}
-	if len(parts) > 0 {
-		return parts, nil
-	} else if of == nil {
-		return nil, fault.Invalid("a star needs a FROM")
-	}
-	value, fields, found := find(s.input, of)
-	record := s.fields(value, fields)
-	if found && record.Err != nil {
-		return nil, record.Err
-	} else if !found || record.Type.Kind != types.StructKind {
-		return nil, fault.Invalid("%s is neither a table in the FROM nor a struct, so it has no star", strings.Join(of, "."))
-	}
-	return mapped(record.Type.Fields(), func(field types.Field) *starred {
-		return &starred{column{value: value}, append(slices.Clip(fields), field.Name)}
-	}), nil
 }

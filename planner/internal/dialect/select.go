@@ -8,6 +8,8 @@ import (
 	"hudiflight/planner/internal/dialect/internal/types"
 )
 
+const maxColumns = 10_000
+
 // selection writes a SELECT in up to three layers: its aggregation, its generators, and its outputs with their
 // windows and their order. One that needs only the last stays a single SELECT, as the planner's shortcuts like it.
 func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
@@ -25,6 +27,8 @@ func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 	items, err := s.expandStars(q.Items)
 	if err != nil {
 		return result{}, err
+	} else if len(items) > maxColumns {
+		return result{}, fault.Limit("a SELECT has more than %d columns, which is the limit", maxColumns)
 	}
 	var generated generators
 	if q.Group != nil || q.Having != nil || slices.ContainsFunc(items, func(item ast.Item) bool { return s.holds(item.Value, isAggregate) }) {
@@ -77,17 +81,22 @@ func (s scope) outputsOf(item ast.Item, generated *generators) ([]column, error)
 		return nil, fault.Invalid("only a generator, such as explode, takes several aliases")
 	}
 	value := s.expression(item.Value)
-	output := column{name: value.Name(), value: value}
-	if item.Aliases != nil {
-		output.name = item.Aliases[0]
-	} else if part, ok := item.Value.(*starred); ok {
+	output := column{name: aliasOr(item, value.Name()), value: value}
+	if part, ok := item.Value.(*starred); ok {
 		output.qualifier = part.column.qualifier
-	} else if name, ok := item.Value.(*ast.Name); ok && len(name.Path) > 1 {
-		if _, fields, _ := find(s.input, name.Path); len(fields) == 0 {
+	} else if name, ok := item.Value.(*ast.Name); ok && len(name.Path) > 1 && item.Aliases == nil {
+		if _, fields, _ := s.find(s.input, name.Path); len(fields) == 0 {
 			output.qualifier = name.Path[:len(name.Path)-1]
 		}
 	}
 	return []column{output}, value.Err
+}
+
+func aliasOr(item ast.Item, otherwise string) string {
+	if item.Aliases == nil {
+		return otherwise
+	}
+	return item.Aliases[0]
 }
 
 func (s scope) having(node ast.Expr) (string, error) {

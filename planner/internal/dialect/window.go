@@ -19,18 +19,18 @@ func hasWindow(node ast.Expr) bool {
 	return ok && call.Over != nil
 }
 
-// windowOf follows the names that a call's window goes by.
+// windowOf returns a call's window, which may go by a name that in turn stands for another.
 func (s scope) windowOf(n *ast.Call) (*ast.Window, error) {
 	window := n.Over
-	for range len(s.windows) + 1 {
-		if window == nil {
-			break
-		} else if window.Name == "" {
-			return window, nil
+	for range 2 {
+		if window != nil && window.Name != "" {
+			window = s.windows[window.Name]
 		}
-		window = s.windows[window.Name]
 	}
-	return nil, fault.Invalid("the WINDOW clause does not define %s", n.Over.Name)
+	if window == nil || window.Name != "" {
+		return nil, fault.Invalid("the WINDOW clause does not define %s", n.Over.Name)
+	}
+	return window, nil
 }
 
 func (s scope) window(n *ast.Call, arguments []expr.Expr) (*functions.Over, error) {

@@ -114,6 +114,7 @@ func (p *parser) aliased(r Relation) Relation {
 }
 
 func (p *parser) table() *Table {
+	p.count(&p.sources)
 	t := &Table{Path: p.path()}
 	p.statement.Tables = append(p.statement.Tables, t.Path)
 	units := []string{"TIMESTAMP", "SYSTEM_TIME", "VERSION", "SYSTEM_VERSION"}
@@ -128,6 +129,7 @@ func (p *parser) table() *Table {
 }
 
 func (p *parser) tableFunction() Relation {
+	p.count(&p.sources)
 	f := &TableFunction{Name: strings.ToLower(p.name())}
 	p.statement.NamesCommits = p.statement.NamesCommits || strings.HasPrefix(f.Name, HudiPrefix)
 	if !p.take("(", ")") {

@@ -11,17 +11,22 @@ import (
 // maxHeight bounds chains of operators, joins and UNIONs, which make a tree deep without brackets.
 const maxHeight = 1000
 
+// maxParts bounds SELECTs and, apart from those, tables, as the planner does.
+const maxParts = 1000
+
 // Limits bound a statement's size and its depth of brackets.
 type Limits struct{ Bytes, Nesting int }
 
 // A parser descends through the grammar without ever going back. It panics with a [refusal] to give up.
 type parser struct {
-	sql       string
-	limits    Limits
-	tokens    []token
-	next      int
-	height    int
-	statement Statement
+	sql    string
+	limits Limits
+	tokens []token
+	next   int
+	height int
+	// selects and sources count what [maxParts] bounds.
+	selects, sources int
+	statement        Statement
 	// named has the places of the parameters that have names.
 	named map[string]int
 }
@@ -164,6 +169,12 @@ func oneOrBracketed[T any](p *parser, item func() T) []T {
 func (p *parser) deepen() {
 	if p.height++; p.height > maxHeight {
 		panic(refusal{fault.Limit("the statement nests more than %d operators, joins or queries deep, which is the limit", maxHeight)})
+	}
+}
+
+func (p *parser) count(parts *int) {
+	if *parts++; *parts > maxParts {
+		panic(refusal{fault.Limit("the statement has more than %d SELECTs or tables, which is the limit; use VALUES or IN for long lists", maxParts)})
 	}
 }
 

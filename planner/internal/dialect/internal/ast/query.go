@@ -91,10 +91,11 @@ func (p *parser) setOperations(operand func() Body, operators ...string) Body {
 }
 
 func (p *parser) queryTerm() Body {
-	all := []Item{{Value: &Star{}}}
-	switch {
-	case p.at("("):
+	if p.at("(") {
 		return p.bracketedQuery()
+	}
+	p.count(&p.selects)
+	switch all := []Item{{Value: &Star{}}}; {
 	case p.take("TABLE"):
 		return &Select{Items: all, From: p.table()}
 	case p.at("VALUES"):
