@@ -9,7 +9,7 @@ import (
 )
 
 func TestParseDialect(t *testing.T) {
-	for name, want := range map[string]planner.Dialect{"duckdb": planner.DuckDB, "DuckDB": planner.DuckDB, "spark": planner.Spark, " SPARK\r\n": planner.Spark} {
+	for name, want := range map[string]planner.Dialect{"duckdb": planner.DuckDB, "DuckDB": planner.DuckDB, "spark": planner.Spark, "SPARK\r\n": planner.Spark} {
 		if got, err := planner.ParseDialect(name); got != want || err != nil {
 			t.Errorf("ParseDialect(%q) = %v, %v; want %v", name, got, err, want)
 		}

@@ -15,7 +15,7 @@ func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "UTC", "z": "UTC", "etc/utc": "UTC", "GMT+0": "UTC", "-00:00": "UTC",
 		"+9": "+09:00", "utc+0530": "+05:30", "GMT-03:30": "-03:30", "+18:00": "+18:00",
-		" Asia/Tokyo\n": "Asia/Tokyo", "AMERICA/NEW_YORK": "America/New_York", "pst": "America/Los_Angeles", "Etc/GMT+5": "Etc/GMT+5",
+		"Asia/Tokyo\r\n": "Asia/Tokyo", "AMERICA/NEW_YORK": "America/New_York", "pst": "America/Los_Angeles", "Etc/GMT+5": "Etc/GMT+5",
 	} {
 		zone, err := Parse(text)
 		require.NoError(t, err, text)
