@@ -23,7 +23,7 @@ func DecimalText(plain string) string {
 func calculate(operator, left, right string, scale int) (string, bool) {
 	a, okA := readRational(left)
 	b, okB := readRational(right)
-	if !okA || !okB || b.Sign() == 0 && !strings.Contains("+-*", operator) {
+	if divides := operator != "+" && operator != "-" && operator != "*"; !okA || !okB || divides && b.Sign() == 0 {
 		return "", false
 	}
 	switch operator {

@@ -84,9 +84,13 @@ func generateDigits(fraction float64, exponent, precision int) (digits string, p
 		return n.Lsh(n, uint(twos-common))
 	}
 	ten, rest, unit, margin := big.NewInt(10), scaled(-power, restTwos), scaled(power, unitTwos), scaled(-power, marginTwos)
-	width := max(bits.Len64(mantissa)+rest.BitLen()-min(max(power+1, 0), 1), new(big.Int).Mul(unit, ten).BitLen())
+	tenUnits, restBits := new(big.Int).Mul(unit, ten), bits.Len64(mantissa)+rest.BitLen()
+	if power >= 0 {
+		restBits-- // Java's estimate is exact when there are no fives.
+	}
 	rest.Mul(rest, new(big.Int).SetUint64(mantissa))
-	tenUnits, overflow := new(big.Int).Mul(unit, ten), wrapping(width)
+	width := max(restBits, tenUnits.BitLen())
+	overflow := wrapping(width)
 
 	var n uint64
 	var low, high bool
@@ -97,8 +101,13 @@ func generateDigits(fraction float64, exponent, precision int) (digits string, p
 		overflow(margin.Mul(margin, ten))
 		above := overflow(new(big.Int).Add(rest, margin)).Cmp(tenUnits)
 		low, high = rest.Cmp(margin) < 0 || margin.Sign() <= 0, above > 0 || above == 0 && width >= 64 || margin.Sign() <= 0
-		if n, count = n*10+digit.Uint64(), count+1; count == 1 && (power < -2 && n == 0 && !high || power < -3 || power > 8 || power == 8 && (n > 0 || high)) {
-			low, high = false, false // With an exponent there is a second digit.
+		n, count = n*10+digit.Uint64(), count+1
+		first := power
+		if n == 0 && !high { // The power was estimated too high.
+			first--
+		}
+		if count == 1 && (first < -3 || first >= 8) { // With an exponent there is a second digit.
+			low, high = false, false
 		}
 	}
 	if half := overflow(overflow(rest.Lsh(rest, 1)).Sub(rest, tenUnits)).Sign(); high && (!low || half > 0 || half == 0 && n%2 == 1) {

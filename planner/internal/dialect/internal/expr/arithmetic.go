@@ -115,14 +115,15 @@ func decimalTypeFor(x Expr) types.Type {
 }
 
 func (e *Env) arithmetic(operator string, left, right Expr) Expr {
-	if left.Type == types.Null && right.Type == types.Null && strings.Contains("DIV&|^", operator) {
+	bitwise := operator == "&" || operator == "|" || operator == "^"
+	if left.Type == types.Null && right.Type == types.Null && (bitwise || operator == "DIV") {
 		left = e.Convert(left, types.Int)
 	}
 	a, b := e.Operands(operator, left, right)
 	switch t := a.Type; {
 	case a.Err != nil:
 		return a
-	case strings.Contains("&|^", operator) && !t.IsIntegral(), operator == "DIV" && t.IsFloating():
+	case bitwise && !t.IsIntegral(), operator == "DIV" && t.IsFloating():
 		return mismatch(operator, left, right)
 	case t.Kind == types.DecimalKind:
 		return e.decimalArithmetic(operator, a, b)
@@ -134,7 +135,7 @@ func (e *Env) arithmetic(operator string, left, right Expr) Expr {
 		return Format(t, "$1 % $2", a, unlessZero(b))
 	case operator == "^":
 		return Format(t, "xor($1, $2)", a, b)
-	case t.IsIntegral() && operator != "&" && operator != "|":
+	case t.IsIntegral() && !bitwise:
 		return integerArithmetic(operator, a, b)
 	default:
 		return Format(t, "$1 "+operator+" $2", a, b)

@@ -86,12 +86,9 @@ func Column(sql, name string, t types.Type) Expr {
 	return Expr{SQL: sql, Type: t, Text: name, Label: name, Traits: Traits{Varies: true}}
 }
 
-// Parameter returns a placeholder, such as $1. If its type is not known yet, and so is given as NULL's, it takes that of its context.
-func Parameter(placeholder string, t types.Type) Expr {
-	if t != types.Null {
-		placeholder = sqltext.Cast(placeholder, t.SQL())
-	}
-	return Expr{SQL: placeholder, Type: t, Text: "?"}
+// Parameter returns a value that was bound to a statement, given as a constant in DuckDB's SQL.
+func Parameter(sql string, t types.Type) Expr {
+	return Expr{SQL: sqltext.Cast(sql, t.SQL()), Type: t, Text: "?"}
 }
 
 // Name returns the name of a result's column that has no alias.
@@ -144,19 +141,19 @@ func TypesOf(all []Expr) []types.Type {
 }
 
 // Texts returns the expressions as Spark prints a list of arguments.
-func Texts(all []Expr) string { return join(all, ", ", func(x Expr) string { return x.Text }) }
+func Texts(all []Expr) string { return commaList(all, func(x Expr) string { return x.Text }) }
 
 // TypeNames lists the types of expressions, for a message.
 func TypeNames(all []Expr) string {
-	return join(all, ", ", func(x Expr) string { return x.Type.Spark() })
+	return commaList(all, func(x Expr) string { return x.Type.Spark() })
 }
 
-func join(all []Expr, separator string, write func(Expr) string) string {
+func commaList(all []Expr, write func(Expr) string) string {
 	parts := make([]string, len(all))
 	for i, x := range all {
 		parts[i] = write(x)
 	}
-	return strings.Join(parts, separator)
+	return strings.Join(parts, ", ")
 }
 
 func sqlOf(x Expr) string { return x.SQL }

@@ -50,7 +50,7 @@ func (e *Env) Function(parameters []types.Type, body func(variables []Expr) Expr
 		variables[i] = Expr{SQL: e.variablePrefix() + strconv.Itoa(i+1), Type: t, Text: variableText, Traits: Traits{Varies: true}}
 	}
 	result := body(variables)
-	sql := "lambda " + join(variables, ", ", sqlOf) + ": " + result.SQL
+	sql := "lambda " + commaList(variables, sqlOf) + ": " + result.SQL
 	return Expr{SQL: sql, Type: result.Type, Text: result.Text, lambda: &lambda{len(variables), body}}.From(result)
 }
 

@@ -45,7 +45,7 @@ func Format(result types.Type, template string, args ...Expr) Expr {
 func Substitute(result types.Type, template string, args ...Expr) Expr {
 	sql := placeholder.ReplaceAllStringFunc(template, func(match string) string {
 		first, end := span(match, len(args))
-		return join(args[first:end], ", ", sqlOf)
+		return commaList(args[first:end], sqlOf)
 	})
 	if len(sql) > maxSQLBytes {
 		return Failed(fault.Limit("an expression is over %d MiB when written for DuckDB; compute its parts in a subquery", maxSQLBytes>>20))
@@ -153,7 +153,7 @@ func bind(prefix string, values []Expr, body func([]Expr) Expr) Expr {
 	if result.Varies = false; len(bound) == 0 {
 		return result.From(values...)
 	}
-	sql := fmt.Sprintf("invoke(lambda %s: %s, %s)", join(variables, ", ", sqlOf), result.SQL, join(bound, ", ", sqlOf))
+	sql := fmt.Sprintf("invoke(lambda %s: %s, %s)", commaList(variables, sqlOf), result.SQL, commaList(bound, sqlOf))
 	return Expr{SQL: sql, Type: result.Type, Text: result.Text}.From(result).From(values...)
 }
 

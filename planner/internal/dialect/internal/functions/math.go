@@ -59,7 +59,8 @@ var mathematics = []function{
 	{names: "cosh", args: "double", result: "double", sql: "cosh($1)", shown: "COSH"},
 	{names: "tanh", args: "double", result: "double", sql: "tanh($1)", shown: "TANH"},
 	// Spark computes these three by their formulas, and so loses digits that DuckDB's own would keep.
-	{names: "asinh", args: "double", result: "double", sql: "CASE WHEN $1 = 0 OR abs($1) > 1e150 THEN asinh($1) ELSE sign($1) * ln(abs($1) + sqrt($1 * $1 + 1)) END", shown: "ASINH"},
+	{names: "asinh", args: "double", result: "double", shown: "ASINH",
+		sql: "CASE WHEN $1 = 0 OR abs($1) > 1e150 THEN asinh($1) ELSE sign($1) * ln(abs($1) + sqrt($1 * $1 + 1)) END"},
 	{names: "acosh", args: "double", result: "double", sql: "CASE WHEN $1 < 1 OR $1 > 1e150 THEN acosh($1) ELSE ln($1 + sqrt($1 * $1 - 1)) END", shown: "ACOSH"},
 	{names: "atanh", args: "double", result: "double", sql: "CASE WHEN $1 = 0 THEN $1 ELSE (spark_log1p($1) - spark_log1p(- $1)) / 2 END", shown: "ATANH"},
 	{names: "degrees", args: "double", result: "double", sql: "$1 * (180 / pi())", shown: "DEGREES"},

@@ -98,12 +98,12 @@ func sinceEpoch(unitMicros int64) func(*call) expr.Expr {
 
 // unixTimestamp ignores the pattern unless it has text to read. It takes a timestamp without a zone for one in UTC.
 func unixTimestamp(c *call) expr.Expr {
-	switch x := c.Args[0]; {
-	case x.Type == types.TimestampNTZ:
+	switch x := c.Args[0]; x.Type {
+	case types.TimestampNTZ:
 		return expr.Format(types.BigInt, "epoch_us($1) // 1000000", x)
-	case x.Type == types.Timestamp:
+	case types.Timestamp:
 		return expr.Format(types.BigInt, "spark_unix_timestamp($1)", x)
-	case x.Type == types.Date:
+	case types.Date:
 		return expr.Format(types.BigInt, "unix_timestamp($1)", x)
 	default:
 		return expr.Format(types.BigInt, "spark_unix_timestamp($1, $2)", c.Convert(x, types.String), c.Args[1])

@@ -96,7 +96,10 @@ func TestAnswersAreSparks(t *testing.T) {
 	defer p.Close()
 	for _, path := range recordedFiles(t, *files) {
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".sql"), func(t *testing.T) {
-			for _, r := range read(t, path) {
+			for i, r := range read(t, path) {
+				if testing.Short() && i%5 != 0 {
+					continue
+				}
 				for _, difference := range r.replay(t, p) {
 					t.Errorf("%s:%d: %s", path, r.line, difference)
 				}
