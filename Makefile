@@ -7,7 +7,7 @@ GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 APIDIFF := $(TOOLS)/apidiff-v0.0.0-20260813180055-c1d0aacb2297/apidiff
 RELEASE ?= 00f4729
 DURATION ?= 30m
-SUITES := clients substrait ray console stores hdfs
+SUITES := clients substrait ray console stores hdfs catalogs
 
 .PHONY: build test race differential lint apidiff apidiff-record format conformance interop $(SUITES:%=interop-%) bench dist clean
 
@@ -42,7 +42,7 @@ format: $(GOLANGCI_LINT) ## Format the Go code
 conformance: build $(VENV) ## Check every case's answers through Python's ADBC driver
 	$(PYTHON) testdata/run.py --flightd ./flightd
 
-interop: conformance $(SUITES:%=interop-%) ## Test with real clients, object stores, HDFS, Ray and a browser
+interop: conformance $(SUITES:%=interop-%) ## Test with real clients, object stores, HDFS, catalogs, Ray and a browser
 
 $(filter-out interop-stores interop-hdfs,$(SUITES:%=interop-%)): interop-%: build
 	interop/$*/run.sh ./flightd $(TOOLS)/$*
