@@ -176,6 +176,10 @@ func TestSparksParameters(t *testing.T) {
 	}
 	assert.Equal(t, []string{"$1 utf8", "$2 utf8", "$3 float64", "$4 int32", "$5 int64", "$6 int32"}, types)
 
+	_, described, err = l.Describe(t.Context(), inSpark("SELECT lag(id, ?) OVER (ORDER BY id) FROM trips"))
+	require.NoError(t, err)
+	assert.Equal(t, arrow.PrimitiveTypes.Int32, described.Field(0).Type)
+
 	_, err = l.try(inSpark("SELECT ?"))
 	assert.ErrorContains(t, err, "1 parameters, and 0 values")
 }

@@ -34,7 +34,8 @@ func (s scope) join(n *ast.Join) (relation, error) {
 	if n.Natural {
 		keys = commonNames(left.columns, right.columns)
 	}
-	joined, on := relation{columns: slices.Concat(left.columns, right.columns), isJoin: true}, ""
+	var on string
+	joined := relation{columns: slices.Concat(left.columns, right.columns), isJoin: true}
 	if keys != nil {
 		joined.columns, on, err = s.using(n.Kind, keys, slices.Clone(left.columns), slices.Clone(right.columns))
 	} else if on, err = s.over(joined.columns).condition("ON", n.On); keepsOnlyLeft(n.Kind) {

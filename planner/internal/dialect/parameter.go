@@ -15,7 +15,7 @@ import (
 )
 
 // parameters are written into the translation as constants, as Spark binds them before it resolves anything.
-// Until they have values, each is a NULL of the type that its context suggests.
+// Until they have values, each is a NULL of the type that its context suggests, or else a stand-in.
 type parameters struct {
 	values  []expr.Expr
 	unbound bool
@@ -37,21 +37,15 @@ func boundParameters(values []arrow.Array, narrow bool) *parameters {
 
 // Describe writes the statement without values for its parameters, so that it is good only for its schema.
 // It also returns the parameters' types. One that takes any type is described as text.
-func (s Statement) Describe(ctx context.Context, session Session) (Translation, []arrow.DataType, error) {
-	unbound := func(t types.Type) *parameters {
-		return &parameters{values: slices.Repeat([]expr.Expr{expr.Null(t)}, len(s.tree.Parameters)), unbound: true}
+func (s Statement) Describe(ctx context.Context, session Session) (translation Translation, _ []arrow.DataType, err error) {
+	// The last stand-in is for the functions that need a constant, such as lag(x, ?).
+	for _, standIn := range []expr.Expr{expr.Null(types.String), expr.Null(types.Null), expr.Int(1)} {
+		p := &parameters{values: slices.Repeat([]expr.Expr{standIn}, len(s.tree.Parameters)), unbound: true}
+		if translation, err = s.translate(ctx, session, p); err == nil || len(p.values) == 0 {
+			return translation, mapped(expr.TypesOf(p.values), parameterType), err
+		}
 	}
-	p := unbound(types.String)
-	translation, err := s.translate(ctx, session, p)
-	if err != nil && len(p.values) > 0 {
-		p = unbound(types.Null)
-		translation, err = s.translate(ctx, session, p)
-	}
-	described := make([]arrow.DataType, len(p.values))
-	for i, value := range p.values {
-		described[i] = parameterType(value.Type)
-	}
-	return translation, described, err
+	return Translation{}, nil, err
 }
 
 func (p *parameters) value(index int) expr.Expr {
@@ -70,7 +64,7 @@ func (p *parameters) suggest(node ast.Expr, t types.Type) bool {
 
 // matchOperands gives the parameters among an operator's operands the type of the first other operand.
 func (p *parameters) matchOperands(nodes []ast.Expr, operands []expr.Expr) {
-	if other := slices.IndexFunc(operands, func(x expr.Expr) bool { return p.unbound && !x.IsNull() }); other >= 0 {
+	if other := slices.IndexFunc(nodes, func(node ast.Expr) bool { return !is[*ast.Parameter](node) }); other >= 0 && operands[other].Type != types.Null {
 		for i, node := range nodes {
 			if p.suggest(node, operands[other].Type) {
 				operands[i] = expr.Null(operands[other].Type)

@@ -91,7 +91,8 @@ func (w *zoneWatch) note(node ast.Expr, result types.Type, mark int) error {
 	if w == nil {
 		return nil
 	}
-	all := append(w.operands[mark:], result)
+	w.operands = append(w.operands, result)
+	all := w.operands[mark:]
 	depends := slices.ContainsFunc(all, holdsInstant)
 	switch n := node.(type) {
 	case *ast.Name:

@@ -22,12 +22,12 @@ func (p *parser) grouping() *Grouping {
 	all, plain := sets{nil}, true
 	var keys sets
 	for more := true; more; more = p.take(",") {
-		factor, isPlain := g.analytics(), false
-		if isPlain = factor == nil; isPlain {
+		factor := g.analytics()
+		if plain = plain && factor == nil; factor == nil {
 			factor = sets{{g.key()}}
 			keys = append(keys, factor[0])
 		}
-		all, plain = g.product(all, factor), plain && isPlain
+		all = g.product(all, factor)
 	}
 	switch {
 	case !plain:
