@@ -124,7 +124,7 @@ func (c *Catalog) knownIn(wanted func(schema string) bool) (tables []*Table) {
 		}
 	}
 	for name := range names {
-		if t := c.named(name); t != nil && t.foreign == "" && wanted(t.Name.Schema) {
+		if t := c.named(name); t != nil && t.foreign == "" && t.isIn(wanted) {
 			tables = append(tables, t)
 		}
 	}

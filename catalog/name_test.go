@@ -42,3 +42,25 @@ func TestAPrintedNameReadsBack(t *testing.T) {
 		require.Contains(t, catalog.Readings(strings.Split(name.String(), "."), catalog.DefaultSchema), name)
 	})
 }
+
+func TestSettingsDoNotReachAWarehousesTableWhoseShortNameIsTaken(t *testing.T) {
+	settings := map[catalog.Name]catalog.Settings{catalog.ParseName("hr.staff"): {Table: table.Options{MaxStaleness: time.Hour}}}
+	c := open(t, settings, lake(t, "hr/staff", "hr.db/staff"))
+	for name, want := range map[string]time.Duration{"hr.staff": time.Hour, `"hr.db".staff`: 0} {
+		hudi, err := c.LookUp(catalog.ParseName(name)).Hudi()
+		require.NoError(t, err)
+		require.Equal(t, want, hudi.Options().MaxStaleness, name)
+	}
+}
+
+func TestAWarehousesTableIsGrantedAndListedUnderEitherSchema(t *testing.T) {
+	c := open(t, nil, lake(t, "sales.db/orders", "hr.db/staff"))
+	for _, schema := range []string{"sales", "sales.db"} {
+		inSchema := func(name catalog.Name) bool { return name.Schema == schema }
+		require.True(t, c.LookUp(catalog.ParseName("sales.orders_ro")).AllowedBy(inSchema), schema)
+		require.False(t, c.LookUp(catalog.ParseName("hr.staff")).AllowedBy(inSchema), schema)
+		tables, err := c.TablesIn(t.Context(), func(name string) bool { return name == schema })
+		require.NoError(t, err)
+		require.Len(t, tables, 1, schema)
+	}
+}

@@ -58,18 +58,24 @@ func (c *Catalog) listEntries(ctx context.Context) (entries []Entry, sourceErr e
 // nameTables returns the entries' tables by lower-case name. One in a directory such as sales.db is found under that
 // schema, and is listed under sales unless a table there has its name.
 func (c *Catalog) nameTables(entries []Entry) map[Name]*Table {
-	byName, datasets := map[Name]*Table{}, map[placement]*dataset{}
+	byName, datasets, taken := map[Name]*Table{}, map[placement]*dataset{}, map[Name]bool{}
 	for _, entry := range entries {
-		at := placement{entry.Name.lower(), entry.location()}
+		taken[entry.Name.lower()] = true
+	}
+	for _, entry := range entries {
+		at, names := placement{entry.Name.lower(), entry.location()}, []Name{entry.Name}
+		if short := entry.Name.inWarehouse(); !taken[short.lower()] {
+			names = append(names, short)
+		}
 		if datasets[at] = c.datasets[at]; datasets[at] == nil {
-			datasets[at] = c.newDataset(entry, c.settingsOf(entry.Name, entry.Name.inWarehouse()))
+			datasets[at] = c.newDataset(entry, c.settingsOf(names...))
 		}
 		byName[at.name] = byName[at.name].or(newTable(entry, datasets[at]))
 	}
 	c.datasets = datasets
 	for _, entry := range entries {
 		if t, name := byName[entry.Name.lower()], entry.Name.inWarehouse(); byName[name.lower()] == nil {
-			t.Name, t.Primary, byName[name.lower()] = name, name, t
+			t.Name, t.Primary, t.pathName, byName[name.lower()] = name, name, entry.Name, t
 		}
 	}
 	return byName

@@ -30,6 +30,8 @@ type Table struct {
 	comments *Comments // or nil
 	foreign  string    // as in [Entry]
 	mirror   *mirror   // nil unless a metastore has the table
+	// pathName is the name by its directories, such as "sales.db".orders, of a table that is listed under a shorter one.
+	pathName Name
 	// ambiguity is the error of every read while another table has the same name.
 	ambiguity error
 }
@@ -72,8 +74,15 @@ func (t *Table) whereabouts() string {
 }
 
 // AllowedBy reports whether a user's rights cover the table. All names of a table go by [Table.Primary], so that
-// none is a way around the others' limits. Nil allows all.
-func (t *Table) AllowedBy(allowed func(Name) bool) bool { return allowed == nil || allowed(t.Primary) }
+// none is a way around the others' limits. A table in sales.db may be granted under that schema too. Nil allows all.
+func (t *Table) AllowedBy(allowed func(Name) bool) bool {
+	return allowed == nil || allowed(t.Primary) || t.pathName != Name{} && allowed(t.pathName)
+}
+
+// isIn tests the schema that the table is listed under, and that of its directory.
+func (t *Table) isIn(wanted func(schema string) bool) bool {
+	return wanted(t.Name.Schema) || t.pathName != Name{} && wanted(t.pathName.Schema)
+}
 
 // Location returns the table's path or URL, or "" for a view.
 func (t *Table) Location() string { return t.data.location }

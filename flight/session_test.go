@@ -123,6 +123,15 @@ func TestAUserCannotUseASchemaThatIsHiddenFromThem(t *testing.T) {
 	requireStatus(t, err, codes.NotFound, "no schema hr")
 }
 
+func TestAWarehousesDirectoryCanBeTheSchema(t *testing.T) {
+	lake := unpackLake(t, map[string]string{"sales.db/orders": "sql_h12", "hr/staff": "sql_h12", "hr.db/pay": "sql_h12", "hr.db/staff": "sql_h12"})
+	s := startServer(t, lake, Options{})
+	for directory, want := range map[string]string{"sales.db": "sales", "HR.DB": "hr.db"} {
+		s.run(t.Context(), t, "USE "+directory)
+		assert.Equal(t, []string{want}, s.run(t.Context(), t, "SELECT current_schema()").column(0))
+	}
+}
+
 func TestWhatDriversAreToldOfASession(t *testing.T) {
 	s, ctx := startSample(t, Options{}), withHeader(t.Context(), "flightd-timezone", "Asia/Tokyo")
 	for dialect, want := range map[string]string{"duckdb": `"`, "spark": "`"} {

@@ -115,3 +115,7 @@ func TestEveryPrintedNameCanBePasted(t *testing.T) {
 	}
 	l.fails("FROM other.order", fault.ErrNotFound, `did you mean "order"?`)
 }
+
+func TestAWarehousesDirectoryCanBeListed(t *testing.T) {
+	require.Equal(t, []string{`["orders"]`}, open(t, "sales.db/orders", "keyless_h12").rows(`SHOW TABLES FROM "sales.db"`))
+}

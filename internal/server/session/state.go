@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"slices"
 	"strings"
 
 	"hudiflight/catalog"
@@ -97,12 +98,12 @@ func (s Session) findSchema(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, t := range tables {
-		if t.AllowedBy(s.User.Allowed) {
-			return t.Name.Schema, nil
-		}
-	}
-	if strings.EqualFold(name, catalog.Database) {
+	tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !t.AllowedBy(s.User.Allowed) })
+	if len(tables) > 0 {
+		// The tables of sales.db are listed under sales, but for those whose names are taken there.
+		exact := slices.IndexFunc(tables, func(t *catalog.Table) bool { return strings.EqualFold(t.Name.Schema, name) })
+		return tables[max(exact, 0)].Name.Schema, nil
+	} else if strings.EqualFold(name, catalog.Database) {
 		return catalog.DefaultSchema, nil
 	}
 	return "", fault.NotFound("there is no schema %s; SHOW SCHEMAS lists those in which you can read a table", name)

@@ -45,6 +45,8 @@ func showTablesIn(schema string) string {
 	query := "SELECT " + sqltext.PathExpression("table_name") + " AS name FROM information_schema.tables"
 	if schema == "default" {
 		query += " WHERE table_schema IN ('main', 'default')"
+	} else if database, inWarehouse := strings.CutSuffix(schema, ".db"); inWarehouse {
+		query += " WHERE lower(table_schema) IN (" + sqltext.Text(schema) + ", " + sqltext.Text(database) + ")"
 	} else if schema != "hudi" {
 		query += " WHERE lower(table_schema) = " + sqltext.Text(schema)
 	}
