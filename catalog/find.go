@@ -103,7 +103,9 @@ func (c *Catalog) byPath(name Name) *Table {
 func (c *Catalog) bySuffix(names []Name) *Table {
 	for _, name := range names {
 		base, suffix := cutSuffix(strings.ToLower(name.Table))
-		if t := c.byPath(Name{name.Schema, base}); suffix != "" && t != nil && t.Location() != "" {
+		if name.Table = base; suffix == "" || c.byPath(name) == nil {
+			continue
+		} else if t := c.named(name); t != nil && t.Location() != "" { // A metastore may have the name too.
 			return t.alias(Name{t.Name.Schema, t.Name.Table + suffix}, suffix == readOptimizedSuffix)
 		}
 	}

@@ -302,3 +302,10 @@ func TestDatabasesLimitWhatIsServed(t *testing.T) {
 	require.NotContains(t, strings.Join(metastore.TakeCalls(), ","), "hr")
 	require.Regexp(t, `^[^\n]*not found" database=typo\n$`, log.String())
 }
+
+func TestASuffixDoesNotSettleWhichOfTwoTablesIsMeant(t *testing.T) {
+	c, _ := mirror(t, catalog.Options{Roots: []storage.Store{lake(t, "both")}}, entries{"default.both": {Location: "/elsewhere"}})
+	require.Equal(t, []string{"both"}, names(t, c))
+	_, err := c.LookUp(catalog.ParseName("both_rt")).Hudi()
+	require.ErrorContains(t, err, "both /elsewhere and")
+}
