@@ -11,8 +11,9 @@ import (
 	"hudiflight/storage"
 )
 
-// hadoopPath matches a scheme, an authority if there is one, and a path.
-var hadoopPath = regexp.MustCompile(`(?is)^([a-z][a-z0-9+.-]*):(?://([^/]*))?(/.*)?$`)
+// hadoopPath matches a scheme, an authority if there is one, and a path. It passes over keys,
+// as in s3n://ID:SECRET@lake, which flightd neither uses nor may show.
+var hadoopPath = regexp.MustCompile(`(?is)^([a-z][a-z0-9+.-]*):(?://(?:[^/@]*:[^/]*@)?([^/]*))?(/.*)?$`)
 
 // cleanLocation returns an [Entry.Location] as a URL, or as a path if it is on this machine.
 func cleanLocation(location string) string {

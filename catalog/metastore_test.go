@@ -309,3 +309,12 @@ func TestASuffixDoesNotSettleWhichOfTwoTablesIsMeant(t *testing.T) {
 	_, err := c.LookUp(catalog.ParseName("both_rt")).Hudi()
 	require.ErrorContains(t, err, "both /elsewhere and")
 }
+
+func TestKeysInALocationAreDropped(t *testing.T) {
+	for stored, want := range map[string]string{
+		"s3n://ID:se%2Fcret@lake/t": "s3n://lake/t", "abfss://box@account/t": "abfss://box@account/t", "hdfs://node:8020/a@b": "hdfs://node:8020/a@b",
+	} {
+		c, _ := mirror(t, catalog.Options{}, entries{"a.t": {Location: stored}})
+		require.Equal(t, want, locate(t, c, "a.t"))
+	}
+}
