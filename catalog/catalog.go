@@ -111,19 +111,19 @@ func (c *Catalog) Tables(ctx context.Context) ([]*Table, error) {
 	return c.TablesIn(ctx, func(string) bool { return true })
 }
 
-// Schemas returns the default schema and those in which a user may see a table, sorted. Nil allows all.
-// It lists no metastore's database that is known to have such a table.
-func (c *Catalog) Schemas(ctx context.Context, allowed func(Name) bool) ([]string, error) {
+// Schemas returns, of the wanted schemas, the default one and those in which a user may see a table, sorted.
+// A nil allowed allows all. It lists no metastore's database that is known to have such a table.
+func (c *Catalog) Schemas(ctx context.Context, wanted func(schema string) bool, allowed func(Name) bool) ([]string, error) {
 	visible := func() map[string]bool {
 		schemas := map[string]bool{DefaultSchema: true}
 		for _, t := range c.Known() {
 			schemas[t.Name.Schema] = schemas[t.Name.Schema] || t.AllowedBy(allowed)
 		}
-		maps.DeleteFunc(schemas, func(_ string, shown bool) bool { return !shown })
+		maps.DeleteFunc(schemas, func(schema string, shown bool) bool { return !shown || !wanted(schema) })
 		return schemas
 	}
 	known := visible()
-	if _, err := c.TablesIn(ctx, func(schema string) bool { return !known[schema] }); err != nil {
+	if _, err := c.TablesIn(ctx, func(schema string) bool { return wanted(schema) && !known[schema] }); err != nil {
 		return nil, err
 	}
 	return slices.Sorted(maps.Keys(visible())), nil

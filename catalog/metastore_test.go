@@ -72,7 +72,7 @@ func TestALargeMetastoreIsAskedOnlyForWhatIsNamedAndListingOpensNothing(t *testi
 		require.Zero(t, opened)
 
 		metastore.TakeCalls()
-		schemas, err := c.Schemas(t.Context(), nil)
+		schemas, err := c.Schemas(t.Context(), func(string) bool { return true }, nil)
 		require.NoError(t, err)
 		require.Len(t, schemas, 101)
 		require.Equal(t, []string{"databases"}, metastore.TakeCalls())

@@ -53,12 +53,10 @@ func (s *service) schemaRows(ctx context.Context, command *pb.CommandGetDbSchema
 	if err != nil || !sameName(command.Catalog, catalog.Database) {
 		return nil, err
 	}
-	names, err := s.tables.Schemas(ctx, userOf(ctx).Allowed)
+	names, err := s.tables.Schemas(ctx, matches, userOf(ctx).Allowed)
 	var rows []row
 	for _, name := range names {
-		if matches(name) {
-			rows = append(rows, row{catalog.Database, name})
-		}
+		rows = append(rows, row{catalog.Database, name})
 	}
 	return rows, err
 }

@@ -116,6 +116,15 @@ func TestEveryPrintedNameCanBePasted(t *testing.T) {
 	l.fails("FROM other.order", fault.ErrNotFound, `did you mean "order"?`)
 }
 
+func TestSparksShowTablesListsOneDatabase(t *testing.T) {
+	l, metastore := openMetastore(t)
+	metastore.Put("other.ice", catalog.Entry{Foreign: "an Iceberg table"})
+	for _, sql := range []string{"SHOW TABLES", "SHOW VIEWS IN Sales"} {
+		require.NotEmpty(t, l.rowsFor(planner.Request{SQL: sql, Schema: "sales", Dialect: planner.Spark}))
+		require.NotContains(t, metastore.TakeCalls(), "tables other", sql)
+	}
+}
+
 func TestAWarehousesDirectoryCanBeListed(t *testing.T) {
 	require.Equal(t, []string{`["orders"]`}, open(t, "sales.db/orders", "keyless_h12").rows(`SHOW TABLES FROM "sales.db"`))
 }

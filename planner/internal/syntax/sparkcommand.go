@@ -15,7 +15,7 @@ const (
 	sparkTables        = `SELECT CASE table_schema WHEN 'main' THEN 'default' ELSE table_schema END AS namespace, table_name AS %[1]s, false AS isTemporary
 		FROM information_schema.tables WHERE lower(table_schema) = lower(%[2]s) AND %[3]s
 		UNION ALL SELECT NULL, error('there is no schema ' || %[2]s || '; SHOW DATABASES lists those in which you can read a table'), NULL
-		WHERE lower(%[2]s) NOT IN (SELECT lower(schema_name) FROM information_schema.schemata)`
+		WHERE NOT EXISTS (FROM information_schema.schemata WHERE lower(schema_name) = lower(%[2]s))`
 )
 
 // sparkCommand reads the forms of SHOW, DESCRIBE, SUMMARIZE and EXPLAIN that DuckDB's dialect has too.

@@ -58,7 +58,7 @@ func (l Listing) tables(ctx context.Context, out *source.ReportWriter) ([]*catal
 }
 
 func (l Listing) writeSchemata(ctx context.Context, out *source.ReportWriter) error {
-	schemas, err := l.Catalog.Schemas(ctx, l.Allowed)
+	schemas, err := l.Catalog.Schemas(ctx, func(schema string) bool { return out.MayUse(map[string]string{"schema_name": schema}) }, l.Allowed)
 	for _, schema := range schemas {
 		out.Add(catalog.Database, schema, nil)
 	}
