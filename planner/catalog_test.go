@@ -1,6 +1,7 @@
 package planner_test
 
 import (
+	"errors"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -122,6 +123,19 @@ func TestSparksShowTablesListsOneDatabase(t *testing.T) {
 	for _, sql := range []string{"SHOW TABLES", "SHOW VIEWS IN Sales"} {
 		require.NotEmpty(t, l.rowsFor(planner.Request{SQL: sql, Schema: "sales", Dialect: planner.Spark}))
 		require.NotContains(t, metastore.TakeCalls(), "tables other", sql)
+	}
+}
+
+func TestATimelineIsServedThoughTheMetastoreFailsOnItsName(t *testing.T) {
+	for _, failure := range []error{catalog.ErrDenied, errors.New("no route")} {
+		l, metastore := openMetastore(t)
+		metastore.Intercept(func(call string) error {
+			if strings.Contains(call, "$") {
+				return failure
+			}
+			return nil
+		})
+		require.NotEmpty(t, l.rows(`FROM sales."trips$timeline"`))
 	}
 }
 

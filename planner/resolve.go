@@ -153,7 +153,8 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 		return view, nil
 	}
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))
-	if path, ok := cutTimelineSuffix(reference.Path); ok && errors.Is(err, fault.ErrNotFound) && reference.At == nil {
+	// A metastore that is down, or that grants names one by one, does not say that there is no such table.
+	if path, ok := cutTimelineSuffix(reference.Path); ok && err != nil && reference.At == nil {
 		return r.timeline(ctx, path)
 	} else if err != nil {
 		return nil, err
