@@ -19,9 +19,9 @@ func serveCommand() *cobra.Command {
 		Short: "Serve tables over Arrow Flight SQL",
 		Long: `Serve the Hudi tables at each PATH over Arrow Flight SQL, until SIGTERM or Ctrl-C.
 
-A PATH is a table or a directory of tables: local, s3://, gs:// or azblob://.
-PATH/trips is served as trips, and PATH/sales/orders as sales.orders. Tables and
-commits that appear later are served without a restart.
+A PATH is a table or a directory of tables: local, s3://, gs://, azblob:// or
+hdfs://. PATH/trips is served as trips, and PATH/sales/orders as sales.orders.
+Tables and commits that appear later are served without a restart.
 
 A PATH may also be a catalog: a Hive metastore at thrift://HOST:PORT, AWS Glue at
 glue:// or glue://CATALOG_ID, or Hudi's metaserver at metaserver://HOST:PORT. Its
