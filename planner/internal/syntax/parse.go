@@ -40,6 +40,9 @@ func Parse(ctx context.Context, text *Text, grammar Grammar) (*Tree, error) {
 		return nil, errTooDeep
 	}
 	tree := &Tree{text: text, query: statements[0].child("node")}
+	if err := checkCopies(tree.query); err != nil {
+		return nil, err
+	}
 	return tree, tree.check()
 }
 
