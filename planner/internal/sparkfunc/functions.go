@@ -17,7 +17,7 @@ import (
 )
 
 // Functions all have names that start with spark_.
-var Functions = slices.Concat(textFunctions, encodingFunctions, regexFunctions, formatFunctions, hashFunctions, urlFunctions, jsonFunctions)
+var Functions = slices.Concat(textFunctions, encodingFunctions, regexFunctions, formatFunctions, hashFunctions, hyperLogLogFunctions, urlFunctions, jsonFunctions)
 
 var (
 	text    = arrow.BinaryTypes.String

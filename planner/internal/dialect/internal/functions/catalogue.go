@@ -80,8 +80,7 @@ func families() []family {
 
 // alternatives are for the common functions that are not supported.
 var alternatives = map[string]string{
-	"approx_count_distinct": "count(DISTINCT ...)", // Only Spark's own tables of corrections give its estimates.
-	"window":                "date_trunc",
+	"window": "date_trunc",
 }
 
 // An overload is a function, ready for calls.

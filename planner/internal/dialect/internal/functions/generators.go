@@ -53,7 +53,7 @@ func (c *call) outerIfNamedSo(rows expr.Expr) expr.Expr {
 
 // stack deals its values out into rows, and fills the last ones with NULLs.
 func stack(c *call) expr.Expr {
-	const maxRows = 10_000
+	const maxRows = 1000 // DuckDB's memory grows faster than a list that is written out.
 	count, _ := c.Args[0].Int()
 	if count < 1 || count > maxRows {
 		return expr.Invalid("stack makes from 1 to %d rows, and not %s", maxRows, c.Args[0].Text)

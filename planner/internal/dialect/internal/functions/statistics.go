@@ -29,6 +29,8 @@ var statistics = []function{
 	{names: "regr_intercept", args: "double, double", build: ofPairs("CASE WHEN $1 <> 0 THEN $5 - $3 / $1 * $4 END")},
 	{names: "regr_r2", args: "double, double", build: ofPairs("CASE WHEN $1 = 0 THEN NULL WHEN $2 = 0 THEN 1 ELSE pow($3 / sqrt($1 * $2), 2) END")},
 
+	{names: "approx_count_distinct", args: "any, const double?", build: estimateDistinct},
+
 	{names: "median", args: "measure", build: func(c *call) expr.Expr { return c.interpolated(c.Args[0], expr.Constant(types.Double, 0.5)) }},
 	{names: "percentile", args: "measure, any, const integral=1", build: func(c *call) expr.Expr {
 		if frequency, _ := c.Args[2].Int(); frequency != 1 {
@@ -46,8 +48,24 @@ var statistics = []function{
 		if accuracy, _ := c.Args[2].Int(); accuracy <= 0 || !x.Type.IsNumeric() && !x.Type.IsDatetime() && !x.Type.IsInterval() {
 			return expr.Invalid("%s takes numbers, times or intervals, and an accuracy above 0", c.Name)
 		}
+		if x.Type == types.BigInt || x.Type.Kind == types.DecimalKind && x.Type.Precision > 15 { // Spark keeps them as doubles.
+			return c.each(c.discrete(x, c.Args[1]), func(value expr.Expr) expr.Expr { return c.Convert(c.Convert(value, types.Double), x.Type) })
+		}
 		return c.discrete(x, c.Args[1])
 	}},
+}
+
+// estimateDistinct gives Spark's own estimate, which depends only on the values' hashes.
+func estimateDistinct(c *call) expr.Expr {
+	x := c.Args[0]
+	if len(c.Args) > 1 && c.Args[1].Value != 0.05 {
+		return expr.Unsupported("%s with another error than 0.05, rather than count(DISTINCT ...),", c.Name)
+	}
+	c.text = c.Name + "(" + c.distinctText() + x.Text + ")"
+	mark := expr.Format(types.BigInt, "spark_hll_mark($1)", c.invoke("xxhash64", expr.GroupKey(x)))
+	c.Distinct = true
+	marks := c.aggregateWhere(types.Array(types.BigInt), "list($1)", "$2 IS NOT NULL", mark, x)
+	return expr.Format(types.BigInt, "coalesce(spark_hll_estimate(CAST($1 AS VARCHAR)), 0)", marks)
 }
 
 // ofPairs fills a template with the sums of squares xx, yy and xy, and the means of x and y, of a call f(y, x).

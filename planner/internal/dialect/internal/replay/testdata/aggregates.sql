@@ -93,8 +93,8 @@ SELECT percentile(x, 0.5, x) FROM VALUES (1) t(x);
 --= names ["percentile(x, 0.5, x)"]
 --= types ["double"]
 --= row [1.0]
--- refused: only Spark's own tables of corrections give its estimates
-SELECT approx_count_distinct(x) FROM VALUES (1) t(x);
+-- refused
+SELECT approx_count_distinct(x, 0.01) FROM VALUES (1) t(x);
 --= names ["approx_count_distinct(x)"]
 --= types ["bigint"]
 --= row [1]
@@ -134,3 +134,34 @@ SELECT count(DISTINCT x) OVER () FROM VALUES (1) t(x);
 --= error [DISTINCT_WINDOW_FUNCTION_UNSUPPORTED] Distinct window functions are not supported: "count(DISTINCT x) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLL
 SELECT ntile(0) OVER (ORDER BY x) FROM VALUES (1) t(x);
 --= error [DATATYPE_MISMATCH.VALUE_OUT_OF_RANGE] Cannot resolve "ntile(0)" due to data type mismatch: The buckets must be between (0, 2147483647] (current value = 0).; li
+SELECT approx_count_distinct(s), approx_count_distinct(x, 0.05), approx_count_distinct(DISTINCT d), approx_count_distinct(struct(s, d)), approx_count_distinct(NULL),
+approx_count_distinct(s) FILTER (WHERE x > 0) FROM VALUES ('a', 0D, 1.5), ('', -0.0D, 1.5), (NULL, 2D, NULL), ('a', NULL, -1.0) t(s, x, d);
+--= names ["approx_count_distinct(s)", "approx_count_distinct(x)", "approx_count_distinct(DISTINCT d)", "approx_count_distinct(struct(s, d))", "approx_count_distinct(NULL)", "approx_count_distinct(s) FILTER (WHERE (x > 0))"]
+--= types ["bigint", "bigint", "bigint", "bigint", "bigint", "bigint"]
+--= row [2, 2, 2, 4, 0, 0]
+SELECT id, approx_count_distinct(id % 3) OVER (ORDER BY id) FROM range(4);
+--= names ["id", "approx_count_distinct((id % 3)) OVER (ORDER BY id ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW)"]
+--= types ["bigint", "bigint"]
+--= row [0, 1]
+--= row [1, 2]
+--= row [2, 3]
+--= row [3, 3]
+SELECT k, approx_count_distinct(id), approx_count_distinct(string(id)) FROM (SELECT id, int(sqrt(id / 150)) AS k FROM range(21600)) GROUP BY k;
+--= names ["k", "approx_count_distinct(id)", "approx_count_distinct(id)"]
+--= types ["int", "bigint", "bigint"]
+--= row [0, 151, 154]
+--= row [1, 447, 451]
+--= row [2, 702, 743]
+--= row [3, 1073, 1142]
+--= row [4, 1315, 1299]
+--= row [5, 1668, 1578]
+--= row [6, 1887, 1889]
+--= row [7, 2479, 2358]
+--= row [8, 2518, 2517]
+--= row [9, 2903, 2877]
+--= row [10, 3147, 2962]
+--= row [11, 3494, 3261]
+SELECT percentile_approx(n, array(0.1, 0.8)), percentile_approx(d, 0.5) FROM VALUES (9007199254740993L, 0.123456789012345678), (-1L, NULL) t(n, d);
+--= names ["percentile_approx(n, array(0.1, 0.8), 10000)", "percentile_approx(d, 0.5, 10000)"]
+--= types ["array<bigint>", "decimal(18,18)"]
+--= row [[-1,9007199254740992], 0.12345678901234568]
