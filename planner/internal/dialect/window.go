@@ -105,6 +105,9 @@ func (s scope) bound(bound ast.Bound, isRange bool, order []expr.Expr) expr.Expr
 	}
 	offset := s.expression(bound.Offset)
 	sql, side, text := offset.SQL, bound.Side, offset.Text+" "+bound.Side
+	if isRange && side == "PRECEDING" && len(order) == 1 && order[0].Type.IsNumeric() && order[0].Type != offset.Type {
+		text = "(- " + offset.Text + ") FOLLOWING" // So Spark shows an offset that it has cast.
+	}
 	switch n, isInt := offset.Int(); {
 	case offset.Err != nil:
 		return offset

@@ -30,7 +30,7 @@ func (p *parser) callForm() Expr {
 		return p.trim()
 	case unitFunctions[name] != "" && p.atUnitAndTwoMore():
 		return p.keywordCall(unitFunctions[name], func() []Expr {
-			unit := &Literal{Kind: String, Text: p.advance().key}
+			unit := &Literal{Kind: String, Text: p.advance().value}
 			p.expect(",")
 			return append([]Expr{unit}, list(p, p.expression)...)
 		})

@@ -62,11 +62,11 @@ func (e *Env) Binary(operator string, a, b Expr) Expr {
 	case "AND", "OR":
 		return e.connect(operator, a, b)
 	case "<>", "!=":
-		return e.compare("<>", a, b).Named("(NOT " + infix(a, "=", b) + ")")
+		return e.compare("<>", a, b).Named("(NOT " + equalityText(a, "=", b) + ")")
 	case "=", "==":
-		return e.compare("=", a, b).Named(infix(a, "=", b))
+		return e.compare("=", a, b).Named(equalityText(a, "=", b))
 	case "<=>":
-		return e.compare(operator, a, b).Named(infix(a, operator, b))
+		return e.compare(operator, a, b).Named(equalityText(a, operator, b))
 	case "<", "<=", ">", ">=":
 		roundsUp := operator == "<" || operator == ">="
 		a, b = wholeBound(b, a, !roundsUp), wholeBound(a, b, roundsUp)
@@ -80,6 +80,26 @@ func (e *Env) Binary(operator string, a, b Expr) Expr {
 
 func infix(a Expr, operator string, b Expr) string {
 	return "(" + a.Text + " " + operator + " " + b.Text + ")"
+}
+
+// equalityText is like infix, but Spark shows flag = 1 as flag, and flag = 0 as (NOT flag).
+func equalityText(a Expr, operator string, b Expr) string {
+	flag, number := a, b
+	if b.Type == types.Boolean {
+		flag, number = b, a
+	}
+	n, known := number.Int()
+	if flag.Type != types.Boolean || !known || !number.numeral || n != 0 && n != 1 {
+		return infix(a, operator, b)
+	}
+	text := flag.Text
+	if n == 0 {
+		text = "(NOT " + text + ")"
+	}
+	if operator == "<=>" {
+		return "((" + flag.Text + " IS NOT NULL) AND " + text + ")"
+	}
+	return text
 }
 
 func mismatch(operator string, a, b Expr) Expr {

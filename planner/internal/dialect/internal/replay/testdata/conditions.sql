@@ -28,3 +28,9 @@ SELECT current_database(), current_schema(), current_catalog(), current_timezone
 --= names ["current_database()", "current_database()", "current_catalog()", "current_timezone()", "u"]
 --= types ["string", "string", "string", "string", "boolean"]
 --= row ["default", "default", "spark_catalog", "UTC", true]
+SELECT ok = 1, 0 = ok, ok <> 1, ok <=> 0, ok = 2 FROM VALUES (true), (false), (NULL) t(ok);
+--= names ["ok", "(NOT ok)", "(NOT ok)", "((ok IS NOT NULL) AND (NOT ok))", "(ok = 2)"]
+--= types ["boolean", "boolean", "boolean", "boolean", "boolean"]
+--= row [true, false, false, false, false]
+--= row [false, true, true, true, false]
+--= row [null, null, null, false, null]

@@ -315,3 +315,7 @@ SELECT CAST(b AS STRING) FROM t ORDER BY b;
 --= row ["20"]
 --= row ["5"]
 --= row ["7"]
+SELECT timestampdiff(month, d, d), dateadd(Day, 1, d) FROM VALUES (DATE '2024-01-31') t(d);
+--= names ["timestampdiff(month, d, d)", "timestampadd(Day, 1, d)"]
+--= types ["bigint", "timestamp"]
+--= row [0, "2024-02-01 00:00:00.000000"]
