@@ -17,7 +17,10 @@ func (s scope) call(n *ast.Call) expr.Expr {
 		return s.groups.groupingID(mapped(n.Arguments, s.groupingKey))
 	case isGenerator(ast.Item{Value: n}):
 		return expr.Invalid("the generator %s must be a whole item of a select list, or be in a FROM or a LATERAL VIEW", n.Name)
+	case n.Over != nil && s.inWindow && s.lower != nil:
+		return s.lower.column(s.buildCall(n, nil))
 	case !isAggregate(n):
+		s.inWindow = s.inWindow || n.Over != nil
 		return s.buildCall(n, nil)
 	case s.groups == nil:
 		return expr.Invalid("the aggregate %s cannot be here; it belongs in the select list, the HAVING or the ORDER BY of a query that groups, and not within another", n.Name)

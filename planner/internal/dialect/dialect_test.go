@@ -58,3 +58,12 @@ func check(t *testing.T, sql string) {
 	classes := []error{nil, fault.ErrInvalid, fault.ErrUnsupported, fault.ErrForbidden, fault.ErrLimit}
 	require.True(t, slices.ContainsFunc(classes, func(class error) bool { return errors.Is(err, class) }), "%s: %v", sql, err)
 }
+
+func TestATypeThatKeepsDoublingIsRefused(t *testing.T) {
+	const depth = 40
+	limits := dialect.Limits{Bytes: 1 << 12, Nesting: 50}
+	statement, err := dialect.Parse(strings.Repeat("SELECT struct(a AS x, a AS y) AS a FROM (", depth)+"TABLE t"+strings.Repeat(")", depth), limits)
+	require.NoError(t, err)
+	_, err = statement.Translate(t.Context(), dialect.Session{Catalog: anyTable{}, Zone: time.UTC, Limits: limits}, nil)
+	require.ErrorIs(t, err, fault.ErrLimit)
+}

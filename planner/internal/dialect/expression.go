@@ -7,11 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/dialect/internal/ast"
 	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/functions"
 	"hudiflight/planner/internal/dialect/internal/types"
 )
+
+// maxTypeSize stops a type that doubles in each of a chain of subqueries, while their SQL stays short.
+const maxTypeSize = 20_000
 
 // A use is what becomes of an expression's value. It passes through AND, OR and NOT, and matters only to IN (SELECT ...).
 type use uint8
@@ -21,6 +25,9 @@ const (
 	asNegatedValue
 	asFilter
 	asNegatedFilter
+	// A column is a value that another expression may use by its name.
+	asColumn
+	asNegatedColumn
 )
 
 func (u use) negated() use { return u ^ 1 }
@@ -37,6 +44,10 @@ func (s scope) translate(node ast.Expr, as use) expr.Expr {
 	value, isKey := s.asKey(node)
 	if !isKey {
 		value = s.build(node, as)
+	}
+	size := value.Type.Size()
+	if s.work += size; size > maxTypeSize {
+		return expr.Failed(fault.Limit("a value has more than %d fields and elements within its type, which is the limit", maxTypeSize))
 	}
 	if err := cmp.Or(value.Err, s.spend(value.SQL), s.zone.note(node, value.Type, mark)); err != nil {
 		return expr.Failed(err)

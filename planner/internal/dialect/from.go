@@ -38,7 +38,7 @@ func (s scope) relation(node ast.Relation) (r relation, err error) {
 	case *ast.Values:
 		return s.values(n.Rows)
 	case *ast.Query:
-		inner, err := s.query(n)
+		inner, err := s.nested().query(n)
 		return s.derive(inner).under(nil), err
 	case *ast.Aliased:
 		if r, err = s.relation(n.Relation); err == nil {

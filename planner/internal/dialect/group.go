@@ -72,6 +72,8 @@ func (g *grouper) written(position int) expr.Expr {
 	value := g.values[position]
 	if value.Known {
 		return value.As(value.Type)
+	} else if position < g.keyCount {
+		return expr.GroupKey(value)
 	}
 	return value
 }

@@ -21,7 +21,7 @@ type cte struct {
 func (s scope) query(q *ast.Query) (result, error) {
 	var with []string
 	for _, definition := range q.With {
-		inner, err := s.query(definition.Query)
+		inner, err := s.nested().query(definition.Query)
 		if err != nil {
 			return result{}, err
 		}
@@ -118,7 +118,14 @@ func (s scope) setOperation(operation *ast.SetOperation) (result, error) {
 		return result{}, err
 	}
 	// A long chain of one operator must not nest.
-	if chain, ok := operation.Left.(*ast.SetOperation); !ok || chain.Operator != operation.Operator || first.sql != left.sql {
+	chain, isChain := operation.Left.(*ast.SetOperation)
+	isChain = isChain && chain.Operator == operation.Operator && first.sql == left.sql
+	if operator != "UNION ALL" {
+		if second = s.asKeys(second); !isChain || chain.All {
+			first = s.asKeys(first)
+		}
+	}
+	if !isChain {
 		first.sql = "(" + first.sql + ")"
 	}
 	sql := first.sql + " " + operator + " (" + second.sql + ")"
@@ -135,4 +142,16 @@ func (s scope) converted(r result, to []types.Type) (result, error) {
 		from.columns[i].value = s.convert(c.value, to[i])
 	}
 	return from.project(from.columns, ""), firstError(valuesOf(from.columns)...)
+}
+
+// asKeys returns a query whose rows are about to be merged with equal ones.
+func (s scope) asKeys(r result) result {
+	if !slices.ContainsFunc(r.columns, func(c column) bool { return c.value.Type.IsFloating() }) {
+		return r
+	}
+	from := s.derive(r)
+	for i, c := range from.columns {
+		from.columns[i].value = expr.GroupKey(c.value)
+	}
+	return from.project(from.columns, "")
 }

@@ -19,6 +19,8 @@ type scope struct {
 	ctes  *cte
 	// outer is the clause that holds this query, or nil.
 	outer *correlation
+	// outputUse is asColumn in a query that another selects from.
+	outputUse use
 
 	// variables are the parameters of lambdas, the innermost first.
 	variables []column
@@ -30,11 +32,20 @@ type scope struct {
 	outputsFirst bool
 	inHaving     bool
 	windows      map[string]*ast.Window
+	// lower takes the window functions that are inWindow, which is within another. It is nil where there may be none.
+	lower    *lowerWindows
+	inWindow bool
 }
 
 // inner returns the scope in which a query within this clause starts.
 func (s scope) inner() scope {
 	return scope{translator: s.translator, env: s.env, views: s.views, zone: s.zone, ctes: s.ctes, outer: &correlation{scope: s}}
+}
+
+// nested returns the scope of a query that another selects from.
+func (s scope) nested() scope {
+	s.outputUse = asColumn
+	return s
 }
 
 // over returns the scope of a clause that sees some columns.
@@ -45,7 +56,7 @@ func (s scope) over(input []column) scope {
 
 // belowGroups returns the scope of an aggregate's arguments.
 func (s scope) belowGroups() scope {
-	s.groups, s.outputs = nil, nil
+	s.groups, s.outputs, s.lower = nil, nil, nil
 	return s
 }
 

@@ -5,13 +5,14 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/dialect/internal/ast"
+	"hudiflight/planner/internal/dialect/internal/expr"
 	"hudiflight/planner/internal/dialect/internal/types"
 )
 
 const maxColumns = 10_000
 
-// selection writes a SELECT in up to three layers: its aggregation, its generators, and its outputs with their
-// windows and their order. One that needs only the last stays a single SELECT, as the planner's shortcuts like it.
+// selection writes a SELECT in up to four layers: its aggregation, its generators, the windows within others, and its outputs
+// with their windows and their order. One that needs only the last stays a single SELECT, as the planner's shortcuts like it.
 func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 	beforeRows := s.outer.progress()
 	from, err := s.relation(q.From)
@@ -38,13 +39,14 @@ func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 			return result{}, err
 		}
 		generated.alias = s.groups.alias
-	} else if slices.ContainsFunc(items, isGenerator) {
+	} else if slices.ContainsFunc(items, isGenerator) || slices.ContainsFunc(items, s.nestsWindows) {
 		generated, from = s.startGenerating(from, where)
 		s.input, where = from.columns, ""
 		if items, err = s.expandStars(q.Items); err != nil {
 			return result{}, err
 		}
 	}
+	s.lower = &lowerWindows{alias: generated.alias}
 	for _, item := range items {
 		outputs, err := s.outputsOf(item, &generated)
 		if err != nil {
@@ -56,11 +58,12 @@ func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	quantifier := ""
+	quantifier, values := "", valuesOf(s.outputs)
 	if s.outputsFirst = true; q.Distinct {
 		if quantifier = "DISTINCT "; slices.ContainsFunc(s.outputs, func(c column) bool { return c.value.Type.Holds(types.MapKind) }) {
 			return result{}, fault.Invalid("SELECT DISTINCT cannot compare maps")
 		}
+		values = mapped(values, expr.GroupKey)
 	}
 	keys, err := s.sortScope(q.Distinct).orderBy(order)
 	if err != nil {
@@ -69,8 +72,8 @@ func (s scope) selection(q *ast.Select, order []ast.SortKey) (result, error) {
 	if s.groups != nil { // Only now are all of its aggregates known.
 		from, where = s.groups.relation(from, where), having
 	}
-	rows := clause("FROM", generated.over(from.sql)) + clause("WHERE", where)
-	return result{"SELECT " + quantifier + selectList(valuesOf(s.outputs)) + rows + clause("ORDER BY", keys), s.outputs}, nil
+	rows := s.lower.over(clause("FROM", generated.over(from.sql)) + clause("WHERE", where))
+	return result{"SELECT " + quantifier + selectList(values) + rows + clause("ORDER BY", keys), s.outputs}, nil
 }
 
 // outputsOf returns one column, or all those of a generator.
@@ -80,7 +83,7 @@ func (s scope) outputsOf(item ast.Item, generated *generators) ([]column, error)
 	} else if len(item.Aliases) > 1 {
 		return nil, fault.Invalid("only a generator, such as explode, takes several aliases")
 	}
-	value := s.expression(item.Value)
+	value := s.translate(item.Value, s.outputUse)
 	output := column{name: aliasOr(item, value.Name()), value: value}
 	if part, ok := item.Value.(*starred); ok {
 		output.qualifier = part.column.qualifier

@@ -74,7 +74,7 @@ func (s scope) exists(q *ast.Query) expr.Expr {
 	return expr.Column("(EXISTS ("+r.sql+"))", "", types.Boolean).Named("exists" + correlations)
 }
 
-// inSubquery never gives NULL, as Spark's does not. Where SQL has NULL, IN is false and NOT IN is false too.
+// inSubquery follows Spark: where SQL has NULL, IN is false and NOT IN is false too.
 // A filter cannot tell that from NULL, so it keeps the plain form, of which DuckDB makes a semi join.
 func (s scope) inSubquery(n *ast.InQuery, as use) expr.Expr {
 	r, correlations, err := s.subquery(n.Query, true)
@@ -107,8 +107,13 @@ func (s scope) inSubquery(n *ast.InQuery, as use) expr.Expr {
 	if len(values) > 1 || common[0].IsNested() {
 		test = s.inRows(values, r, as)
 	}
-	if as == asValue || as == asNegatedValue {
+	switch {
+	case len(values) == 1 && values[0].IsNull(): // Spark does not look at the subquery.
+		test = expr.Null(types.Boolean)
+	case as == asValue || as == asNegatedValue:
 		test = expr.Format(types.Boolean, "coalesce($1, $2)", test, expr.Bool(as == asNegatedValue))
+	case as == asColumn || as == asNegatedColumn: // Spark's answer depends on whether it merges the column into a NOT.
+		test = expr.Format(types.Boolean, "coalesce($1, "+expr.Raise("a subquery's column of IN (SELECT ...) that meets a NULL, unless it is within an IF or a CASE,")+")", test)
 	}
 	return test.Named("(" + expr.Texts(values) + " IN (listquery" + correlations + "))")
 }
@@ -122,9 +127,16 @@ func (s scope) inRows(values []expr.Expr, r result, as use) expr.Expr {
 			return expr.Unsupported("a random value in a row before IN (SELECT ...)")
 		}
 	}
-	condition := strings.Join(mapped(tests, func(x expr.Expr) string { return x.SQL }), " AND ")
-	if as == asNegatedValue || as == asNegatedFilter {
-		condition = "coalesce(" + condition + ", true)"
+	exists := func(condition string) expr.Expr {
+		return expr.Column("(EXISTS (SELECT 1 FROM "+from.sql+" WHERE "+condition+"))", "", types.Boolean).From(tests...)
 	}
-	return expr.Column("(EXISTS (SELECT 1 FROM "+from.sql+" WHERE "+condition+"))", "", types.Boolean).From(tests...)
+	condition := strings.Join(mapped(tests, func(x expr.Expr) string { return x.SQL }), " AND ")
+	surely, perhaps := exists(condition), exists("coalesce("+condition+", true)")
+	switch as {
+	case asColumn, asNegatedColumn:
+		return expr.Format(types.Boolean, "CASE WHEN $1 THEN true WHEN NOT $2 THEN false END", surely, perhaps)
+	case asNegatedValue, asNegatedFilter:
+		return perhaps
+	}
+	return surely
 }

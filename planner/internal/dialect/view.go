@@ -70,7 +70,7 @@ func (s scope) viewQuery(view *View) (result, error) {
 	} else if len(statement.Parameters) > 0 {
 		return result{}, fault.Invalid("it has a parameter")
 	}
-	r, err := s.query(statement.Query)
+	r, err := s.nested().query(statement.Query)
 	if err != nil || view.Columns == nil {
 		return r, err
 	}

@@ -192,3 +192,11 @@ func escapesAreValid(pattern string, escape rune) bool {
 	}
 	return !escaped
 }
+
+// GroupKey returns x as Spark shows a key by which it has merged rows: with 0.0 for -0.0.
+func GroupKey(x Expr) Expr {
+	if x.Type.IsFloating() {
+		return Format(x.Type, "$1 + $2", x, Constant(x.Type, 0.0))
+	}
+	return x
+}

@@ -173,3 +173,12 @@ func (t Type) IsOrderable() bool { return !t.Holds(MapKind, CalendarIntervalKind
 
 // Bits returns the width of an integral type.
 func (t Type) Bits() int { return 8 << (t.Kind - TinyIntKind) }
+
+// Size counts t and all the types within it.
+func (t Type) Size() int {
+	size := 1
+	for _, field := range t.Fields() {
+		size += field.Type.Size()
+	}
+	return size
+}

@@ -140,3 +140,46 @@ SELECT b FROM t WHERE row_number() OVER (ORDER BY b) = 1;
 WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
 SELECT sum(b) OVER missing FROM t;
 --= error Window specification missing is not defined in the WINDOW clause.;
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, sum(IF(b - lag(b) OVER w > 2 OR lag(b) OVER w IS NULL, 1, 0)) OVER w AS visit, rank() OVER (ORDER BY sum(b) OVER (PARTITION BY a)) AS place
+FROM t WHERE b < 20 WINDOW w AS (ORDER BY b) ORDER BY place, b;
+--= names ["b", "visit", "place"]
+--= types ["int", "bigint", "int"]
+--= row [5, 1, 1]
+--= row [7, 1, 2]
+--= row [10, 2, 3]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT *, max(lag(sum(b) OVER (ORDER BY b)) OVER (ORDER BY b)) OVER (PARTITION BY a) FROM t;
+--= names ["a", "b", "c", "max(lag(sum(b) OVER (ORDER BY b ASC NULLS FIRST RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW), 1, NULL) OVER (ORDER BY b ASC NULLS FIRST ROWS BETWEEN -1 FOLLOWING AND -1 FOLLOWING)) OVER (PARTITION BY a ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"]
+--= types ["int", "int", "string", "bigint"]
+--= row [null, 7, "x", 5]
+--= row [1, 10, "x", 22]
+--= row [1, 20, "y", 22]
+--= row [2, 5, null, null]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT a, max(sum(sum(b)) OVER (ORDER BY a)) OVER () AS most FROM t GROUP BY a;
+--= names ["a", "most"]
+--= types ["int", "bigint"]
+--= row [null, 42]
+--= row [1, 42]
+--= row [2, 42]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT sum(row_number() OVER (ORDER BY b)) OVER () AS total, explode(array(a, b)) FROM t;
+--= names ["total", "col"]
+--= types ["bigint", "int"]
+--= row [36, 2]
+--= row [36, 5]
+--= row [36, null]
+--= row [36, 7]
+--= row [36, 1]
+--= row [36, 10]
+--= row [36, 1]
+--= row [36, 20]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, count(*) OVER (ORDER BY CAST(b AS BIGINT) RANGE 3 PRECEDING), count(*) OVER (ORDER BY b * 0.5 RANGE BETWEEN 1.5 PRECEDING AND 2 FOLLOWING) FROM t;
+--= names ["b", "count(1) OVER (ORDER BY CAST(b AS BIGINT) ASC NULLS FIRST RANGE BETWEEN (- 3) FOLLOWING AND CURRENT ROW)", "count(1) OVER (ORDER BY (b * 0.5) ASC NULLS FIRST RANGE BETWEEN (- 1.5) FOLLOWING AND 2 FOLLOWING)"]
+--= types ["int", "bigint", "bigint"]
+--= row [5, 1, 2]
+--= row [7, 2, 3]
+--= row [10, 2, 2]
+--= row [20, 1, 1]

@@ -544,3 +544,27 @@ SELECT x, y, count(*) FROM (SELECT a, a FROM VALUES (1) t(a)) u(x, y) GROUP BY R
 --= row [1, 1, 1]
 --= row [1, null, 1]
 --= row [null, null, 1]
+WITH t AS (SELECT * FROM VALUES (-0.0D, -0.0F), (1.5D, NULL) t(x, f))
+SELECT string(x), string(f), grouping(x) FROM t GROUP BY ROLLUP(x, f);
+--= names ["x", "f", "grouping(x)"]
+--= types ["string", "string", "tinyint"]
+--= row ["0.0", "0.0", 0]
+--= row ["0.0", null, 0]
+--= row [null, null, 1]
+--= row ["1.5", null, 0]
+--= row ["1.5", null, 0]
+WITH t AS (SELECT * FROM VALUES (-0.0D, -0.0F), (1.5D, NULL) t(x, f))
+SELECT string(x), string(f) FROM (SELECT DISTINCT x, f FROM t ORDER BY -x);
+--= names ["x", "f"]
+--= types ["string", "string"]
+--= row ["1.5", null]
+--= row ["0.0", "0.0"]
+WITH t AS (SELECT * FROM VALUES (-0.0D, -0.0F), (1.5D, NULL) t(x, f))
+SELECT string(x) FROM (SELECT x FROM t UNION ALL SELECT 1D UNION SELECT 2D UNION SELECT 3D);
+--= names ["x"]
+--= types ["string"]
+--= row ["0.0"]
+--= row ["1.5"]
+--= row ["1.0"]
+--= row ["2.0"]
+--= row ["3.0"]

@@ -488,3 +488,42 @@ SELECT b, (SELECT n + 1 FROM (SELECT count(*) AS n FROM t u WHERE u.a = t.a) WHE
 --= row [20, null]
 --= row [5, 2]
 --= row [7, 1]
+-- refused: Spark merges the column into the NOT, and so loses rows that it shows as false
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT * FROM (SELECT b, a IN (SELECT 1) AS known FROM t) WHERE NOT known;
+--= names ["b", "known"]
+--= types ["int", "boolean"]
+--= row [5, false]
+-- refused
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT * FROM (SELECT b, (a, c) IN (SELECT 1, 'x') AS known FROM t) WHERE NOT known;
+--= names ["b", "known"]
+--= types ["int", "boolean"]
+--= row [20, false]
+--= row [5, false]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT * FROM (SELECT b, IF(a IN (SELECT 1), true, false) AS known FROM t) WHERE NOT known;
+--= names ["b", "known"]
+--= types ["int", "boolean"]
+--= row [5, false]
+--= row [7, false]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, NOT one, NOT both FROM (SELECT b, b IN (SELECT 10) AS one, (b, a) NOT IN (SELECT 10, 1) AS both FROM t);
+--= names ["b", "(NOT one)", "(NOT both)"]
+--= types ["int", "boolean", "boolean"]
+--= row [10, false, true]
+--= row [20, true, false]
+--= row [5, true, false]
+--= row [7, true, false]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b, NULL IN (SELECT a FROM t) AS known FROM t;
+--= names ["b", "known"]
+--= types ["int", "boolean"]
+--= row [10, null]
+--= row [20, null]
+--= row [5, null]
+--= row [7, null]
+WITH t AS (SELECT * FROM VALUES (1, 10, 'x'), (1, 20, 'y'), (2, 5, NULL), (NULL, 7, 'x') t(a, b, c))
+SELECT b FROM t WHERE NULL NOT IN (SELECT a FROM t WHERE false);
+--= names ["b"]
+--= types ["int"]
