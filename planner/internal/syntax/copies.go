@@ -16,7 +16,10 @@ const (
 	joinedItems = 6
 )
 
-var errTooManyCopies = fault.Limit("an expression nests lambdas, IN, BETWEEN or nullif too deeply to be planned; compute its inner parts in a subquery")
+// repeatingMacros write their arguments twice.
+var repeatingMacros = []string{"nullif", "split_part", "array_to_string", "array_to_string_comma_default", "array_pop_back", "map_contains_entry"}
+
+var errTooManyCopies = fault.Limit("an expression nests lambdas, IN, BETWEEN or macros such as nullif too deeply to be planned; compute its inner parts in a subquery")
 
 func checkCopies(query node) error {
 	if written, planned := countExpressions(map[string]any(query)); planned > maxGrowth*written+spareCopies {
@@ -42,11 +45,11 @@ func countExpressions(value any) (written, planned float64) {
 		}
 		copied, times := node(value).copiedPart()
 		for key, child := range value {
-			if list, isList := child.([]any); key != copied {
+			if key != copied {
 				add(child, 1)
-			} else if isList && len(list) > 0 {
-				add(list[0], times)
-				add(list[1:], 1)
+			} else if operands, _ := child.([]any); key == "children" {
+				add(operands[0], times)
+				add(operands[1:], 1)
 			} else {
 				add(child, times)
 			}
@@ -55,7 +58,7 @@ func countExpressions(value any) (written, planned float64) {
 	return written, planned
 }
 
-// copiedPart returns the key of what DuckDB plans several times, if there is one. Of a list, that is the first element.
+// copiedPart returns the key of what DuckDB plans several times, if there is one. Of the children of IN, that is only the first.
 func (n node) copiedPart() (key string, times int) {
 	switch n.text("type") {
 	case "LAMBDA":
@@ -63,7 +66,7 @@ func (n node) copiedPart() (key string, times int) {
 	case "COMPARE_BETWEEN", "COMPARE_NOT_BETWEEN":
 		return "input", 2
 	case "FUNCTION":
-		if fold(n.text("function_name")) == "nullif" {
+		if slices.Contains(repeatingMacros, fold(n.text("function_name"))) {
 			return "arguments", 2
 		}
 	case "COMPARE_IN", "COMPARE_NOT_IN":

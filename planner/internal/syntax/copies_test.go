@@ -18,12 +18,12 @@ func TestWhatDuckDBCopiesMayNotNestDeeply(t *testing.T) {
 	}
 	for _, form := range []string{
 		"list_transform(a, lambda x: #)", "list_transform(a, x -> #)", "NullIf(#, 1)", "(# BETWEEN 1 AND 2)", "(# NOT BETWEEN 1 AND 2)",
-		"(# IN (1, 2))", "(# NOT IN (1, 2, 3, 4, 5, i))",
+		"array_to_string([#], ',')", "(# IN (1, 2))", "(# NOT IN (1, 2, 3, 4, 5, i))",
 	} {
 		require.NoError(t, parse(form, 5), form)
 		require.ErrorIs(t, parse(form, 20), errTooManyCopies, form)
 	}
-	for _, form := range []string{"list_transform(#, lambda x: x)", "(# -> 'a')", "nullif(1, #)", "(1 BETWEEN # AND 2)", "(1 IN (#, 2))", "(# IN (1, 2, 3, 4, 5, 6::INT))"} {
+	for _, form := range []string{"list_transform(#, lambda x: x)", "(# -> 'a')", "(1 BETWEEN # AND 2)", "(1 IN (#, 2))", "(# IN (1, 2, 3, 4, 5, 6::INT))"} {
 		require.NoError(t, parse(form, 40), form)
 	}
 }
