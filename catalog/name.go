@@ -76,7 +76,7 @@ func Readings(path []string, schema string) (names []Name) {
 			names = append(inDatabase, names...)
 		}
 	}
-	if SchemaOf(schema) != DefaultSchema {
+	if schema != "" && !strings.EqualFold(schema, DefaultSchema) { // A directory called default has its own tables.
 		names = append(names, Name{schema, strings.Join(path, ".")})
 	}
 	return append(names, Name{DefaultSchema, strings.Join(path, ".")})

@@ -23,6 +23,7 @@ func TestAWarehouseHasItsDatabasesNames(t *testing.T) {
 	} {
 		require.Equal(t, root.Location(dir), locate(t, c, name), name)
 	}
+	require.Equal(t, root.Location("default/rates"), c.LookUp(catalog.Readings([]string{"rates"}, "default")...).Location())
 }
 
 func TestSettingsApplyUnderEachSpellingOfAName(t *testing.T) {

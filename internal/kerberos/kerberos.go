@@ -17,6 +17,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/client"
 	"github.com/jcmturner/gokrb5/v8/config"
 
+	"hudiflight/internal/fault"
 	"hudiflight/internal/textfile"
 )
 
@@ -112,7 +113,8 @@ func (l *login) refresh() {
 
 // obtain reads every file again, since any may have been replaced. It can return the best ticket
 // that there is together with the reason why there is no better one.
-func (l *login) obtain() (*ticket, error) {
+func (l *login) obtain() (_ *ticket, err error) {
+	defer fault.Recover(&err) // It also runs in a timer's goroutine.
 	settings, err := readConfig(l.options.Config)
 	if err != nil {
 		return nil, err

@@ -129,7 +129,7 @@ func TestAWriterGoesOnWhileAnyCallerWaits(t *testing.T) {
 		}
 		writer, waiter := loadWithin(1, time.Second), loadWithin(1, time.Hour)
 		require.NoError(t, <-waiter)
-		<-writer
+		require.NoError(t, <-writer)
 		assert.EqualValues(t, 1, k.written.Load())
 
 		began := time.Now()
