@@ -12,6 +12,8 @@ import (
 const (
 	maxGrowth   = 8
 	spareCopies = 500_000
+	// spareTokens is spareCopies for what the parser copies, all of which is then decoded from JSON.
+	spareTokens = 50_000
 	// joinedItems is how many constants make DuckDB join an IN list, rather than compare the value with each.
 	joinedItems = 6
 )
@@ -19,7 +21,32 @@ const (
 // repeatingMacros write their arguments twice.
 var repeatingMacros = []string{"nullif", "split_part", "array_to_string", "array_to_string_comma_default", "array_pop_back", "map_contains_entry"}
 
-var errTooManyCopies = fault.Limit("an expression nests lambdas, IN, BETWEEN or macros such as nullif too deeply to be planned; compute its inner parts in a subquery")
+var errTooManyCopies = fault.Limit("an expression nests lambdas, CASE, IN, BETWEEN or macros such as nullif too deeply to be planned; compute its inner parts in a subquery")
+
+// checkCaseCopies works on tokens, because it is the parser that repeats the subject of a CASE for each WHEN.
+func checkCaseCopies(ts tokens) error {
+	type openCase struct{ start, subject float64 } // The subject's size is negative until it ends.
+	var open []openCase
+	var parsed float64
+	for i, t := range ts {
+		switch last := len(open) - 1; {
+		case ts.at(i-1).is(".", "AS"): // A keyword is a name here.
+		case t.is("CASE"):
+			open = append(open, openCase{parsed + 1, -1})
+		case last < 0:
+		case t.is("END"):
+			open = open[:last]
+		case t.is("WHEN") && open[last].subject < 0:
+			open[last].subject = parsed - open[last].start
+		case t.is("WHEN"):
+			parsed += open[last].subject
+		}
+		if parsed++; parsed > float64(maxGrowth*len(ts)+spareTokens) {
+			return errTooManyCopies
+		}
+	}
+	return nil
+}
 
 func checkCopies(query node) error {
 	if written, planned := countExpressions(map[string]any(query)); planned > maxGrowth*written+spareCopies {

@@ -27,3 +27,19 @@ func TestWhatDuckDBCopiesMayNotNestDeeply(t *testing.T) {
 		require.NoError(t, parse(form, 40), form)
 	}
 }
+
+func TestTheSubjectOfACaseMayNotNestDeeply(t *testing.T) {
+	lex := func(form string, depth int) error {
+		before, after, _ := strings.Cut(form, "#")
+		_, err := Lex("SELECT "+strings.Repeat(before, depth)+"i"+strings.Repeat(after, depth), Limits{Bytes: 1 << 20, Nesting: 500})
+		return err
+	}
+	for _, form := range []string{"CASE # WHEN 1 THEN 2 WHEN 2 THEN 3 END", "case t.end + # when 1 then t.end when 2 then 3 end"} {
+		require.NoError(t, lex(form, 8), form)
+		require.ErrorIs(t, lex(form, 14), errTooManyCopies, form)
+	}
+	for _, form := range []string{"CASE # WHEN 1 THEN 2 END", "CASE WHEN # THEN 2 WHEN j THEN 3 END", "CASE j WHEN 1 THEN 2 WHEN 2 THEN # END"} {
+		require.NoError(t, lex(form, 100), form)
+	}
+	require.NoError(t, lex("CASE lower(trim(#)) "+strings.Repeat("WHEN 'a' THEN 1 ", 10_000)+"END", 1))
+}

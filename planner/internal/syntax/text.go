@@ -62,6 +62,8 @@ func lexWith(sql string, limits Limits, templateBytes int, find func(ts tokens, 
 	ts, text := lex(sql), &Text{}
 	if err := checkSize(ts, limits.Nesting); err != nil {
 		return nil, err
+	} else if err := checkCaseCopies(ts); err != nil {
+		return nil, err
 	}
 	var err error
 	if text.parameters, err = numberParameters(ts); err != nil {
