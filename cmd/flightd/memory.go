@@ -16,8 +16,12 @@ import (
 	"hudiflight/planner"
 )
 
-// withoutHotColumns is the first part of a budget, all of which queries need to run at all.
-const withoutHotColumns = 512 << 20
+const (
+	// withoutHotColumns is the first part of a budget, all of which queries need to run at all.
+	withoutHotColumns = 512 << 20
+	// mostHeadroom is left out of all shares, for the program itself and for what is freed but still resident.
+	mostHeadroom = 200 << 20
+)
 
 // A budget divides the process's memory.
 type budget struct {
@@ -35,8 +39,10 @@ func newBudget(total config.Size) budget {
 	if b.total == 0 {
 		b.total = availableMemory() / 4 * 3
 	}
-	b.hot = max(b.total-withoutHotColumns, 0) / 100 * 30
-	percent := (b.total - b.hot) / 100
+	above := max(b.total-withoutHotColumns, 0)
+	headroom := min(above/100*40, mostHeadroom)
+	b.hot = (above - headroom) / 100 * 30
+	percent := (b.total - headroom - b.hot) / 100
 	b.engine, b.heap, b.cache = 45*percent, 45*percent, 20*percent
 	b.merges, b.scans = 24*percent, 8*percent
 	return b
