@@ -22,6 +22,8 @@ type Batch struct {
 	// Mark is JSON for the consumer of a live feed: a cdc.Position at its start and
 	// after each commit, or {"waiting": time} for a write that holds it up.
 	Mark []byte
+	// Computed reports that all of the result is ready, so that the query holds none of DuckDB's memory any more.
+	Computed bool
 }
 
 // Run streams the result. It works only a few batches ahead of the consumer, and
@@ -81,6 +83,7 @@ func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output
 	} else if err := p.takeShortcuts(ctx, &query, scans); err != nil {
 		return err
 	}
+	query.Computed = func() { out.computed = !p.Follows() }
 	for batch, err := range p.engine.Run(ctx, query) {
 		if err == nil {
 			err = out.rows(batch.Columns())
@@ -124,9 +127,10 @@ var errEnough = errors.New("no more rows are wanted")
 
 // An output hands batches to the consumer, up to the query's limit.
 type output struct {
-	schema *arrow.Schema
-	yield  func(Batch, error) bool
-	left   int64
+	schema   *arrow.Schema
+	yield    func(Batch, error) bool
+	left     int64
+	computed bool
 }
 
 func (o *output) rows(columns []arrow.Array) error {
@@ -137,7 +141,7 @@ func (o *output) rows(columns []arrow.Array) error {
 		defer batch.Release()
 	}
 	o.left -= batch.NumRows()
-	return o.send(Batch{Rows: batch})
+	return o.send(Batch{Rows: batch, Computed: o.computed})
 }
 
 func (o *output) send(batch Batch) error {

@@ -18,7 +18,7 @@ func (p *Plan) runLive(ctx context.Context, feed *source.LiveFeed, out *output) 
 	defer noRows.Release()
 	mark := func(value any) error {
 		encoded, err := json.Marshal(value)
-		return errors.Join(err, out.send(Batch{noRows, encoded}))
+		return errors.Join(err, out.send(Batch{Rows: noRows, Mark: encoded}))
 	}
 	if err := mark(feed.Start()); err != nil {
 		return err

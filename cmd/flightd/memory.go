@@ -111,7 +111,7 @@ func (l *lake) guard() (admission.Guard, error) {
 	atStart, _ := self.Statm()
 	return admission.Guard{
 		// A small budget leaves less than the program itself needs.
-		Limit: max(l.budget.total/100*95, l.budget.engine+l.budget.heap+max(programBytes, int64(atStart.ResidentBytes()))),
+		Limit: max(l.budget.total/100*92, l.budget.engine+l.budget.heap+max(programBytes, int64(atStart.ResidentBytes()))),
 		Measure: func() (resident, cached int64) {
 			pages, _ := self.Statm() // A failure measures nothing, and stops no query.
 			if cached = l.cache.Stats().Bytes; l.hot != nil {

@@ -353,3 +353,32 @@ func TestALongQueryThatHoldsLittleDelaysNoTurn(t *testing.T) {
 		require.NoError(t, <-running)
 	})
 }
+
+// A computedPlan only replays its result.
+type computedPlan struct{ Plan }
+
+func (p computedPlan) Run(ctx context.Context) iter.Seq2[planner.Batch, error] {
+	return func(yield func(planner.Batch, error) bool) {
+		for batch, err := range p.Plan.Run(ctx) {
+			if batch.Computed = true; !yield(batch, err) {
+				return
+			}
+		}
+	}
+}
+
+func TestAComputedResultDelaysNoTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, sort, began := newRunner(Limits{}), newPlan(t, 0), time.Now()
+		sort.last = func() error {
+			if time.Since(began) < time.Second {
+				return fault.Limit("%w: failed to pin block", fault.ErrNoMemory)
+			}
+			return nil
+		}
+		replaying := start(t, r, bob, computedPlan{newPlan(t, 100)}, 0)
+		require.NoError(t, <-start(t, r, ann, sort, 0))
+		assert.Less(t, time.Since(began), 2*time.Second)
+		require.NoError(t, <-replaying)
+	})
+}

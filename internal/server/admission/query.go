@@ -18,7 +18,6 @@ type query struct {
 	runner    *Runner
 	user, sql string
 	feed      bool
-	inEngine  bool // It may hold much of DuckDB's memory, even while it is stalled.
 	started   time.Time
 	// ctx ends when the query is cancelled or done. Its cause is the error that the client gets.
 	ctx         context.Context
@@ -34,6 +33,8 @@ type query struct {
 	changed time.Time
 	waited  time.Duration
 	attempt *attempt // nil unless its work is running
+	// inEngine is set while it may hold much of DuckDB's memory, even if it is stalled.
+	inEngine bool
 	// awaitsTurn is set while the query waits for memory, and hadTurn from then on.
 	awaitsTurn, hadTurn bool
 }

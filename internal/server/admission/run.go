@@ -106,6 +106,11 @@ func (s *stream) produce(ctx context.Context) error {
 
 // deliver returns once the consumer has used a batch and the query may work again.
 func (s *stream) deliver(batch planner.Batch) error {
+	if batch.Computed {
+		s.runner.mu.Lock()
+		s.inEngine = false
+		s.runner.mu.Unlock()
+	}
 	var rows, bytes int
 	if batch.Rows != nil {
 		rows = int(batch.Rows.NumRows())

@@ -22,6 +22,8 @@ type Query struct {
 	AnyOrder bool
 	// Memory tells how the query uses it.
 	Memory MemoryUse
+	// Computed, if set, is called when DuckDB has let go of the query, before the batches that were held back.
+	Computed func()
 }
 
 // A MemoryUse decides how a query is shielded from others that fill the engine's memory.
@@ -80,6 +82,9 @@ func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBat
 			return stream(ctx, statement, out, held.add)
 		})
 		if err == nil {
+			if query.Computed != nil {
+				query.Computed()
+			}
 			err = held.flush()
 		}
 		if err != nil && more {
