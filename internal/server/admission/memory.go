@@ -15,8 +15,8 @@ const (
 	evictAfter = time.Second
 	// maxTurns is how often a query that ran out of memory waits for others and runs again. Newcomers may take the memory each time.
 	maxTurns = 4
-	// firstTurnAfter is the least that a query waits before it tries again beside the same queries.
-	firstTurnAfter = 5 * time.Second
+	// firstPatience is how long a query must have worked to show that it holds little. It triples with each turn of the one that waits.
+	firstPatience = 5 * time.Second
 	// turnPoll is how often a query that waits for memory looks whether its turn has come.
 	turnPoll = 20 * time.Millisecond
 )
@@ -45,7 +45,7 @@ func (q *query) canRunAgain() bool { return !q.feed && q.rows.Load() == 0 }
 // twice as many at each attempt, or else waits for the queries that it ran beside. A query that cannot run again
 // still cancels stalled ones, but fails, and the client's retry finds room.
 func (q *query) runInTurns(work func(context.Context) error) error {
-	for victims, turns := 1, 0; ; victims *= 2 {
+	for victims, turns, patience := 1, 0, firstPatience; ; victims *= 2 {
 		ranAlone, err := q.runOnce(work)
 		if !errors.Is(err, fault.ErrNoMemory) {
 			return err
@@ -57,9 +57,10 @@ func (q *query) runInTurns(work func(context.Context) error) error {
 			continue
 		} else if turns++; turns > maxTurns || ranAlone {
 			return err
-		} else if err := q.awaitTurn(turns == 1); err != nil {
+		} else if err := q.awaitTurn(patience); err != nil {
 			return err
 		}
+		patience *= 3
 	}
 }
 
@@ -67,6 +68,7 @@ func (q *query) runInTurns(work func(context.Context) error) error {
 type attempt struct {
 	ctx   context.Context
 	stop  context.CancelCauseFunc
+	began time.Time
 	ended chan struct{}
 	// growth is by how many bytes the process has grown while this was at work. The runner's lock guards it.
 	growth int64
@@ -74,7 +76,7 @@ type attempt struct {
 
 // runOnce also reports whether the query had DuckDB's memory to itself.
 func (q *query) runOnce(work func(context.Context) error) (ranAlone bool, err error) {
-	r, a := q.runner, &attempt{ended: make(chan struct{})}
+	r, a := q.runner, &attempt{began: time.Now(), ended: make(chan struct{})}
 	a.ctx, a.stop = context.WithCancelCause(q.ctx)
 	defer close(a.ended)
 	defer a.stop(nil)
@@ -98,8 +100,8 @@ func (q *query) runOnce(work func(context.Context) error) (ranAlone bool, err er
 // awaitTurn gives up the query's slot until the queries that are there now have let go of their memory.
 // Those that wait like this go one at a time, oldest first. Newer queries are not held up.
 //
-// A long query may hold little, so the first wait also ends once the memory is free.
-func (q *query) awaitTurn(first bool) error {
+// While the memory is free, it does not wait for a query that has been at work for longer than patience.
+func (q *query) awaitTurn(patience time.Duration) error {
 	r := q.runner
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -107,13 +109,13 @@ func (q *query) awaitTurn(first bool) error {
 	q.awaitsTurn, q.hadTurn = true, true
 	defer func() { q.awaitsTurn = false }()
 	newest := r.lastID
+	holdsLittle := func(other *query) bool {
+		return other.attempt != nil && time.Since(other.attempt.began) >= patience && r.memoryIsFree != nil && r.memoryIsFree()
+	}
 	goesFirst := func(other *query) bool {
-		return other.usesMemory() && (other.id <= newest || other.hadTurn) || other.awaitsTurn && other.id < q.id
+		return other.usesMemory() && (other.id <= newest || other.hadTurn) && !holdsLittle(other) || other.awaitsTurn && other.id < q.id
 	}
-	mayTry := func() bool {
-		return first && time.Since(q.changed) >= firstTurnAfter && r.memoryIsFree != nil && r.memoryIsFree()
-	}
-	for q.anyOther(goesFirst) && !mayTry() && q.ctx.Err() == nil {
+	for q.anyOther(goesFirst) && q.ctx.Err() == nil {
 		r.mu.Unlock()
 		time.Sleep(turnPoll)
 		r.mu.Lock()
