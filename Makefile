@@ -7,6 +7,7 @@ GOLANGCI_LINT := $(TOOLS)/golangci-lint-v2.15.0/golangci-lint
 APIDIFF := $(TOOLS)/apidiff-v0.0.0-20260813180055-c1d0aacb2297/apidiff
 RELEASE ?= 00f4729
 DURATION ?= 30m
+PACKAGES ?= ./...
 SUITES := clients substrait ray console stores hdfs catalogs
 
 .PHONY: build test race differential lint apidiff apidiff-record format conformance interop $(SUITES:%=interop-%) bench dist clean
@@ -17,8 +18,8 @@ build: ## Build ./flightd
 test: ## Run the tests
 	go test ./...
 
-race: ## Run them under the race detector, with a sample of the cases
-	go test -short -race -timeout 40m ./...
+race: ## Run them under the race detector, with a sample of the cases. PACKAGES chooses some
+	go test -short -race -timeout 40m $(PACKAGES)
 
 differential: ## Compare generated queries with plain DuckDB for DURATION. Give a failure's SEED to repeat it
 	go test ./internal/differential -v -timeout 0 -duration $(DURATION) -seed $(or $(SEED),$(shell date +%s))
