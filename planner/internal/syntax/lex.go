@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"hudiflight/internal/sqltext"
 )
 
 type tokenKind uint8
@@ -121,7 +123,7 @@ func (ts tokens) join() (sql string, starts []int) {
 func next(text string) (tokenKind, int) {
 	first, size := utf8.DecodeRuneInString(text)
 	switch {
-	case isSpace(first):
+	case sqltext.IsSpace(first):
 		return endOfText, size
 	case strings.HasPrefix(text, "--"):
 		return endOfText, run(text, func(r rune) bool { return r != '\n' && r != '\r' })
@@ -186,13 +188,8 @@ func run(text string, belongs func(rune) bool) int {
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-// isSpace includes the byte order mark and the invisible characters that come with pasted text.
-func isSpace(r rune) bool {
-	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u2060' || '\u200b' <= r && r <= '\u200f'
-}
-
 func isWordPart(r rune) bool {
-	return r == '_' || isDigit(r) || unicode.IsLetter(r) || r >= utf8.RuneSelf && !isSpace(r)
+	return r == '_' || isDigit(r) || unicode.IsLetter(r) || r >= utf8.RuneSelf && !sqltext.IsSpace(r)
 }
 
 // SplitName reads a table's name as it would be written in a query. It returns nil if it is not one.

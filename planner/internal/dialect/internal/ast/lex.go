@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"hudiflight/internal/sqltext"
 )
 
 type tokenKind uint8
@@ -63,7 +65,7 @@ func (p *parser) skipSpace(at int) int {
 	for at < len(p.sql) {
 		rest := p.sql[at:]
 		switch r, size := utf8.DecodeRuneInString(rest); {
-		case isSpace(r):
+		case sqltext.IsSpace(r):
 			at += size
 		case strings.HasPrefix(rest, "--"):
 			at += lineCommentLength(rest)
@@ -201,11 +203,6 @@ func unescape(escape string) string {
 		}
 	}
 	return string(decoded)
-}
-
-// isSpace includes the byte order mark and the invisible characters that come with pasted text.
-func isSpace(r rune) bool {
-	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u2060' || '\u200b' <= r && r <= '\u200f'
 }
 
 func isWordPart(r rune) bool { return r == '_' || unicode.IsDigit(r) || unicode.IsLetter(r) }
