@@ -113,6 +113,13 @@ type Request struct {
 	User string
 	// Allowed limits the tables that exist for this request. Nil allows all.
 	Allowed func(catalog.Name) bool
+	// Policies returns one policy for each of the user's roles that grants a table. They add up: what one of them
+	// shows is visible. If it is nil or returns none, all of the table is.
+	Policies func(*catalog.Table) []catalog.Policy
+	// Claims are what current_claim gives.
+	Claims map[string]string
+	// Postgres makes a statement understood as PostgreSQL's clients write it, with pg_catalog and its functions.
+	Postgres bool
 	// Estimate lets [Planner.Describe] miss a change that the last minute made to the columns of a
 	// table on an object store, which saves a round trip. It never makes Describe fail.
 	Estimate bool

@@ -34,6 +34,14 @@ type User struct {
 	Name string
 	// Allowed limits the tables that exist for the user. Nil allows all.
 	Allowed func(catalog.Name) bool
+	// Policies returns the policy of each role that grants a table, or none if the user sees all of it. It is nil
+	// if that holds for every table.
+	Policies func(*catalog.Table) []catalog.Policy
+	// Claims are facts about the user that policies may ask for.
+	Claims map[string]string
+	Limits UserLimits
+	// Address is the client's, for the log.
+	Address string
 	// Admin may see and cancel the queries of others.
 	Admin bool
 	// Dialect is that of the user's account, or empty.
@@ -41,6 +49,16 @@ type User struct {
 
 	// expires is when the user's credential expires, or zero if it never does.
 	expires time.Time
+}
+
+// UserLimits bound the queries of one user, within the server's own limits. Zero is no bound.
+type UserLimits struct {
+	// Running is how many of them run at once.
+	Running int
+	// Memory is how many bytes they may use together.
+	Memory int64
+	// Time is how long one may take.
+	Time time.Duration
 }
 
 // Anonymous is every caller of a server without authentication.

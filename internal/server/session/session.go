@@ -29,6 +29,8 @@ type Session struct {
 	// [Session.State] weighs them.
 	Chosen, Asked State
 	Dialect       planner.Dialect
+	// Postgres is set if the client speaks PostgreSQL's protocol: see [planner.Request.Postgres].
+	Postgres bool
 }
 
 // A Statement is a text, and the schema and dialect that were in effect when it came. They keep its meaning
@@ -92,10 +94,11 @@ func (r Result) Pins() ([]byte, error) {
 
 func (s Session) request(statement Statement, parameters arrow.RecordBatch) planner.Request {
 	request := planner.Request{
-		SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Dialect: statement.Dialect, User: s.User.Name, Allowed: s.User.Allowed,
+		SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Dialect: statement.Dialect,
+		User: s.User.Name, Allowed: s.User.Allowed, Policies: s.User.Policies, Claims: s.User.Claims,
 	}
 	if !statement.composed {
-		request.TimeZone = s.State()[TimeZone]
+		request.TimeZone, request.Postgres = s.State()[TimeZone], s.Postgres
 	}
 	return request
 }
