@@ -24,6 +24,8 @@ type resolver struct {
 	zone    *time.Location
 	session duckdb.Session
 	pinner  *source.Pinner
+	// policies is [Request.Policies]. Nil stands for none.
+	policies func(*catalog.Table) []catalog.Policy
 	// planner plans the queries that are arguments, which nest depth deep here.
 	planner *Planner
 	depth   int
@@ -45,7 +47,7 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 	}
 	return resolver{
 		names: namespace{p.tables, schema, allowed}, dialect: request.Dialect, zone: zone, session: session,
-		pinner: source.NewPinner(p.shared), planner: p,
+		pinner: source.NewPinner(p.shared), policies: request.Policies, planner: p,
 	}, nil
 }
 
