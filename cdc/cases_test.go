@@ -11,6 +11,7 @@ import (
 
 	"hudiflight/cdc"
 	"hudiflight/internal/testlake"
+	"hudiflight/reader"
 	"hudiflight/table"
 )
 
@@ -76,6 +77,19 @@ func TestReplayAndSplitOnEveryTable(t *testing.T) {
 			whole[i] = row{"instant": change["instant"], "op": change["op"]}
 		}
 		require.Equal(f, bagOf(whole), bagOf(narrow), "without images")
+	})
+}
+
+func TestHotColumnsGiveTheSameChanges(t *testing.T) {
+	hot := reader.NewHotColumns(64 << 20)
+	t.Cleanup(func() { require.Positive(t, hot.Stats().Loads) })
+	eachReadable(t, "*mor*", func(f *fixture, _ []string) {
+		want := changeBag(f.mustChanges(cdc.Earliest, ""))
+		for _, read := range []string{"cold", "becoming hot", "hot"} {
+			got, err := f.changes(cdc.Earliest, "", cdc.Options{HotColumns: hot})
+			require.NoError(f, err)
+			require.Equal(f, want, changeBag(got), read)
+		}
 	})
 }
 

@@ -28,9 +28,10 @@ type Options struct {
 	Columns []string
 	// Index locates the table's files. Pass the one that other queries use.
 	Index *fileindex.Index
-	// Mergers and Allocator are as in [reader.Options].
-	Mergers   map[string]reader.Merger
-	Allocator memory.Allocator
+	// Mergers, Allocator and HotColumns are as in [reader.Options].
+	Mergers    map[string]reader.Merger
+	Allocator  memory.Allocator
+	HotColumns *reader.HotColumns
 }
 
 var bufferPool columnar.Pool

@@ -76,7 +76,7 @@ func (d *differ) send(batch arrow.RecordBatch) error {
 }
 
 func (c *Changes) newReader(snapshot *table.Snapshot, columns []string) (*reader.Reader, error) {
-	return reader.New(snapshot, reader.Options{Columns: columns, Mergers: c.options.Mergers, Allocator: c.options.Allocator})
+	return reader.New(snapshot, reader.Options{Columns: columns, Mergers: c.options.Mergers, Allocator: c.options.Allocator, HotColumns: c.options.HotColumns})
 }
 
 func (c *Changes) imageColumns() (columns []string) {

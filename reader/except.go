@@ -33,6 +33,11 @@ func (r *Reader) Except(ctx context.Context, slice table.Slice, other *table.Sna
 		switch {
 		case ours.base == nil && theirs.base == nil, ours.base != nil && theirs.base != nil && ours.base.key == theirs.base.key:
 			err = ours.hideSharedWithPatch(ctx, theirs)
+			// Each commit to the logs needs scattered rows of this same file, and so decompresses most of it.
+			if hot := r.options.HotColumns; hot != nil && ours.base != nil {
+				hot.store.BeginScan()
+				ours.useHotBase(&hotSlice{slice: slice, base: r.findHot(baseKey(r.hotTable(), slice))})
+			}
 		case ours.base != nil && theirs.base != nil && ours.patch == nil && theirs.patch == nil && r.snapshot.Config().MetaFields &&
 			!ours.base.lacksDefault() && !theirs.base.lacksDefault():
 			err = ours.hideCopiedRows(ctx, theirs)

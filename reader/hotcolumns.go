@@ -79,7 +79,7 @@ func (f *hotFile) coldColumns(columns []int) (cold []int) {
 // A hotSlice is what an open slice has in a scan with hot columns.
 type hotSlice struct {
 	slice        table.Slice
-	base, merged hotFile
+	base, merged hotFile // merged is zero if those rows are not to become hot
 }
 
 // openHot opens a slice for a scan with hot columns. It leaves the base file closed if there are no
@@ -98,12 +98,7 @@ func (r *Reader) openHot(ctx context.Context, tableKey unique.Handle[any], slice
 	if err != nil {
 		return nil, err
 	}
-	if s.hot = h; s.base != nil && h.base.kept == nil {
-		for _, group := range s.base.format.groups() {
-			h.base.layout.Groups = append(h.base.layout.Groups, group.rows())
-		}
-	}
-	if s.patch != nil {
+	if s.useHotBase(h); s.patch != nil {
 		if h.merged = r.findHot(s.patch.hotKey(tableKey)); h.merged.kept == nil {
 			for _, chunk := range s.patch.chunks {
 				h.merged.layout.Groups = append(h.merged.layout.Groups, chunk.rows())
@@ -111,6 +106,15 @@ func (r *Reader) openHot(ctx context.Context, tableKey unique.Handle[any], slice
 		}
 	}
 	return s, nil
+}
+
+// useHotBase makes an open slice read its base file through hot columns.
+func (s *openSlice) useHotBase(h *hotSlice) {
+	if s.hot = h; s.base != nil && h.base.kept == nil {
+		for _, group := range s.base.format.groups() {
+			h.base.layout.Groups = append(h.base.layout.Groups, group.rows())
+		}
+	}
 }
 
 // isClosed reports whether hot columns stand in for the slice's base file.
@@ -139,7 +143,7 @@ func (r *Reader) baseDecoder(ctx context.Context, s *openSlice, group int) decod
 // mergedDecoder returns the decoder with which a scan reads a chunk of a slice's merged rows.
 func (r *Reader) mergedDecoder(ctx context.Context, s *openSlice, chunk int) decoder {
 	cold := &chunkDecoder{ctx, s.logs, s.patch, s.patch.chunks[chunk], map[int]arrow.Array{}}
-	if s.hot == nil {
+	if s.hot == nil || s.hot.merged.layout.Groups == nil {
 		return cold
 	}
 	d := newHotDecoder(ctx, r, s, &s.hot.merged, chunk)

@@ -43,7 +43,7 @@ type Options struct {
 	Allocator memory.Allocator
 	// Memory, if set, is shared with other readers.
 	Memory *ScanMemory
-	// HotColumns, if set, serves [Reader.Scan]. It is shared with other readers.
+	// HotColumns, if set, serves [Reader.Scan] and [Reader.Except]. It is shared with other readers.
 	HotColumns *HotColumns
 	// Packed lets a batch of hot columns put off making its arrays until one is asked for.
 	Packed bool

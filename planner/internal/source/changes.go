@@ -24,7 +24,7 @@ type changes struct {
 
 func (p *Pinner) changes(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Source, err error) {
 	c := &changes{served: served, target: target, timeline: timeline}
-	c.options = cdc.Options{JSON: target.Changes == SparkChanges, Index: served.Index, Allocator: p.shared.Allocator}
+	c.options = cdc.Options{JSON: target.Changes == SparkChanges, Index: served.Index, Allocator: p.shared.Allocator, HotColumns: p.shared.HotColumns}
 	if c.commits, err = p.commitRange(ctx, timeline, &c.target); err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func (p *Pinner) Follow(ctx context.Context, served *catalog.Table, start string
 		return nil, served.Error(err)
 	}
 	feed, _ := p.shared.feeds.LoadOrStore(hudi, cdc.NewFeed(hudi))
-	follower, err := feed.(*cdc.Feed).Follow(ctx, start, cdc.Options{Index: served.Index, Allocator: p.shared.Allocator})
+	follower, err := feed.(*cdc.Feed).Follow(ctx, start, cdc.Options{Index: served.Index, Allocator: p.shared.Allocator, HotColumns: p.shared.HotColumns})
 	return &LiveFeed{served, follower, p.shared}, served.Error(err)
 }
 
