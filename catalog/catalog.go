@@ -35,6 +35,8 @@ type Options struct {
 	Databases []string
 	// Tables has the settings of some tables. Its names match in any letter case.
 	Tables map[Name]Settings
+	// Views are served beside the tables, in any schema. A name that a table has too can be read as neither.
+	Views map[Name]DeclaredView
 	// Cache is shared by all tables. It defaults to 256 MiB.
 	Cache *table.Cache
 	// MergeSpace is shared by all tables, and has the default of [table.Options].
@@ -47,12 +49,13 @@ type Options struct {
 
 // A Catalog is the tables of some sources and metastores, by name. It is safe for concurrent use.
 type Catalog struct {
-	options  Options
-	sources  []Source
-	mirrors  []*mirror
-	settings map[Name]Settings // by lower-case name
+	options Options
+	sources []Source
+	mirrors []*mirror
+	// declared supersedes the same fields of options. It changes only under refreshing.
+	declared atomic.Pointer[declarations]
 
-	// byName has the sources' tables as of the last refresh, by lower-case name.
+	// byName has the sources' tables as of the last refresh, and the declared tables and views, by lower-case name.
 	byName atomic.Pointer[map[Name]*Table]
 	// freshUntil is the time until which [Catalog.Find] assumes that no table has appeared since the last refresh.
 	freshUntil atomic.Pointer[time.Time]
@@ -78,17 +81,16 @@ func New(ctx context.Context, options Options) (*Catalog, error) {
 			return nil, fault.Invalid("databases: %q: %w", pattern, err)
 		}
 	}
-	c := &Catalog{options: options, sources: slices.Clone(options.Sources), settings: map[Name]Settings{}}
+	declared, err := declarationsOf(options)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{options: options, sources: slices.Clone(options.Sources)}
+	c.declared.Store(declared)
 	for _, root := range options.Roots {
 		c.sources = append(c.sources, Directory{Root: root, Log: options.Log})
 	}
 	c.entries = make([][]Entry, len(c.sources))
-	for name, settings := range options.Tables {
-		c.settings[name.lower()] = settings
-		if _, taken := options.Tables[name.key()]; !taken {
-			c.settings[name.key()] = settings
-		}
-	}
 	if sourceErr, err := c.refresh(ctx); err != nil || sourceErr != nil {
 		return nil, cmp.Or(err, sourceErr)
 	}
@@ -129,7 +131,7 @@ func (c *Catalog) Schemas(ctx context.Context, wanted func(schema string) bool, 
 	return slices.Sorted(maps.Keys(visible())), nil
 }
 
-// HasMetastores reports whether there are any, and so whether there can be views.
+// HasMetastores reports whether there are any.
 func (c *Catalog) HasMetastores() bool { return len(c.mirrors) > 0 }
 
 // TablesIn is [Catalog.Tables] for some schemas. It spares the metastores the listing of all others.

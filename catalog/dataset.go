@@ -13,6 +13,10 @@ import (
 // A dataset is the Hudi table at one location, with what has been learned of it. All of the table's names share it,
 // for as long as it does not move.
 type dataset struct {
+	// entry and settings are what it was made from.
+	entry    Entry
+	settings Settings
+
 	location string
 	store    func() (storage.Store, error)
 	options  table.Options
@@ -24,14 +28,15 @@ type dataset struct {
 
 // newDataset opens nothing. An entry that is no Hudi table gets a dataset too, which is never opened.
 func (c *Catalog) newDataset(entry Entry, settings Settings) *dataset {
+	d := &dataset{entry: entry, settings: settings, location: entry.location(), log: c.options.Log}
 	settings.Table.OpaquePaths = settings.Table.OpaquePaths || settings.Index.DisablesPaths()
 	settings.Table.Cache, settings.Table.MergeSpace = c.options.Cache, c.options.MergeSpace
 	if entry.Timeline != nil {
 		settings.Table.TimelineStore = entry.Timeline
 	}
-	settings.Table.BootstrapSources = cmp.Or(settings.Table.BootstrapSources, c.options.BootstrapSources)
+	settings.Table.BootstrapSources = cmp.Or(settings.Table.BootstrapSources, c.declared.Load().bootstrapSources)
 	settings.Index.Log = c.options.Log.With("table", entry.Name.String())
-	d := &dataset{location: entry.location(), options: settings.Table, index: fileindex.New(settings.Index), log: c.options.Log}
+	d.options, d.index = settings.Table, fileindex.New(settings.Index)
 	d.store = func() (storage.Store, error) {
 		if entry.Store != nil {
 			return entry.Store, nil

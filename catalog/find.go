@@ -54,7 +54,7 @@ func (c *Catalog) isSettled(names []Name) bool {
 // For a caller in a hurry, such as one that has a known table, a recent answer will do, and a new one is not waited for long.
 func (c *Catalog) consult(ctx context.Context, name Name, began time.Time, hurried bool) (certain bool, failure error) {
 	wait := unhurried
-	if c.settings[name.key()].Store != nil || !c.serves(name.Schema) {
+	if c.hasPath(name.key()) || !c.serves(name.Schema) {
 		return true, nil
 	} else if hurried {
 		began, wait = began.Add(-recheckAfter), patience
@@ -83,7 +83,7 @@ func (c *Catalog) LookUp(names ...Name) *Table {
 // named returns what has exactly this name, or nil.
 func (c *Catalog) named(name Name) (found *Table) {
 	byPath := c.byPath(name)
-	if byPath != nil && (byPath.Name.lower() != name.key() || c.settings[name.key()].Store != nil) {
+	if byPath != nil && (byPath.Name.lower() != name.key() || c.hasPath(name.key())) {
 		return byPath // The name is that of a directory, or of the configuration's table.
 	}
 	for _, m := range c.mirrors {
@@ -130,8 +130,6 @@ func (c *Catalog) knownIn(wanted func(schema string) bool) (tables []*Table) {
 			tables = append(tables, t)
 		}
 	}
-	slices.SortFunc(tables, func(a, b *Table) int {
-		return cmp.Or(cmp.Compare(a.Name.Schema, b.Name.Schema), cmp.Compare(a.Name.Table, b.Name.Table))
-	})
+	slices.SortFunc(tables, func(a, b *Table) int { return a.Name.compare(b.Name) })
 	return tables
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,6 +110,10 @@ func (n Name) SQL() string {
 		return sqltext.Path(n.Table)
 	}
 	return sqltext.Path(n.Schema, n.Table)
+}
+
+func (n Name) compare(other Name) int {
+	return cmp.Or(cmp.Compare(n.Schema, other.Schema), cmp.Compare(n.Table, other.Table))
 }
 
 func (n Name) lower() Name { return Name{strings.ToLower(n.Schema), strings.ToLower(n.Table)} }

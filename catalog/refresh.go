@@ -22,37 +22,49 @@ func (c *Catalog) refresh(ctx context.Context) (sourceErr, err error) {
 		return c.sourceErr, nil
 	}
 	number, began := c.lastStarted.Add(1), time.Now()
-	entries, sourceErr := c.listEntries(ctx)
+	sourceErr = c.listSources(ctx)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	c.byName.Store(new(c.nameTables(entries)))
+	c.publish()
 	c.lastFinished, c.sourceErr = number, sourceErr
 	c.freshUntil.Store(new(time.Now().Add(time.Second + 20*time.Since(began)))) // The slower the sources, the less often they are asked.
 	return sourceErr, nil
 }
 
-// listEntries returns the tables of the sources and of the settings, and the first failure of a source.
-func (c *Catalog) listEntries(ctx context.Context) (entries []Entry, sourceErr error) {
+// listSources brings the entries up to date, and returns the first failure of a source.
+func (c *Catalog) listSources(ctx context.Context) (sourceErr error) {
 	for i, source := range c.sources {
 		switch listed, err := listSource(ctx, source); {
 		case errors.Is(err, fs.ErrNotExist) && c.lastFinished == 0:
-			return nil, fault.NotFound("there is nothing at %s; give the path of a Hudi table or of a directory of them", source.Location())
+			return fault.NotFound("there is nothing at %s; give the path of a Hudi table or of a directory of them", source.Location())
 		case err == nil || errors.Is(err, fs.ErrNotExist):
 			c.entries[i] = listed
 		case sourceErr == nil:
 			sourceErr = fmt.Errorf("looking for tables in %s: %w", source.Location(), err)
 		}
 	}
-	entries = slices.DeleteFunc(slices.Concat(c.entries...), func(e Entry) bool {
-		return c.settings[e.Name.lower()].Store != nil || !c.serves(e.Name.Schema) && !c.serves(e.Name.inWarehouse().Schema)
+	return sourceErr
+}
+
+// publish names the sources' entries and what is declared, all at once. The caller holds refreshing.
+func (c *Catalog) publish() {
+	declared := c.declared.Load()
+	entries := slices.DeleteFunc(slices.Concat(c.entries...), func(e Entry) bool {
+		return c.hasPath(e.Name.lower()) || !c.serves(e.Name.Schema) && !c.serves(e.Name.inWarehouse().Schema)
 	})
-	for name, settings := range c.options.Tables {
+	for name, settings := range declared.tables {
 		if settings.Store != nil {
 			entries = append(entries, Entry{Name: name, Store: settings.Store})
 		}
 	}
-	return entries, sourceErr
+	byName := c.nameTables(entries)
+	for name, entry := range declared.views {
+		view := newTable(entry, c.newDataset(entry, Settings{}))
+		view.declared = true
+		byName[name] = view.or(byName[name])
+	}
+	c.byName.Store(&byName)
 }
 
 // nameTables returns the entries' tables by lower-case name. One in a directory such as sales.db is found under that
@@ -67,8 +79,9 @@ func (c *Catalog) nameTables(entries []Entry) map[Name]*Table {
 		if short := entry.Name.inWarehouse(); !taken[short.lower()] {
 			names = append(names, short)
 		}
-		if datasets[at] = c.datasets[at]; datasets[at] == nil {
-			datasets[at] = c.newDataset(entry, c.settingsOf(names...))
+		settings := c.settingsOf(names...)
+		if datasets[at] = c.datasets[at]; datasets[at] == nil || !settings.readsAs(datasets[at].settings) {
+			datasets[at] = c.newDataset(entry, settings)
 		}
 		byName[at.name] = byName[at.name].or(newTable(entry, datasets[at]))
 	}
@@ -81,7 +94,7 @@ func (c *Catalog) nameTables(entries []Entry) map[Name]*Table {
 	return byName
 }
 
-// A placement is a lower-case name at a location. A table that keeps both keeps its cached timeline and its index.
+// A placement is a lower-case name at a location. A table that keeps both, and its settings, keeps its cached timeline and its index.
 type placement struct {
 	name     Name
 	location string

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -23,12 +24,23 @@ type Settings struct {
 	Eager bool
 }
 
+// readsAs reports whether a table at one location is read alike under both settings.
+func (s Settings) readsAs(other Settings) bool {
+	sameZone := s.Table.Zone.String() == other.Table.Zone.String() // A zone that is loaded twice has two values.
+	s.Table.Zone = other.Table.Zone
+	return sameZone && reflect.DeepEqual(s.Table, other.Table) && reflect.DeepEqual(s.Index, other.Index)
+}
+
+// hasPath reports whether the settings say where the table of a lower-case name is.
+func (c *Catalog) hasPath(name Name) bool { return c.declared.Load().settings[name].Store != nil }
+
 // settingsOf returns the settings under one of a table's names, however [ParseName] has divided it at its dots.
 func (c *Catalog) settingsOf(names ...Name) Settings {
+	byName := c.declared.Load().settings
 	for _, name := range names {
-		if settings, ok := c.settings[name.lower()]; ok {
+		if settings, ok := byName[name.lower()]; ok {
 			return settings
-		} else if settings, ok := c.settings[ParseName(name.String()).lower()]; ok && settings.Store == nil {
+		} else if settings, ok := byName[ParseName(name.String()).lower()]; ok && settings.Store == nil {
 			return settings
 		}
 	}
@@ -42,10 +54,12 @@ func (c *Catalog) configured(name Name) *Table {
 
 // checkSettings warns of settings that apply to no table.
 func (c *Catalog) checkSettings(ctx context.Context) {
-	for name := range c.options.Tables {
+	for name := range c.declared.Load().tables {
 		_, _ = c.consult(ctx, name, time.Now(), false) // The link logs a failure.
 		if t := c.configured(name); t == nil {
 			c.options.Log.Warn("the configuration names a table that was not found", "table", name.String())
+		} else if t.View != nil {
+			c.options.Log.Warn("a view has no settings; give them to the tables that it reads", "view", name.String())
 		} else if t.Name != t.Primary {
 			c.options.Log.Warn("settings under another name of a table are ignored; move them to its own", "name", name.String(), "table", t.Primary.String())
 		}

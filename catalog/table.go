@@ -29,6 +29,7 @@ type Table struct {
 	data     *dataset
 	comments *Comments // or nil
 	foreign  string    // as in [Entry]
+	declared bool      // set for one of [Options.Views]
 	mirror   *mirror   // nil unless a metastore has the table
 	// pathName is the name by its directories, such as "sales.db".orders, of a table that is listed under a shorter one.
 	pathName Name
@@ -61,8 +62,12 @@ func (t *Table) or(other *Table) *Table {
 		return t
 	}
 	ambiguous := *t
-	ambiguous.View = nil
-	ambiguous.ambiguity = fault.Invalid("both %s and %s have this name; rename one, or give the table a path in the configuration", t.whereabouts(), other.whereabouts())
+	ambiguous.View, ambiguous.declared = nil, false
+	remedy := "rename one, or give the table a path in the configuration"
+	if t.declared || other.declared {
+		remedy = "rename the configuration's view"
+	}
+	ambiguous.ambiguity = fault.Invalid("both %s and %s have this name; %s", t.whereabouts(), other.whereabouts(), remedy)
 	return &ambiguous
 }
 
@@ -79,6 +84,10 @@ func (t *Table) AllowedBy(allowed func(Name) bool) bool {
 	return allowed == nil || allowed(t.Primary) || t.pathName != Name{} && allowed(t.pathName)
 }
 
+// IsDeclaredView reports whether the table is one of [Options.Views], and so reads with its author's rights: all.
+// Any other view reads with those of its reader.
+func (t *Table) IsDeclaredView() bool { return t.declared }
+
 // isIn tests the schema that the table is listed under, and that of its directory.
 func (t *Table) isIn(wanted func(schema string) bool) bool {
 	return wanted(t.Name.Schema) || t.pathName != Name{} && wanted(t.pathName.Schema)
@@ -87,7 +96,7 @@ func (t *Table) isIn(wanted func(schema string) bool) bool {
 // Location returns the table's path or URL, or "" for a view.
 func (t *Table) Location() string { return t.data.location }
 
-// Comment returns the metastore's comment on the table, or "".
+// Comment returns the comment on the table or the view, or "".
 func (t *Table) Comment() string {
 	if t.comments == nil {
 		return ""
@@ -117,7 +126,7 @@ func (t *Table) Hudi() (*table.Table, error) {
 	case t.foreign != "":
 		return nil, fault.Unsupported("it is %s, not a Hudi table; flightd reads only Hudi tables", t.foreign)
 	case t.View != nil:
-		return nil, fault.Unsupported("it is a view made by %s, and only a Hudi table can be read in this way; name a table that the view reads", t.View.Engine)
+		return nil, fault.Unsupported("it is a view, and only a Hudi table can be read in this way; select from the view, or name a table that it reads")
 	}
 	return t.data.open()
 }

@@ -95,8 +95,8 @@ func (c *Catalog) Monitored() []*Table {
 // Warm lists the files of the eager tables ahead of their first queries.
 // It also logs a warning for each [Settings.Store] that holds no table.
 func (c *Catalog) Warm(ctx context.Context) {
-	for name, settings := range c.options.Tables {
-		if t := c.configured(name); t != nil {
+	for name, settings := range c.declared.Load().tables {
+		if t := c.configured(name); t != nil && t.View == nil {
 			if err := warm(ctx, t, settings); err != nil && ctx.Err() == nil {
 				c.options.Log.Warn("a configured table cannot be read", "error", err)
 			}

@@ -105,7 +105,7 @@ func wantsType(wanted []string, kind string) bool {
 }
 
 func (s *service) typeNameRows() []row {
-	if s.tables.HasMetastores() {
+	if s.tables.MayHaveViews() {
 		return []row{{tableType}, {viewType}}
 	}
 	return []row{{tableType}}

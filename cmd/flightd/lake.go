@@ -60,6 +60,7 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	}
 	options := catalog.Options{
 		Open: l.openStore, Databases: settings.Databases, Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, MergeSpace: l.merges, Log: log,
+		Views: settings.DeclaredViews(),
 	}
 	for _, path := range paths {
 		if err := l.addPath(ctx, &options, path, settings); err != nil {

@@ -32,6 +32,8 @@ func (c *Config) check() error {
 	}
 	if err := c.checkBuckets(); err != nil {
 		return err
+	} else if err := c.checkViews(); err != nil {
+		return err
 	}
 	spellings := map[catalog.Name]string{}
 	for name, settings := range c.Tables {

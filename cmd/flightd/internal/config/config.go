@@ -50,6 +50,7 @@ type Config struct {
 
 	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
 	Tables map[string]Table `key:"tables" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
+	Views  map[string]View  `key:"views" help:"queries with names, such as '{long_trips: SELECT * FROM trips WHERE miles > 50}'"`
 
 	Buckets map[string]Bucket `key:"buckets" help:"what differs for single buckets, such as '{finance: {s3: {profile: audit}}}'"`
 

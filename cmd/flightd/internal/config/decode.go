@@ -79,6 +79,8 @@ func (s source) decode(node *yaml.Node, f field, key string) error {
 		return s.decodeList(node, f, key)
 	case isNull(node):
 		return nil
+	case f.value.Type() == reflect.TypeFor[View]():
+		return s.decodeView(node, f, key)
 	case isSection(f.value), f.value.Kind() == reflect.Map:
 		return s.decodeMapping(node, f.value, key)
 	case node.Kind != yaml.ScalarNode:
