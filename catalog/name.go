@@ -121,6 +121,9 @@ func (n Name) lower() Name { return Name{strings.ToLower(n.Schema), strings.ToLo
 // key is the same for all spellings of a name.
 func (n Name) key() Name { return Name{SchemaOf(n.Schema), n.Table}.lower() }
 
+// Folded is the same for all names that may lead to one table: it has lower case, sales for sales.db, and main for default.
+func (n Name) Folded() Name { return n.inWarehouse().lower() }
+
 // inWarehouse returns the name that Hive gives to the table in such a directory: sales.db/orders is sales.orders.
 func (n Name) inWarehouse() Name {
 	if at := len(n.Schema) - len(".db"); at > 0 && strings.EqualFold(n.Schema[at:], ".db") {

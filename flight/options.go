@@ -11,10 +11,14 @@ import (
 type (
 	// An Authenticator decides who a caller is, and which tables they may read.
 	Authenticator = auth.Authenticator
-	// AuthOptions say which credentials are good: Accounts by user name, JWT and client Certificates.
+	// AuthOptions say which credentials are good: Accounts by user name, Roles, JWT and client Certificates.
 	AuthOptions = auth.Options
-	// An Account is a user's PasswordHash or Token, the Tables that they may read, their Dialect, and whether they are an Admin.
+	// An Account is a user's PasswordHash or Token, their Roles, the Tables that they may read, their Dialect, and whether they are an Admin.
 	Account = auth.Account
+	// A Role is the Tables, Policies and Limits that several accounts share.
+	Role = auth.Role
+	// UserLimits bound one user's queries: how many are Running, their Memory, and the Time that each may take.
+	UserLimits = auth.UserLimits
 	// JWT has the Keys, Issuer and Audience of the JSON Web Tokens to accept.
 	JWT = auth.JWT
 	// A Caller is the credentials of a call, before they are checked.

@@ -37,7 +37,7 @@ func (s *server) listen(ctx context.Context) (err error) {
 	if s.tls, err = loadTLS(s.settings.TLS); err != nil {
 		return err
 	}
-	if s.auth, err = auth.New(ctx, authOptions(s.settings, s.log)); err != nil {
+	if s.auth, err = auth.New(ctx, s.settings.AuthOptions(s.log)); err != nil {
 		return err
 	}
 	open := func(setting, address string) (net.Listener, error) {
@@ -75,24 +75,6 @@ func (s *server) closeListeners() {
 			listener.Close()
 		}
 	}
-}
-
-func authOptions(settings *config.Config, log *slog.Logger) auth.Options {
-	jwt := settings.JWT
-	options := auth.Options{
-		Accounts:     map[string]auth.Account{},
-		JWT:          auth.JWT{Keys: string(jwt.JWKS), Issuer: jwt.Issuer, Audience: jwt.Audience, UserClaim: jwt.UserClaim},
-		Certificates: settings.TLS.ClientCA != "",
-		Key:          []byte(settings.Key),
-		SessionTime:  settings.SessionTime,
-		Log:          log,
-	}
-	for name, user := range settings.Users {
-		options.Accounts[name] = auth.Account{
-			PasswordHash: string(user.PasswordHash), Token: string(user.Token), Tables: user.Tables, Admin: user.Admin, Dialect: user.Dialect,
-		}
-	}
-	return options
 }
 
 func (s *server) dialect() planner.Dialect {

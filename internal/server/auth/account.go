@@ -1,10 +1,9 @@
 package auth
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -24,9 +23,19 @@ const minTokenLength = 8
 type Account struct {
 	// PasswordHash is from [HashPassword].
 	PasswordHash string
-	Token        string
-	// Tables are names or patterns such as trips, sales.* and *. Nil allows all, and empty none.
+	// Token may have several lines, each a token, so that clients can move from one to the next.
+	Token string
+	// Tables are as in a [Role], and add to those of the roles, but a denial here holds whatever they grant.
+	// If Tables and Roles are both nil, all tables are allowed.
 	Tables []string
+	// Roles are keys of [Options.Roles].
+	Roles []string
+	// Policies are as in a [Role]. They apply on top of every role's.
+	Policies map[string]catalog.Policy
+	// Claims take the place of a JWT's that have the same names.
+	Claims map[string]string
+	// Limits take the place of the roles', where they are not zero.
+	Limits UserLimits
 	Admin  bool
 	// Dialect is "duckdb" or "spark". It takes the place of the server's.
 	Dialect string
@@ -34,58 +43,53 @@ type Account struct {
 
 type account struct {
 	Account
-	allowed func(catalog.Name) bool
+	own    *role
+	tokens []digest
 	// verifiedPassword is an HMAC of the password, once a caller has given the right one. It is much quicker to check
 	// than bcrypt.
 	verifiedPassword atomic.Pointer[[]byte]
 }
 
-func (a *Authenticator) add(name string, settings Account) error {
-	hasCredentials := settings.PasswordHash != "" || settings.Token != ""
-	if name == Others && hasCredentials {
+func (a Account) hasCredentials() bool { return a.PasswordHash != "" || a.Token != "" }
+
+func (s *settings) addAccount(name string, given Account) (err error) {
+	if name == Others && given.hasCredentials() {
 		return errors.New("stands for the users of JWTs and certificates, so it takes no password or token")
 	}
-	if !hasCredentials && a.options.JWT.Keys == "" && !a.options.Certificates {
+	if !given.hasCredentials() && s.JWT.Keys == "" && !s.Certificates {
 		return errors.New("has no way to sign in; give a password_hash or a token, or set up JWTs or client certificates")
 	}
-	if _, err := bcrypt.Cost([]byte(settings.PasswordHash)); err != nil && settings.PasswordHash != "" {
+	if _, err := bcrypt.Cost([]byte(given.PasswordHash)); err != nil && given.PasswordHash != "" {
 		return errors.New("password_hash is not a bcrypt hash; make one with `flightd hash-password`")
 	}
-	if settings.Token != "" {
-		digest := sha256.Sum256([]byte(settings.Token))
-		if len(settings.Token) < minTokenLength {
-			return fmt.Errorf("a token needs at least %d characters", minTokenLength)
-		} else if other, taken := a.byToken[digest]; taken {
-			return fmt.Errorf("has the same token as user %s", other)
+	for _, role := range given.Roles {
+		if len(s.roles) == 0 {
+			return fmt.Errorf("there is no role %s; define it under roles", role)
+		} else if s.roles[role] == nil {
+			return fmt.Errorf("there is no role %s; the roles are %s", role, strings.Join(slices.Sorted(maps.Keys(s.roles)), ", "))
 		}
-		a.byToken[digest] = name
 	}
-	allowed, err := allowList(settings.Tables)
-	a.accounts[name] = &account{Account: settings, allowed: allowed}
+	added := &account{Account: given}
+	s.accounts[name] = added
+	if added.tokens, err = s.addTokens(name, given.Token); err != nil {
+		return err
+	}
+	added.own, err = compileRole(Role{Tables: given.Tables, Policies: given.Policies, Limits: given.Limits})
 	return err
 }
 
-// allowList compiles table patterns into a predicate, which is nil if all tables are allowed. Like SQL, it ignores
-// letter case.
-func allowList(tables []string) (func(catalog.Name) bool, error) {
-	if tables == nil || slices.Contains(tables, "*") {
-		return nil, nil
-	}
-	patterns := make([]catalog.Name, len(tables))
-	for i, text := range tables {
-		if _, err := path.Match(text, ""); err != nil {
-			return nil, fmt.Errorf("tables: %q: %w", text, err)
+func (s *settings) addTokens(user, lines string) (tokens []digest, _ error) {
+	for token := range strings.Lines(lines) {
+		if token = strings.TrimSpace(token); token == "" {
+			continue
 		}
-		patterns[i] = catalog.ParseName(strings.ToLower(text))
+		secret := digestOf(token)
+		if len(token) < minTokenLength {
+			return nil, fmt.Errorf("a token needs at least %d characters", minTokenLength)
+		} else if other, taken := s.byToken[secret]; taken && other != user {
+			return nil, fmt.Errorf("has the same token as user %s", other)
+		}
+		s.byToken[secret], tokens = user, append(tokens, secret)
 	}
-	matches := func(pattern, name string) bool {
-		ok, _ := path.Match(pattern, strings.ToLower(name))
-		return ok
-	}
-	return func(name catalog.Name) bool {
-		return slices.ContainsFunc(patterns, func(p catalog.Name) bool {
-			inSchema := matches(p.Schema, name.Schema) || p.Schema == catalog.DefaultDatabase && name.Schema == catalog.DefaultSchema
-			return inSchema && matches(p.Table, name.Table)
-		})
-	}, nil
+	return tokens, nil
 }

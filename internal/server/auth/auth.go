@@ -1,19 +1,21 @@
-// Package auth decides who a caller is and which tables they may see. An [Authenticator] turns a [Caller] into a
-// [User], from a password, a static token, a JWT, a client certificate or one of its own session tokens. No error
-// quotes a credential.
+// Package auth decides who a caller is and what they may see. An [Authenticator] turns a [Caller] into a [User] in
+// two steps. A password, a static token, a JWT, a client certificate or a session token proves an identity, and the
+// settings give that identity its rights. [Authenticator.Refresh] repeats the second step, since settings can be
+// reloaded. No error quotes a credential.
 package auth
 
 import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,7 +29,12 @@ func refuse(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrUnauthenticated, fmt.Sprintf(format, args...))
 }
 
-var errUnknownToken = refuse("unknown token")
+var (
+	errUnknownToken  = refuse("unknown token")
+	errNoCredentials = refuse("send a user name and password (Basic) or a token (Bearer)")
+	errNoCertificate = refuse("this server needs a client certificate")
+	errExpired       = refuse("the session or token has expired; sign in again")
+)
 
 // A User is an authenticated caller.
 type User struct {
@@ -37,7 +44,7 @@ type User struct {
 	// Policies returns the policy of each role that grants a table, or none if the user sees all of it. It is nil
 	// if that holds for every table.
 	Policies func(*catalog.Table) []catalog.Policy
-	// Claims are facts about the user that policies may ask for.
+	// Claims are facts about the user that policies may ask for. Do not modify them.
 	Claims map[string]string
 	Limits UserLimits
 	// Address is the client's, for the log.
@@ -47,8 +54,10 @@ type User struct {
 	// Dialect is that of the user's account, or empty.
 	Dialect string
 
-	// expires is when the user's credential expires, or zero if it never does.
-	expires time.Time
+	// These are zero unless an authenticator made the user.
+	from     *Authenticator
+	settings *settings
+	identity identity
 }
 
 // UserLimits bound the queries of one user, within the server's own limits. Zero is no bound.
@@ -66,13 +75,18 @@ var Anonymous = User{Name: "anonymous", Admin: true}
 
 // Options say which credentials are accepted. With the zero value every caller is [Anonymous].
 type Options struct {
-	// Accounts are keyed by user name. If there are any, a user named by a JWT or a certificate needs an account too:
-	// either their own or [Others].
+	// Accounts are keyed by user name. If there are any accounts or roles, a user named by a JWT or a certificate needs
+	// an account, either their own or [Others], or else a role from the JWT.
 	Accounts map[string]Account
-	JWT      JWT
+	Roles    map[string]Role
+	// Views has the SQL of the views that run with their author's rights, since it may ask for a user's claims.
+	Views map[catalog.Name]string
+	JWT   JWT
 	// Certificates requires a verified client certificate of every caller. Its
 	// common name is the user, unless the caller also sends credentials.
 	Certificates bool
+	// Authorities, if set, are checked at each call, because a connection may be older than they are.
+	Authorities []*x509.Certificate
 	// Key signs session tokens, which are valid at every server with the same key. The default is random.
 	Key []byte
 	// SessionTime is the life of a session token. It defaults to a day.
@@ -82,10 +96,18 @@ type Options struct {
 
 // An Authenticator checks credentials. It is safe for concurrent use.
 type Authenticator struct {
-	options  Options
-	accounts map[string]*account
-	byToken  map[[sha256.Size]byte]string
-	issuer   *issuer // nil without JWTs
+	settings atomic.Pointer[settings]
+	// life bounds the work in the background.
+	life      context.Context
+	log       *slog.Logger
+	randomKey []byte
+	signedOut signOuts
+	// refreshingKeys starts the goroutine that does so.
+	refreshingKeys sync.Once
+
+	// changed is closed and replaced whenever a user may have lost rights.
+	changed  chan struct{}
+	changing sync.Mutex
 
 	refused atomic.Int64
 	// lastLogged is the Unix second of the last refusal in the log.
@@ -94,28 +116,19 @@ type Authenticator struct {
 
 // New validates the options and returns an authenticator. It refreshes the JWT keys in the background until ctx ends.
 func New(ctx context.Context, options Options) (*Authenticator, error) {
-	options.SessionTime = cmp.Or(options.SessionTime, 24*time.Hour)
-	options.Log = cmp.Or(options.Log, slog.Default())
-	if len(options.Key) == 0 {
-		options.Key = []byte(rand.Text())
+	a := &Authenticator{life: ctx, log: cmp.Or(options.Log, slog.Default()), randomKey: []byte(rand.Text()), changed: make(chan struct{})}
+	a.signedOut.byUser = map[string]*userSignOuts{}
+	first, err := a.compile(options, nil)
+	if err != nil {
+		return nil, err
 	}
-	a := &Authenticator{options: options, accounts: map[string]*account{}, byToken: map[[sha256.Size]byte]string{}}
-	for name, settings := range options.Accounts {
-		if err := a.add(name, settings); err != nil {
-			return nil, fmt.Errorf("user %s: %w", name, err)
-		}
-	}
-	var err error
-	if options.JWT.Keys != "" {
-		a.issuer, err = newIssuer(ctx, options.JWT, options.Log)
-	}
-	return a, err
+	a.settings.Store(first)
+	a.keepKeysFresh(first)
+	return a, nil
 }
 
 // Required reports whether callers have to prove who they are.
-func (a *Authenticator) Required() bool {
-	return len(a.accounts) > 0 || a.issuer != nil || a.options.Certificates
-}
+func (a *Authenticator) Required() bool { return a.settings.Load().required() }
 
 // A Caller is what is known of a call before it is authenticated. Any part may be missing.
 type Caller struct {
@@ -128,95 +141,99 @@ type Caller struct {
 
 // Authenticate identifies a caller. Credentials that it refuses are counted, and
 // logged at most once a second, since anyone can send them.
-func (a *Authenticator) Authenticate(ctx context.Context, caller Caller) (User, error) {
-	if !a.Required() {
-		return Anonymous, nil
+func (a *Authenticator) Authenticate(ctx context.Context, caller Caller) (user User, err error) {
+	s := a.settings.Load()
+	proven, err := s.identify(ctx, caller)
+	if err == nil {
+		user, err = a.userOf(s, proven)
 	}
-	user, err := a.identify(ctx, caller.Authorization, caller.TLS)
 	presented := caller.Authorization != "" || caller.TLS != nil && len(caller.TLS.VerifiedChains) > 0
 	if presented && errors.Is(err, ErrUnauthenticated) {
 		a.refused.Add(1)
 		if now := time.Now().Unix(); a.lastLogged.Swap(now) != now {
-			a.options.Log.Warn("refused credentials", "from", caller.Address, "error", err)
+			a.log.Warn("refused credentials", "from", caller.Address, "error", err)
 		}
 	}
+	user.Address = caller.Address
 	return user, err
 }
 
 // Refused returns the number of calls whose credentials were refused.
 func (a *Authenticator) Refused() int64 { return a.refused.Load() }
 
-func (a *Authenticator) identify(ctx context.Context, authorization string, connection *tls.ConnectionState) (User, error) {
-	if a.options.Certificates && (connection == nil || len(connection.VerifiedChains) == 0) {
-		return User{}, refuse("this server needs a client certificate")
-	}
-	scheme, credential, _ := strings.Cut(strings.TrimSpace(authorization), " ")
-	credential = strings.TrimSpace(credential)
-	switch {
-	case strings.EqualFold(scheme, "Bearer"):
-		return a.bearer(credential)
-	case strings.EqualFold(scheme, "Basic"):
-		// Go's Flight client leaves out the padding.
-		pair, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(credential, "="))
-		name, password, ok := strings.Cut(string(pair), ":")
-		if err != nil || !ok {
-			return User{}, refuse("Basic credentials must be user:password in Base64")
-		}
-		return a.Login(ctx, name, password)
-	case scheme == "" && a.options.Certificates:
-		return a.user(connection.VerifiedChains[0][0].Subject.CommonName, time.Time{})
-	}
-	return User{}, refuse("send a user name and password (Basic) or a token (Bearer)")
-}
-
 // Login identifies a caller by name and password. Some clients can send nothing else, so a token is also accepted as
 // the password, with any name.
 func (a *Authenticator) Login(ctx context.Context, name, password string) (User, error) {
-	if !a.Required() {
-		return Anonymous, nil
-	}
-	user, tokenErr := a.bearer(password)
-	if tokenErr == nil {
-		return user, nil
-	}
-	if ok, err := a.checkPassword(ctx, name, password); err != nil {
-		return User{}, err
-	} else if ok {
-		return a.user(name, time.Time{})
-	} else if !errors.Is(tokenErr, errUnknownToken) {
-		return User{}, tokenErr // It is a token of ours or a JWT, and the caller should know what is wrong with it.
-	}
-	return User{}, refuse("wrong user name, password or token")
-}
-
-func (a *Authenticator) bearer(token string) (User, error) {
-	// Looking up a digest reveals nothing about the tokens through timing.
-	if name, ok := a.byToken[sha256.Sum256([]byte(token))]; ok {
-		return a.user(name, time.Time{})
-	}
-	if strings.HasPrefix(token, sessionPrefix) {
-		return a.resumeSession(token)
-	}
-	if a.issuer == nil || strings.Count(token, ".") != 2 {
-		return User{}, errUnknownToken
-	}
-	name, expires, err := a.issuer.verify(token)
+	s := a.settings.Load()
+	proven, err := s.login(ctx, name, password)
 	if err != nil {
 		return User{}, err
 	}
-	return a.user(name, expires)
+	return a.userOf(s, proven)
 }
 
-// user returns the user of an authenticated name, with the rights of their account.
-func (a *Authenticator) user(name string, expires time.Time) (User, error) {
-	if name == "" {
-		return User{}, refuse("the credential names no user")
+func (s *settings) identify(ctx context.Context, caller Caller) (proven identity, err error) {
+	if !s.required() {
+		return identity{}, nil
 	}
-	user := User{Name: name, expires: expires}
-	if account := cmp.Or(a.accounts[name], a.accounts[Others]); account != nil {
-		user.Allowed, user.Admin, user.Dialect = account.allowed, account.Admin, account.Dialect
-	} else if len(a.accounts) > 0 {
-		return User{}, refuse("%q is not among this server's users", name)
+	var chain []*x509.Certificate
+	if s.Certificates {
+		if caller.TLS == nil || len(caller.TLS.VerifiedChains) == 0 {
+			return identity{}, errNoCertificate
+		}
+		chain = caller.TLS.VerifiedChains[0]
 	}
-	return user, nil
+	scheme, credential, _ := strings.Cut(strings.TrimSpace(caller.Authorization), " ")
+	credential = strings.TrimSpace(credential)
+	switch {
+	case strings.EqualFold(scheme, "Bearer"):
+		proven, err = s.bearer(credential)
+	case strings.EqualFold(scheme, "Basic"):
+		// Go's Flight client leaves out the padding.
+		pair, decodeErr := base64.RawStdEncoding.DecodeString(strings.TrimRight(credential, "="))
+		name, password, ok := strings.Cut(string(pair), ":")
+		if decodeErr != nil || !ok {
+			return identity{}, refuse("Basic credentials must be user:password in Base64")
+		}
+		proven, err = s.login(ctx, name, password)
+	case scheme == "" && s.Certificates:
+		proven = identity{Name: chain[0].Subject.CommonName, Proof: byCertificate}
+	default:
+		err = errNoCredentials
+	}
+	proven.chain = chain
+	return proven, err
+}
+
+func (s *settings) login(ctx context.Context, name, password string) (identity, error) {
+	if !s.required() {
+		return identity{}, nil
+	}
+	proven, tokenErr := s.bearer(password)
+	if tokenErr == nil {
+		return proven, nil
+	}
+	if ok, err := s.checkPassword(ctx, name, password); err != nil {
+		return identity{}, err
+	} else if ok {
+		return identity{Name: name, Proof: byPassword, secret: digestOf(s.accounts[name].PasswordHash)}, nil
+	} else if !errors.Is(tokenErr, errUnknownToken) {
+		return identity{}, tokenErr // It is a token of ours or a JWT, and the caller should know what is wrong with it.
+	}
+	return identity{}, refuse("wrong user name, password or token")
+}
+
+func (s *settings) bearer(token string) (identity, error) {
+	// Looking up a digest reveals nothing about the tokens through timing.
+	secret := digestOf(token)
+	if name, ok := s.byToken[secret]; ok {
+		return identity{Name: name, Proof: byToken, secret: secret}, nil
+	}
+	if strings.HasPrefix(token, sessionPrefix) {
+		return s.resumeSession(token)
+	}
+	if s.issuer == nil || strings.Count(token, ".") != 2 {
+		return identity{}, errUnknownToken
+	}
+	return s.identifyJWT(token)
 }

@@ -87,23 +87,6 @@ func TestUnknownUsersCostAsMuchAsKnownOnes(t *testing.T) {
 	assert.ErrorIs(t, bcrypt.CompareHashAndPassword([]byte(dummyHash), nil), bcrypt.ErrMismatchedHashAndPassword)
 }
 
-func TestAllowLists(t *testing.T) {
-	allowed, err := allowList([]string{"Trips", "sales.*", "*.public_*"})
-	require.NoError(t, err)
-	for name, want := range map[string]bool{
-		"trips": true, "TRIPS": true, "sales.orders": true, "hr.public_holidays": true,
-		"trips2": false, "hr.trips": false, "sales": false, "sales_eu.orders": false,
-	} {
-		assert.Equal(t, want, allowed(catalog.ParseName(name)), name)
-	}
-	none, err := allowList([]string{})
-	require.NoError(t, err)
-	assert.False(t, none(catalog.ParseName("trips")))
-	all, err := allowList([]string{"*"})
-	require.NoError(t, err)
-	assert.Nil(t, all)
-}
-
 func TestBadAccountsAreRefused(t *testing.T) {
 	for want, accounts := range map[string]map[string]Account{
 		"hash-password":     {"ann": {PasswordHash: "hush-in-the-clear"}},
@@ -190,7 +173,7 @@ func TestJWTs(t *testing.T) {
 		assert.Equal(t, "ann", user.Name)
 		session, err := a.Login(t.Context(), "", a.Session(user))
 		require.NoError(t, err)
-		assert.WithinDuration(t, time.Now(), session.expires, 2*time.Minute, "a session ends with its JWT")
+		assert.WithinDuration(t, time.Now(), time.Unix(session.identity.Expires, 0), 2*time.Minute, "a session ends with its JWT")
 
 		for token, want := range map[string]string{
 			signed(jwt.MapClaims{"exp": time.Now().Add(-time.Hour).Unix()}):    "expired",
@@ -226,11 +209,11 @@ func TestNewKeysAreFetchedWithinSeconds(t *testing.T) {
 				published, base64.RawURLEncoding.EncodeToString(public)), nil
 		}}
 		accepts := func(kid string) bool {
-			token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.MapClaims{"sub": "ann", "exp": time.Now().Add(time.Minute).Unix()})
+			token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.MapClaims{"aud": "flightd", "exp": time.Now().Add(time.Minute).Unix()})
 			token.Header["kid"] = kid
 			text, err := token.SignedString(private)
 			require.NoError(t, err)
-			_, _, err = (&issuer{keys, jwt.NewParser(), "sub"}).verify(text)
+			_, err = (&issuer{JWT{Audience: "flightd"}, keys, jwt.NewParser()}).verify(text)
 			return err == nil
 		}
 		for _, kid := range []string{"one", "two"} {

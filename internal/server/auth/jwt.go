@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -26,45 +27,82 @@ type JWT struct {
 	Issuer, Audience string
 	// UserClaim holds the user's name. It defaults to "sub".
 	UserClaim string
+	// RolesClaim, if set, holds the name of a role or a list of them. It may be a path, such as realm_access.roles.
+	RolesClaim string
 }
 
 type issuer struct {
-	keys      *keySet
-	parser    *jwt.Parser
-	userClaim string
+	JWT
+	keys   *keySet
+	parser *jwt.Parser
 }
 
-func newIssuer(ctx context.Context, options JWT, log *slog.Logger) (*issuer, error) {
+// newIssuer keeps the keys of the previous issuer if they come from the same URL, whose provider may be down now.
+func newIssuer(ctx context.Context, options JWT, previous *issuer, log *slog.Logger) (_ *issuer, err error) {
 	if options.Issuer == "" || options.Audience == "" {
 		return nil, errors.New("jwt: give the issuer and the audience too, or tokens meant for other services would be accepted")
 	}
-	keys, err := loadKeys(ctx, options.Keys, log)
-	if err != nil {
+	options.UserClaim = cmp.Or(options.UserClaim, "sub")
+	i := &issuer{JWT: options, parser: jwt.NewParser(jwt.WithValidMethods(publicKeyMethods), jwt.WithExpirationRequired(),
+		jwt.WithLeeway(clockSkew), jwt.WithIssuer(options.Issuer), jwt.WithJSONNumber())}
+	if previous != nil && previous.Keys == options.Keys && previous.keys.fetch != nil {
+		i.keys = previous.keys
+	} else if i.keys, err = loadKeys(ctx, options.Keys, log); err != nil {
 		return nil, fmt.Errorf("jwt: reading the key set: %w", err)
+	} else if previous != nil && i.keys.current.Load() == nil {
+		return nil, errors.New("jwt: the new URL of the key set gives no keys")
 	}
-	parser := jwt.NewParser(jwt.WithValidMethods(publicKeyMethods), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew),
-		jwt.WithIssuer(options.Issuer), jwt.WithAudience(options.Audience))
-	return &issuer{keys, parser, cmp.Or(options.UserClaim, "sub")}, nil
+	return i, nil
 }
 
-func (i *issuer) verify(token string) (name string, expires time.Time, err error) {
+// secret changes with the settings that decide what a JWT proves.
+func (i *issuer) secret() digest { return digestOf(i.Issuer, i.Audience, i.UserClaim, i.RolesClaim) }
+
+func (i *issuer) verify(text string) (jwt.MapClaims, error) {
 	claims := jwt.MapClaims{}
-	_, err = i.parser.ParseWithClaims(token, claims, i.keys.find)
+	token, err := i.parser.ParseWithClaims(text, claims, i.keys.find)
 	if errors.Is(err, jwt.ErrTokenUnverifiable) {
 		i.keys.refresh()
-		_, err = i.parser.ParseWithClaims(token, claims, i.keys.find)
+		token, err = i.parser.ParseWithClaims(text, claims, i.keys.find)
 	}
 	if err != nil {
-		return "", expires, jwtError(err)
+		return nil, jwtError(err)
 	}
-	if name, _ = claims[i.userClaim].(string); name == "" {
-		return "", expires, refuse("the token has no %s claim to name its user", i.userClaim)
+	// RFC 7515, section 4.1.11: a token is invalid unless its critical extensions are understood, and none is here.
+	if _, critical := token.Header["crit"]; critical {
+		return nil, refuse("the token's crit header asks for an extension that flightd does not know")
+	}
+	if !i.isAudienceOf(claims) {
+		return nil, jwtError(jwt.ErrTokenInvalidAudience)
+	}
+	return claims, nil
+}
+
+func (i *issuer) isAudienceOf(claims jwt.MapClaims) bool {
+	if _, given := claims["aud"]; !given {
+		// Amazon Cognito's access tokens name their application in this way alone.
+		return claims["token_use"] == "access" && claims["client_id"] == i.Audience
+	}
+	audience, err := claims.GetAudience()
+	return err == nil && slices.Contains(audience, i.Audience)
+}
+
+func (s *settings) identifyJWT(token string) (identity, error) {
+	claims, err := s.issuer.verify(token)
+	if err != nil {
+		return identity{}, err
+	}
+	name, _ := claimAt(claims, s.issuer.UserClaim).(string)
+	if name == "" {
+		return identity{}, refuse("the token has no %s claim to name its user", s.issuer.UserClaim)
 	}
 	expiry, err := claims.GetExpirationTime()
 	if err != nil {
-		return "", expires, jwtError(err)
+		return identity{}, jwtError(err)
 	}
-	return name, expiry.Add(clockSkew), nil
+	proven := identity{Name: name, Proof: byJWT, Expires: expiry.Add(clockSkew).Unix(), secret: s.issuer.secret()}
+	proven.Roles = slices.DeleteFunc(rolesIn(claims, s.issuer.RolesClaim), func(role string) bool { return s.roles[role] == nil })
+	return proven, s.keepClaims(&proven, claims)
 }
 
 // jwtError says why a token was refused, without the library's details, which could quote the token.

@@ -32,15 +32,15 @@ func HashPassword(password string) (string, error) {
 
 // checkPassword verifies a password with bcrypt. It remembers a correct one, because some clients send their password
 // with every call and bcrypt is slow.
-func (a *Authenticator) checkPassword(ctx context.Context, name, password string) (bool, error) {
+func (s *settings) checkPassword(ctx context.Context, name, password string) (bool, error) {
 	if len(password) > maxPasswordBytes {
 		return false, nil
 	}
-	known := a.accounts[name]
+	known := s.accounts[name]
 	if known == nil || known.PasswordHash == "" {
 		known = &account{Account: Account{PasswordHash: dummyHash}}
 	}
-	signature := a.sign("password", name, password)
+	signature := s.sign("password", name, password)
 	if verifiedPassword := known.verifiedPassword.Load(); verifiedPassword != nil && hmac.Equal(*verifiedPassword, signature) {
 		return true, nil
 	}

@@ -27,6 +27,8 @@ func (c *Config) check() error {
 		return errors.New("tls.client_ca needs tls.cert and tls.key")
 	case c.JWT.JWKS == "" && (c.JWT.Issuer != "" || c.JWT.Audience != ""):
 		return errors.New("jwt.issuer and jwt.audience need jwt.jwks")
+	case c.JWT.JWKS == "" && c.JWT.RolesClaim != "":
+		return errors.New("jwt.roles_claim needs jwt.jwks")
 	case c.Kerberos.Keytab != "" && c.Kerberos.TicketCache != "":
 		return errors.New("kerberos.keytab and kerberos.ticket_cache are two ways to sign in; give one")
 	}

@@ -49,6 +49,7 @@ type Config struct {
 	Kerberos Kerberos `key:"kerberos"`
 
 	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
+	Roles  map[string]Role  `key:"roles" help:"rights that users share, such as '{analysts: {tables: [sales.*]}}'"`
 	Tables map[string]Table `key:"tables" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
 	Views  map[string]View  `key:"views" help:"queries with names, such as '{long_trips: SELECT * FROM trips WHERE miles > 50}'"`
 
@@ -72,14 +73,6 @@ type TLS struct {
 	ClientCA Path `key:"client_ca" help:"require client certificates signed by these authorities, in PEM"`
 }
 
-// JWT says whose JSON Web Tokens are accepted.
-type JWT struct {
-	JWKS      Path   `key:"jwks" help:"the URL or file of the keys that sign JWTs; turns JWTs on"`
-	Issuer    string `key:"issuer" help:"the iss claim that a JWT must have"`
-	Audience  string `key:"audience" help:"the aud claim that a JWT must have"`
-	UserClaim string `key:"user_claim" help:"the claim that names the user"`
-}
-
 // Limits are for all users together, except where they say otherwise.
 type Limits struct {
 	Running       int           `key:"running" help:"queries that work at once"`
@@ -90,15 +83,6 @@ type Limits struct {
 	StatementSize Size          `key:"statement_size" help:"the length of a statement"`
 	Nesting       int           `key:"nesting" help:"levels of nesting in a statement"`
 	Prepared      int           `key:"prepared" help:"open prepared statements of each user"`
-}
-
-// A User is an account.
-type User struct {
-	PasswordHash Secret   `key:"password_hash"`
-	Token        Secret   `key:"token"`
-	Tables       []string `key:"tables"`
-	Admin        bool     `key:"admin"`
-	Dialect      string   `key:"dialect" oneof:"duckdb spark"`
 }
 
 // A Table holds the settings of one table: facts that Hudi does not record in the table itself.

@@ -51,6 +51,11 @@ func isSection(value reflect.Value) bool {
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
 
+// hasTag reports whether YAML took a leading ! and the word after it for the name of a type.
+func hasTag(node *yaml.Node) bool {
+	return strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!")
+}
+
 // A source is where settings come from: a file, a variable or a flag. It decodes YAML nodes itself, because the
 // library's errors name Go types instead of keys, and quote values that may be secret.
 type source struct {
@@ -77,6 +82,10 @@ func (s source) decode(node *yaml.Node, f field, key string) error {
 	switch {
 	case f.value.Kind() == reflect.Slice:
 		return s.decodeList(node, f, key)
+	case hasTag(node) && node.Value == "" && node.Kind == yaml.ScalarNode:
+		return s.errorf(node, key, "a value that begins with ! needs quotes")
+	case f.value.Type() == reflect.TypeFor[Expression]() && node.Kind == yaml.ScalarNode:
+		return s.decodeExpression(node, f, key)
 	case isNull(node):
 		return nil
 	case f.value.Type() == reflect.TypeFor[View]():
@@ -227,7 +236,11 @@ func (s source) decodeList(node *yaml.Node, f field, key string) error {
 		if item.Kind != yaml.ScalarNode {
 			return s.errorf(item, key, "takes a list of names, such as [a, b]")
 		}
-		for name := range strings.SplitSeq(item.Value, ",") {
+		text := item.Value
+		if hasTag(item) { // It is a denial without quotes.
+			text = item.Tag + " " + text
+		}
+		for name := range strings.SplitSeq(text, ",") {
 			if name = strings.TrimSpace(name); name == "" || isNull(item) {
 				continue
 			}
@@ -241,6 +254,18 @@ func (s source) decodeList(node *yaml.Node, f field, key string) error {
 		}
 	}
 	f.value.Set(list)
+	return nil
+}
+
+// decodeExpression keeps NULL as SQL's, and refuses what would leave a filter or a mask out.
+func (s source) decodeExpression(node *yaml.Node, f field, key string) error {
+	text := strings.TrimSpace(node.Value)
+	if hasTag(node) {
+		return s.errorf(node, key, "a value that begins with ! needs quotes")
+	} else if text == "" {
+		return s.errorf(node, key, "needs an SQL expression; within braces, one that has a comma needs quotes")
+	}
+	f.value.SetString(text)
 	return nil
 }
 

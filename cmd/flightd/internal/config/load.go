@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -164,6 +165,8 @@ func readFile(root reflect.Value, name string) error {
 	return source{name: name, dir: filepath.Dir(name)}.decode(node, field{value: root}, "")
 }
 
+var unquotedDenial = regexp.MustCompile(`[\[,]\s*![\w*]`)
+
 // parse returns the single YAML document in a text. A second one is an error, since its settings would be silently
 // ignored.
 func parse(text []byte) (*yaml.Node, error) {
@@ -177,6 +180,8 @@ func parse(text []byte) (*yaml.Node, error) {
 			return nil, errors.New("a value that begins with * needs quotes")
 		case err != nil && bytes.ContainsAny(text, "\t\u00a0"):
 			return nil, fmt.Errorf("%w; the text has a tab or a no-break space, where YAML wants plain spaces", err)
+		case err != nil && unquotedDenial.Match(text):
+			return nil, fmt.Errorf(`%w; a name that begins with ! needs quotes, as in "!name"`, err)
 		case err != nil:
 			return nil, err
 		case isNull(document.Content[0]):
