@@ -202,6 +202,12 @@ func TestAnIndexesExpressionRunsAndPrunes(t *testing.T) {
 	}
 }
 
+func TestASettingTakesTheEscapesOfAQuery(t *testing.T) {
+	got, err := planner.ParseAssignment(`SET a = '\uD83D\uDE00\U0001F600\101\%'`, planner.Spark)
+	require.NoError(t, err)
+	assert.Equal(t, `😀😀A\%`, got.Value)
+}
+
 func TestWhatTheSessionGivesSparksDialect(t *testing.T) {
 	request := planner.Request{
 		SQL:     "SELECT current_user(), user(), current_database(), current_timezone(), hour(timestamp_seconds(0))",

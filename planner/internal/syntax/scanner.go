@@ -2,10 +2,10 @@ package syntax
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/spark"
 )
 
 var errSecondStatement = fault.Forbidden("a second statement is not allowed; send one at a time")
@@ -88,7 +88,7 @@ func (s *scanner) text() (text string, ok bool) {
 	var joined strings.Builder
 	for s.peek().kind == plainString { // Spark joins neighbours, so 'it''s' has no apostrophe.
 		quoted := s.next().text
-		joined.WriteString(sparkEscape.ReplaceAllStringFunc(quoted[1:len(quoted)-1], unescape))
+		joined.WriteString(spark.Unescape(quoted[1 : len(quoted)-1]))
 	}
 	return joined.String(), true
 }
@@ -134,17 +134,4 @@ func (s *scanner) misuse(usage string) error {
 	return fault.Invalid("syntax error at or near %q; write %s", s.peek().text, usage)
 }
 
-var (
-	sparkString  = regexp.MustCompile(`(?s)^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)
-	sparkEscape  = regexp.MustCompile(`(?s)\\(?:u[0-9A-Fa-f]{4}|[01][0-7]{2}|.)`)
-	sparkEscapes = map[string]string{`\0`: "\x00", `\b`: "\b", `\n`: "\n", `\r`: "\r", `\t`: "\t", `\Z`: "\x1a", `\%`: `\%`, `\_`: `\_`}
-)
-
-func unescape(escape string) string {
-	if meaning, ok := sparkEscapes[escape]; ok {
-		return meaning
-	} else if numbered, _, _, err := strconv.UnquoteChar(escape, 0); err == nil && len(escape) > 2 {
-		return string(numbered)
-	}
-	return escape[1:]
-}
+var sparkString = regexp.MustCompile(`(?s)^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)

@@ -2,12 +2,11 @@ package ast
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf16"
 	"unicode/utf8"
 
+	"hudiflight/internal/spark"
 	"hudiflight/internal/sqltext"
 )
 
@@ -151,8 +150,8 @@ func (p *parser) textAt(start int, raw bool) token {
 			i++
 		} else if p.sql[i] == p.sql[start] {
 			value := p.sql[start+1 : i]
-			if p.refuseVariable(value); !raw && strings.Contains(value, `\`) {
-				value = escapePattern.ReplaceAllStringFunc(value, unescape)
+			if p.refuseVariable(value); !raw {
+				value = spark.Unescape(value)
 			}
 			return token{kind: text, value: value, start: start, end: i + 1}
 		}
@@ -164,45 +163,6 @@ func (p *parser) refuseVariable(within string) {
 	if variable := variablePattern.FindString(within); variable != "" {
 		p.unsupported("substituting a variable such as " + variable)
 	}
-}
-
-var (
-	escapePattern = regexp.MustCompile(`(?s)(?:\\u[[:xdigit:]]{4})+|\\U[[:xdigit:]]{8}|\\[01][0-7]{2}|\\.`)
-	// The last two keep their backslashes, for LIKE.
-	escapes = map[string]string{`\0`: "\x00", `\b`: "\b", `\n`: "\n", `\r`: "\r", `\t`: "\t", `\Z`: "\x1a", `\%`: `\%`, `\_`: `\_`}
-)
-
-func unescape(escape string) string {
-	code := func(digits string, base int) rune {
-		n, _ := strconv.ParseUint(digits, base, 32) // The pattern has checked them.
-		return rune(n)
-	}
-	var decoded []rune
-	switch meaning, known := escapes[escape]; {
-	case known:
-		return meaning
-	case utf8.RuneCountInString(escape) == 2:
-		return escape[1:]
-	case escape[1] == 'U':
-		decoded = append(decoded, code(escape[2:], 16))
-	case escape[1] == 'u':
-		for digits := range strings.SplitSeq(escape[2:], `\u`) {
-			unit, last := code(digits, 16), len(decoded)-1
-			if last >= 0 && utf16.DecodeRune(decoded[last], unit) != utf8.RuneError {
-				decoded[last] = utf16.DecodeRune(decoded[last], unit)
-			} else {
-				decoded = append(decoded, unit)
-			}
-		}
-	default:
-		decoded = append(decoded, code(escape[1:], 8))
-	}
-	for i, r := range decoded {
-		if !utf8.ValidRune(r) {
-			decoded[i] = '?' // As Java writes half of a surrogate pair in UTF-8.
-		}
-	}
-	return string(decoded)
 }
 
 func isWordPart(r rune) bool { return r == '_' || unicode.IsDigit(r) || unicode.IsLetter(r) }
