@@ -1,6 +1,7 @@
 // Package spark holds the Spark SQL functions that Hudi's expression indexes are built on.
 // [Functions] implements those that DuckDB lacks. [Call] gives a call in a query the name by which
 // it is matched with an index. [Indexed] says what such an index proves about the query's values.
+// It also has what several packages need of Spark's dialect: its spelling and its [Settings].
 package spark
 
 import (

@@ -5,29 +5,10 @@ import (
 	"strings"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/spark"
 )
 
 const sparkTimeZone = "spark.sql.session.timeZone"
-
-// fixedSettings are those of Spark and Hudi that change answers, with the value that flightd's answers are for.
-var fixedSettings = map[string]string{
-	"spark.sql.ansi.enabled":                         "false",
-	"spark.sql.ansi.doubleQuotedIdentifiers":         "false",
-	"spark.sql.caseSensitive":                        "false",
-	"spark.sql.crossJoin.enabled":                    "true",
-	"spark.sql.groupByAliases":                       "true",
-	"spark.sql.groupByOrdinal":                       "true",
-	"spark.sql.legacy.sizeOfNull":                    "true",
-	"spark.sql.legacy.timeParserPolicy":              "EXCEPTION",
-	"spark.sql.mapKeyDedupPolicy":                    "EXCEPTION",
-	"spark.sql.orderByOrdinal":                       "true",
-	"spark.sql.parser.escapedStringLiterals":         "false",
-	"spark.sql.parser.quotedRegexColumnNames":        "false",
-	"spark.sql.timestampType":                        "TIMESTAMP_LTZ",
-	"hoodie.datasource.query.type":                   "snapshot",
-	"hoodie.schema.on.read.enable":                   "true",
-	"spark.sql.decimalOperations.allowPrecisionLoss": "true",
-}
 
 // tuningSetting matches those that change only how fast Spark finds an answer. Scripts begin with them, and here they have nothing to tune.
 var tuningSetting = regexp.MustCompile(`^(?i:` + strings.Join(strings.Fields(`
@@ -38,7 +19,7 @@ var tuningSetting = regexp.MustCompile(`^(?i:` + strings.Join(strings.Fields(`
 	hoodie\.(enable\.data\.skipping|metadata\.enable|metadata\.index\.column\.stats\.enable|metadata\.record\.index\.enable|file\.index\.enable)`), "|") + `)$`)
 
 func fixedValue(name string) (string, bool) {
-	for known, value := range fixedSettings {
+	for known, value := range spark.Settings {
 		if strings.EqualFold(name, known) {
 			return value, true
 		}

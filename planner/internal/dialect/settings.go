@@ -10,6 +10,7 @@ import (
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/javazone"
+	"hudiflight/internal/spark"
 	"hudiflight/planner/internal/dialect/internal/ast"
 	"hudiflight/planner/internal/dialect/internal/types"
 )
@@ -25,24 +26,23 @@ var (
 	// meaningful matches the settings that change what a query means, but for those that only concern files and DDL.
 	meaningful = regexp.MustCompile(`^(ansi|legacy|parser|function|decimalOperations|caseSensitive|groupBy|orderBy|mapKeyDedupPolicy|timestampType|lateralColumnAlias|jsonGenerator)`)
 	harmless   = regexp.MustCompile(`(?i)parquet|avro|hive|location|table|command|varchar|ctas|view|rebase`)
-	// usual has the values under which a query means what it does here. For the other settings that is false.
-	usual = map[string]string{
-		"legacy.sizeOfNull": "true", "legacy.timeParserPolicy": "exception corrected", "legacy.ctePrecedencePolicy": "exception corrected",
-		"decimalOperations.allowPrecisionLoss": "true", "groupByAliases": "true", "groupByOrdinal": "true", "orderByOrdinal": "true",
-		"mapKeyDedupPolicy": "exception", "timestampType": "timestamp_ltz", "lateralColumnAlias.enableImplicitResolution": "true",
-		"jsonGenerator.ignoreNullFields": "true",
-	}
 )
 
 func checkSettings(settings map[string]string) error {
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		name, isSQL := strings.CutPrefix(key, settingPrefix)
-		value := strings.ToLower(strings.TrimSpace(settings[key]))
-		if isSQL && meaningful.MatchString(name) && !harmless.MatchString(name) && !slices.Contains(strings.Fields(cmp.Or(usual[name], "false")), value) {
+		if isSQL && meaningful.MatchString(name) && !harmless.MatchString(name) && !isUsual(key, strings.TrimSpace(settings[key])) {
 			return fault.Unsupported("it was made with %s = %s, which is not supported in the Spark dialect; create it again without that setting", key, settings[key])
 		}
 	}
 	return nil
+}
+
+// isUsual reports whether a query means under a setting what it does here. Those that are not listed are switches, which must be off.
+// A policy that is CORRECTED differs from EXCEPTION only in answering where that fails.
+func isUsual(key, value string) bool {
+	usual := cmp.Or(spark.Settings[key], "false")
+	return strings.EqualFold(value, usual) || usual == "EXCEPTION" && strings.EqualFold(value, "CORRECTED")
 }
 
 // A zoneWatch looks for what depends on the time zone in a view that has another than the session.
