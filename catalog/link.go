@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
@@ -42,6 +41,7 @@ func (l *link) call(ctx context.Context, ask func(context.Context) error) (err e
 	switch err = ask(ctx); {
 	case ctx.Err() != nil || errors.Is(err, context.Canceled): // The metastore may have been closed.
 	case err != nil && !errors.Is(err, ErrDenied):
+		err = fault.Unavailable("%w", err)
 		l.noteFailure(err)
 	case l.outage.Swap(nil) != nil:
 		l.log.Info("the catalog answers again")
@@ -72,7 +72,7 @@ func (l *link) share(ctx context.Context, key string, wait time.Duration, ask fu
 	case result := <-l.calls.DoChan(key, func() (any, error) { return nil, l.call(context.WithoutCancel(ctx), ask) }):
 		return result.Err
 	case <-impatient:
-		cause := fmt.Errorf("it has not answered for %s", wait.Round(time.Second))
+		cause := fault.Unavailable("it has not answered for %s", wait.Round(time.Second))
 		if outage := l.outage.Load(); outage != nil {
 			cause = outage.cause
 		}

@@ -155,6 +155,7 @@ func TestKnownTablesOutlastAnOutage(t *testing.T) {
 				}
 				_, err := c.Find(t.Context(), catalog.ParseName("sales.perhaps"))
 				require.EqualError(t, err, "looking for sales.perhaps in the catalog test://: no route")
+				require.ErrorIs(t, err, catalog.ErrUnavailable)
 
 				metastore.Intercept(nil)
 				metastore.Put("sales.orders", catalog.Entry{Location: "/v2"})
@@ -178,6 +179,7 @@ func TestAnOutageGivesNeitherAnotherTableNorAShortListing(t *testing.T) {
 	require.ErrorIs(t, err, failure)
 	_, err = c.Tables(t.Context())
 	require.ErrorIs(t, err, failure)
+	require.ErrorIs(t, err, catalog.ErrUnavailable)
 	require.NotEmpty(t, locate(t, c, "orders"))
 
 	_, err = catalog.New(t.Context(), catalog.Options{Metastores: []catalog.Metastore{metastore}})

@@ -50,6 +50,9 @@ type PartlyListed interface {
 // ErrDenied is the class of a [Metastore]'s refusal to show a database or an entry.
 var ErrDenied = fault.ErrForbidden
 
+// ErrUnavailable is the class of an error that an outage of a [Metastore] causes.
+var ErrUnavailable = fault.ErrUnavailable
+
 // An Entry is what a [Source] or a [Metastore] has under a name: a Hudi table, a view, or something else.
 type Entry struct {
 	// Name is in [DefaultSchema] if its schema is empty. A metastore need not set the schema.

@@ -26,6 +26,7 @@ var codeOfClass = []struct {
 }{
 	{auth.ErrUnauthenticated, codes.Unauthenticated},
 	{admission.ErrDraining, codes.Unavailable},
+	{fault.ErrUnavailable, codes.Unavailable},
 	{context.DeadlineExceeded, codes.DeadlineExceeded},
 	{context.Canceled, codes.Canceled},
 	{fault.ErrForbidden, codes.PermissionDenied},

@@ -3,7 +3,6 @@ package metaserver
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
@@ -45,7 +44,7 @@ func (c *client) ask(ctx context.Context, method string, arguments fields, resul
 	case reply.sent == nil:
 		return errors.New("its reply has no result; check that it is a Hudi metaserver")
 	case *reply.sent == storageException:
-		return fmt.Errorf("its database failed: %s", message)
+		return fault.Unavailable("its database failed: %s", message)
 	case *reply.sent == noSuchObjectException:
 		return errNoSuchTable
 	}

@@ -3,12 +3,13 @@ package metaserver
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"sync"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
+
+	"hudiflight/internal/fault"
 )
 
 const (
@@ -47,7 +48,7 @@ func newClient(address string) *client {
 
 // call sends the arguments and reads the reply. The timeout includes the wait for a connection.
 func (c *client) call(ctx context.Context, method string, arguments, reply thrift.TStruct) (err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("it has not answered within %s", c.timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fault.Unavailable("it has not answered within %s", c.timeout))
 	defer cancel()
 	defer context.AfterFunc(c.open, cancel)()
 	var conn net.Conn
@@ -80,7 +81,7 @@ func (c *client) dial(ctx context.Context) (net.Conn, error) {
 		return conn, err
 	}
 	// The cause is not wrapped, or a timeout would pass for the query's own.
-	return nil, fmt.Errorf("it cannot be reached (%s); check the address, and that the metaserver is running", err.Error())
+	return nil, fault.Unavailable("it cannot be reached (%s); check the address, and that the metaserver is running", err.Error())
 }
 
 // exchange makes one call. It closes the connection if that fails, which is also how it breaks off a call.
@@ -95,9 +96,9 @@ func exchange(ctx context.Context, conn net.Conn, method string, arguments, repl
 	}
 	conn.Close()
 	if failure, ok := errors.AsType[thrift.TApplicationException](err); ok && failure.TypeId() != thrift.UNKNOWN_METHOD {
-		return fmt.Errorf("it failed (%w); its log has the cause", err)
+		return fault.Unavailable("it failed (%w); its log has the cause", err)
 	}
-	return fmt.Errorf("it does not answer as a Hudi metaserver does (%w); check the port, and write a Hive metastore as thrift://HOST:PORT", err)
+	return fault.Unavailable("it does not answer as a Hudi metaserver does (%w); check the port, and write a Hive metastore as thrift://HOST:PORT", err)
 }
 
 // drain takes every slot, and so waits for the calls that are under way.

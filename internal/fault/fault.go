@@ -19,6 +19,7 @@ var (
 	ErrCorrupt     = errors.New("damaged")
 	ErrGone        = errors.New("no longer available")
 	ErrLimit       = errors.New("limit exceeded")
+	ErrUnavailable = errors.New("unavailable")
 )
 
 // ErrNoMemory is a cause of [ErrLimit]. The same query may succeed once others have ended.
@@ -63,6 +64,11 @@ func Gone(format string, args ...any) error {
 // Limit reports input past a stated limit.
 func Limit(format string, args ...any) error {
 	return classified{ErrLimit, fmt.Errorf(format, args...)}
+}
+
+// Unavailable reports that a service, such as a metastore, does not answer. The same request may succeed later.
+func Unavailable(format string, args ...any) error {
+	return classified{ErrUnavailable, fmt.Errorf(format, args...)}
 }
 
 // Recover turns a panic into *err, when deferred. Every goroutine and callback

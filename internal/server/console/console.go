@@ -150,7 +150,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, auth.ErrUnauthenticated):
 		return http.StatusUnauthorized
-	case errors.Is(err, admission.ErrDraining):
+	case errors.Is(err, admission.ErrDraining), errors.Is(err, fault.ErrUnavailable):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, fault.ErrForbidden):
 		return http.StatusForbidden

@@ -239,7 +239,9 @@ func newError(err error) error {
 	failure := &Error{call.GRPCStatus().Code(), call.GRPCStatus().Message()}
 	switch failure.Code {
 	case codes.Unavailable:
-		failure.Message = "the server is unavailable: " + failure.Message
+		if !strings.Contains(failure.Message, "://") { // The URL is that of a catalog that is down.
+			failure.Message = "the server is unavailable: " + failure.Message
+		}
 		if strings.Contains(failure.Message, "server preface") { // gRPC has no code for it.
 			failure.Message += "; if it uses TLS, write grpc+tls://"
 		}
