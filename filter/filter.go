@@ -161,8 +161,9 @@ func (t Term) String() string {
 func (e And) String() string { return join(e, " AND ", "true") }
 func (e Or) String() string  { return join(e, " OR ", "false") }
 
+var symbols = [...]string{Less: "<", Equal: "=", Greater: ">", LessOrEqual: "<=", GreaterOrEqual: ">=", NotEqual: "<>"}
+
 func (e Comparison) String() string {
-	symbols := [...]string{Less: "<", Equal: "=", Greater: ">", LessOrEqual: "<=", GreaterOrEqual: ">=", NotEqual: "<>"}
 	return fmt.Sprint(e.Term, " ", symbols[e.Op], " ", e.Value)
 }
 

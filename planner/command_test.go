@@ -269,7 +269,7 @@ func TestEveryIndexedFunctionIsRecognisedAsItIsPrinted(t *testing.T) {
 				sql := "SELECT id FROM t WHERE " + spark.IndexedSQL(function, options, column, dialect == planner.Spark) + " = " + value
 				steps, err := l.try(planner.Request{SQL: "SELECT detail FROM hudi_explain(" + text(sql) + ")", Dialect: dialect})
 				if assert.NoError(t, err, sql) {
-					term, _ := json.Marshal(filter.Term{Column: column, Call: indexed.Call}.String())
+					term, _ := json.Marshal(spark.TermSQL(filter.Term{Column: column, Call: indexed.Call}))
 					assert.Contains(t, strings.Join(steps, ""), strings.Trim(string(term), `"`), "%s in %s", sql, dialect)
 				}
 			}

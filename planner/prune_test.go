@@ -76,6 +76,32 @@ func TestFunctionsPruneThoughTheyFailOnAnUnlikelyReadingOfAPath(t *testing.T) {
 	}
 }
 
+func TestExplainGivesFiltersAsTypedAndATotal(t *testing.T) {
+	l := open(t, "t", "types_parquet_h12", "trips", "sql_h12")
+	details := func(sql, step string) (all []string) {
+		for _, row := range l.rows("SELECT detail FROM hudi_explain(" + sqltext.Text(sql) + ") WHERE step = '" + step + "'") {
+			var detail []string
+			require.NoError(t, json.Unmarshal([]byte(row), &detail))
+			all = append(all, detail...)
+		}
+		return all
+	}
+	for _, condition := range []string{
+		"small > 1000", "large <= -0.25", "f32 = 0.1", "text = 'it''s'", "day IN (DATE '2024-01-31', DATE '2024-03-01')",
+		"wall < TIMESTAMP '2024-01-31 12:00:00.5'", "moment >= TIMESTAMPTZ '2024-01-31 12:00:00+00'",
+		"substring(text, 2, 1) = 'a'", "to_date(text, 'yyyy') = DATE '2024-01-01'", "id = 1 OR flag IS NULL",
+	} {
+		require.Contains(t, details("FROM t WHERE "+condition, "partition_path")[0]+";", "filter: "+condition+";")
+	}
+	for sql, totals := range map[string][]string{
+		"FROM trips":                 {"0 of 4 files ruled out"},
+		"FROM trips WHERE city = ''": {"4 of 4 files ruled out"},
+		"FROM trips WHERE city = 'oslo' UNION ALL FROM trips WHERE city IN ('lima', 'rome')": {"3 of 4 files ruled out", "2 of 4 files ruled out"},
+	} {
+		require.Equal(t, totals, details(sql, "total"), sql)
+	}
+}
+
 func TestExplainNamesAScanOfChanges(t *testing.T) {
 	l := open(t, "t", "sql_h12")
 	for _, follow := range []string{"false", "true"} {

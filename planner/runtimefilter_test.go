@@ -23,11 +23,11 @@ func (l *lake) withoutRuntimeFilters() *lake {
 
 var runtimeFilter = regexp.MustCompile(`run-time filter: ([^;]*?)(;|"]$)`)
 
-// runtimeFilters returns those that hudi_explain shows, with single quotes around text.
+// runtimeFilters returns those that hudi_explain shows.
 func (l *lake) runtimeFilters(sql string) string {
 	var filters []string
 	for _, row := range l.rows("SELECT detail FROM hudi_explain(" + sqltext.Text(sql) + ")") {
-		row = strings.NewReplacer(`\"`, "'", `\u003c`, "<", `\u003e`, ">").Replace(row)
+		row = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(row)
 		for _, match := range runtimeFilter.FindAllStringSubmatch(row, -1) {
 			filters = append(filters, match[1])
 		}
@@ -38,7 +38,7 @@ func (l *lake) runtimeFilters(sql string) string {
 func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 	l := open(t, "trips", "sql_h12")
 	plain := l.withoutRuntimeFilters()
-	const v, oslo = "(VALUES ('oslo'), (NULL)) v(city)", "city IN ['oslo']"
+	const v, oslo = "(VALUES ('oslo'), (NULL)) v(city)", "city IN ('oslo')"
 	for _, c := range [][2]string{
 		{"FROM trips JOIN @ USING (city)", oslo},
 		{"FROM trips SEMI JOIN @ USING (city)", oslo},
@@ -51,7 +51,7 @@ func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 		{"FROM trips FULL JOIN @ USING (city)", ""},
 		{"FROM trips ANTI JOIN @ USING (city)", ""},
 		{"FROM trips ASOF JOIN (VALUES ('p')) v(c) ON c >= city", ""},
-		{"FROM trips t JOIN @ ON t.city IS NOT DISTINCT FROM v.city", "(city IN ['oslo'] OR city IS NULL)"},
+		{"FROM trips t JOIN @ ON t.city IS NOT DISTINCT FROM v.city", "city IN ('oslo') OR city IS NULL"},
 		{"FROM trips t JOIN @ ON t.city >= v.city", "city >= 'oslo'"},
 		{"FROM trips t JOIN @ ON t.city <> v.city", ""},
 		{"FROM trips t JOIN @ ON t.city = v.city OR id = 1", ""},
@@ -59,9 +59,9 @@ func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 		{"FROM trips t JOIN (VALUES ('OSLO')) v(city) ON t.city = lower(v.city)", oslo},
 		{"FROM trips t JOIN @ ON t.city = concat(v.city, 'rome')", ""},
 		{"FROM trips t JOIN @ ON t.city = coalesce(v.city, 'rome')", ""},
-		{"FROM trips JOIN (VALUES ('2'), ('3')) v(id) USING (id)", "id IN [2 3]"},
-		{"FROM trips JOIN (VALUES (2.0), (2.5)) v(id) USING (id)", "((id >= 3 AND id <= 2) OR id IN [2])"},
-		{"FROM trips JOIN (VALUES ('nan'::DOUBLE), ('-0.0')) v(fare) USING (fare)", "fare IN [0 NaN]"},
+		{"FROM trips JOIN (VALUES ('2'), ('3')) v(id) USING (id)", "id IN (2, 3)"},
+		{"FROM trips JOIN (VALUES (2.0), (2.5)) v(id) USING (id)", "(id >= 3 AND id <= 2) OR id IN (2)"},
+		{"FROM trips JOIN (VALUES ('nan'::DOUBLE), ('-0.0')) v(fare) USING (fare)", "fare IN (0, NaN)"},
 		{"FROM trips JOIN (VALUES (1), (floor(random())::INT + 2)) v(id) USING (id)", ""},
 
 		{"FROM trips WHERE city = ANY(['oslo', NULL])", oslo},
@@ -80,8 +80,8 @@ func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 		{"FROM trips WHERE id > (SELECT max(id) - 2 FROM trips)", "id > 11"},
 		{"FROM trips WHERE city = (SELECT max(city) FILTER (city < 'p') FROM trips)", ""},
 		{"FROM trips WHERE city = (SELECT max(city) FROM trips WHERE md5(city) = md5('oslo'))", ""},
-		{"FROM trips WHERE city IN (FROM @ UNION SELECT 'rome')", "city IN ['oslo' 'rome']"},
-		{"FROM trips WHERE city IN (FROM (VALUES ('oslo'), ('rome')) ORDER BY 1 LIMIT 1)", "city IN ['oslo' 'rome']"},
+		{"FROM trips WHERE city IN (FROM @ UNION SELECT 'rome')", "city IN ('oslo', 'rome')"},
+		{"FROM trips WHERE city IN (FROM (VALUES ('oslo'), ('rome')) ORDER BY 1 LIMIT 1)", "city IN ('oslo', 'rome')"},
 
 		{"FROM (SELECT city, count(*) FROM trips GROUP BY city) JOIN @ USING (city)", oslo},
 		{"FROM (SELECT city, count(*) FROM trips GROUP BY ROLLUP (city)) t JOIN @ ON t.city IS NOT DISTINCT FROM v.city", ""},
@@ -94,8 +94,8 @@ func TestRuntimeFiltersGoWhereTheyChangeNoAnswer(t *testing.T) {
 		{"FROM (FROM trips USING SAMPLE 1000 ROWS) JOIN @ USING (city)", ""},
 		{"FROM (FROM trips UNION ALL FROM trips) JOIN @ USING (city)", oslo + "; " + oslo},
 		{"FROM (FROM trips EXCEPT FROM trips WHERE id = 1) JOIN @ USING (city)", ""},
-		{"FROM (SELECT t.city FROM (VALUES (1), (99)) i(id) LEFT JOIN trips t USING (id)) t JOIN @ ON t.city IS NOT DISTINCT FROM v.city", "id IN [1 99]"},
-		{"WITH c AS MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c WHERE city = ANY(['rome'])", "city IN ['oslo' 'rome']"},
+		{"FROM (SELECT t.city FROM (VALUES (1), (99)) i(id) LEFT JOIN trips t USING (id)) t JOIN @ ON t.city IS NOT DISTINCT FROM v.city", "id IN (1, 99)"},
+		{"WITH c AS MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c WHERE city = ANY(['rome'])", "city IN ('oslo', 'rome')"},
 		{"WITH c AS MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c", ""},
 		{"WITH c AS (SELECT id FROM trips JOIN range(9) r(id) USING (id) WHERE city IN (FROM @)) FROM c", oslo},
 		{"WITH c AS NOT MATERIALIZED (FROM trips) FROM c JOIN @ USING (city) UNION ALL FROM c WHERE id = ANY([1])", ""},

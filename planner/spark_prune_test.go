@@ -11,7 +11,7 @@ import (
 	"hudiflight/planner"
 )
 
-var indexedCall = regexp.MustCompile(`\w+\[.*?\]\(\w+\)`)
+var indexedCall = regexp.MustCompile(`\w+\(.*?\)`)
 
 func TestSparksCastsAndTimesPruneAsDuckDBsDo(t *testing.T) {
 	l := open(t, "stats", "column_stats_h12", "calendar", "legacy_calendar_stats_h12", "texts", "slash_dates_h12", "days", "partitions_typed_kept_h12")

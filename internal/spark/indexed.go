@@ -31,6 +31,8 @@ var optionNames = map[string]string{
 	"regexp_extract": "pattern idx", "regexp_replace": "pattern replacement", "split": "pattern",
 }
 
+var numericOptions = []string{"days", "pos", "len", "idx"}
+
 // Indexed describes an index over a function of a column, given the options of
 // its definition and the writer's zone, which may be nil. It returns false if no
 // call in a query is known to mean the same.
@@ -70,7 +72,7 @@ func Indexed(function string, options map[string]string, column arrow.DataType, 
 func constantsOf(function string, options map[string]string) (constants []filter.Value) {
 	for name := range strings.FieldsSeq(optionNames[function]) {
 		option, given := options[name]
-		if n, err := strconv.ParseInt(option, 10, 32); err == nil && slices.Contains([]string{"days", "pos", "len", "idx"}, name) {
+		if n, err := strconv.ParseInt(option, 10, 32); err == nil && slices.Contains(numericOptions, name) {
 			constants = append(constants, filter.Int(n))
 		} else if given {
 			constants = append(constants, filter.Text(option))

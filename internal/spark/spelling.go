@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"hudiflight/filter"
 	"hudiflight/internal/sqltext"
 )
 
@@ -57,4 +60,26 @@ func IndexedSQL(function string, options map[string]string, column string, inSpa
 		function = duckdbFunctions[function]
 	}
 	return function + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// TermSQL returns a filter's term as it is typed: a column, or a [Call] under Spark's name for the function.
+func TermSQL(term filter.Term) string {
+	function, constants := term.Function()
+	if function == "" {
+		return sqltext.Path(term.Column)
+	}
+	arguments, options := []string{sqltext.Path(term.Column)}, strings.Fields(optionNames[function])
+	for i, constant := range constants {
+		if i >= len(options) || !slices.Contains(numericOptions, options[i]) {
+			constant = sqltext.Text(constant)
+		}
+		arguments = append(arguments, constant)
+	}
+	return function + "(" + strings.Join(arguments, ", ") + ")"
+}
+
+// TermType returns the type of a term's values, given that of its column. It is nil for a call that gives text or a number.
+func TermType(term filter.Term, column arrow.DataType) arrow.DataType {
+	function, _ := term.Function()
+	return map[string]arrow.DataType{"": column, "to_date": date, "date_add": date, "date_sub": date, "to_timestamp": zoned}[function]
 }

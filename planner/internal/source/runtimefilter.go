@@ -1,9 +1,7 @@
 package source
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"hudiflight/filter"
 )
@@ -20,16 +18,6 @@ type RuntimeFilter struct {
 
 // ValueBytes is the memory that a [filter.Value] takes, apart from its text.
 const ValueBytes = 40
-
-// longestShown is the most values that are spelled out in an explanation.
-const longestShown = 10
-
-func (f RuntimeFilter) String() string {
-	if n := len(f.Values); n > longestShown {
-		return fmt.Sprintf("%s IN %d values from %v to %v", f.Column, n, f.Values[0], f.Values[n-1])
-	}
-	return f.Filter.String()
-}
 
 // AddRuntimeFilter makes a run-time filter part of the spec's filter.
 func (s *ScanSpec) AddRuntimeFilter(f RuntimeFilter) {
@@ -50,18 +38,6 @@ func (s ScanSpec) Exactly() ScanSpec {
 		Target: s.Target, Groups: s.Groups, Filter: s.Filter, Exact: true, Conditions: s.Conditions, Excluded: s.Excluded,
 		RuntimeFilters: s.RuntimeFilters, ownFilter: s.ownFilter, Limit: -1,
 	}
-}
-
-// describeFilters ends each filter with a semicolon.
-func (s ScanSpec) describeFilters() string {
-	var text strings.Builder
-	if own := s.withoutRuntimeFilters(); own != nil {
-		fmt.Fprint(&text, "filter: ", own, "; ")
-	}
-	for _, f := range s.RuntimeFilters {
-		fmt.Fprint(&text, "run-time filter: ", f, "; ")
-	}
-	return text.String()
 }
 
 // runtimeFilterBytes counts each value twice, since a filter has its own copy.

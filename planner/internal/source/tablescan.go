@@ -64,13 +64,16 @@ func (s *TableScan) StepsTaken() (steps []fileindex.Step) {
 func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step, error) {
 	steps, err := s.listing.Steps(ctx)
 	if steps = slices.Clone(steps); len(steps) > 0 {
-		steps[0].Detail = strings.TrimSuffix(s.spec.describeFilters()+steps[0].Detail, "; ")
+		steps[0].Detail = strings.TrimSuffix(s.describeFilters()+steps[0].Detail, "; ")
 	}
 	if err != nil {
 		return s.table.served.Name, nil, s.table.served.Error(err)
 	}
 	saved, err := s.shortcutSteps(ctx)
-	return s.table.served.Name, append(steps, saved...), err
+	if err != nil {
+		return s.table.served.Name, nil, err
+	}
+	return s.table.served.Name, s.withTotal(ctx, append(steps, saved...)), ctx.Err()
 }
 
 // Open implements [Scan]. The caller's threads decode, unless they would wait for the network.
