@@ -46,9 +46,9 @@ type (
 	Limits = admission.Limits
 	// A QueryPlan is what a runner runs. A planner's plan is one.
 	QueryPlan = admission.Plan
-	// QueryInfo describes a query that has not ended.
+	// QueryInfo describes a running or recent query.
 	QueryInfo = admission.Info
-	// A QueryState is "queued", "running", "stalled" or "following".
+	// A QueryState is "queued", "running", "stalled", "following" or "ended".
 	QueryState = admission.State
 )
 

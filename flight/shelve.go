@@ -3,8 +3,6 @@ package flight
 import (
 	"context"
 	"time"
-
-	"hudiflight/internal/server/session"
 )
 
 // A plan holds its tables' commits in memory, and its ticket may lie unread for an hour. So one that holds
@@ -24,7 +22,7 @@ func (s *service) shelve(user, id string) {
 		return // The plan is as good as before.
 	}
 	shelved := *r
-	shelved.Result, shelved.pins = session.Result{Schema: r.Schema}, pins
+	shelved.Result, shelved.pins = r.Shelved(), pins
 	_ = s.results.replace(user, id, &shelved, r.bytes) // It needs no more room.
 }
 
@@ -32,7 +30,7 @@ func (s *service) unshelve(ctx context.Context, r *result) (*result, error) {
 	if r.pins == nil {
 		return r, nil
 	}
-	planned, err := s.session(ctx).Resume(ctx, r.pins)
+	planned, err := s.session(ctx).Unshelve(ctx, r.Result, r.pins)
 	if err != nil {
 		return nil, err
 	}

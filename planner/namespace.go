@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"hudiflight/catalog"
+	"hudiflight/internal/admitted"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/syntax"
 )
@@ -42,6 +43,7 @@ func (n namespace) find(ctx context.Context, written string, names []catalog.Nam
 		} else if found == nil {
 			break
 		} else if found.AllowedBy(n.allowed) {
+			admitted.From(ctx).NoteTable(found.Name.String(), true)
 			return found, nil
 		}
 	}

@@ -1,5 +1,7 @@
 // Package admission shares a server among its users' queries. A [Runner] admits them within [Limits], lists and cancels
-// them, and logs and counts each one.
+// them, and logs, counts and remembers each one.
+//
+// Users take turns at three things: the slots, the cores (cores.go) and DuckDB's memory (memory.go).
 //
 // A query needs one of a fixed number of slots to run. It gives up the slot while its client is not reading. So a
 // stalled client blocks nobody else, and a client can read the streams of a parallel read one after another without
@@ -18,7 +20,6 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/sync/semaphore"
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/server/auth"
@@ -58,15 +59,16 @@ type Runner struct {
 	metrics *metrics
 
 	memoryIsFree func() bool
-	slots        *semaphore.Weighted
 
 	mu      sync.Mutex
+	slots   *pool
+	cores   cores
+	history history
 	lastID  int64
 	active  map[int64]*query
 	inState map[State]int
+	ofUser  map[string]int
 	feeds   int
-	// engineRuns counts the runs that have begun in DuckDB.
-	engineRuns int64
 	// finished is signalled when a query is removed from active.
 	finished sync.Cond
 }
@@ -84,7 +86,10 @@ func New(options Options) *Runner {
 		limits:       limits,
 		memoryIsFree: options.MemoryIsFree,
 		log:          cmp.Or(options.Log, slog.Default()),
-		slots:        semaphore.NewWeighted(int64(limits.Running)),
+		slots:        newPool(limits.Running, true),
+		cores:        cores{pool: newPool(limits.Running, false)},
+		history:      history{shelves: map[shelfKey]*shelf{}},
+		ofUser:       map[string]int{},
 		active:       map[int64]*query{},
 		inState:      map[State]int{},
 	}
@@ -102,25 +107,37 @@ const (
 	Running   State = "running"
 	Stalled   State = "stalled"   // Its client is not reading.
 	Following State = "following" // It is a live feed.
+	Ended     State = "ended"
 )
 
-// Info describes a query that has not ended.
+// Info describes a query.
 type Info struct {
 	ID          int64
 	User, SQL   string
 	State       State
 	Started     time.Time
 	Rows, Bytes int64
+	// Address is the client's.
+	Address string
+	// Took is the time that it has been planned and run for, and Waited the part of that in which it was the turn of others.
+	Took, Waited time.Duration
+	// Tables lists the tables and views that the statement names, with ", " between them.
+	Tables string
+	// The rest are zero until it ends. Outcome is "ok", "cancelled", "rejected", "limited" or "failed".
+	Ended          time.Time
+	Outcome, Error string
 }
 
-// List returns the user's queries, or everyone's for an admin, oldest first.
+// List returns the user's queries that have not ended, or everyone's for an admin, oldest first.
 func (r *Runner) List(user auth.User) []Info {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var list []Info
 	for _, q := range r.active {
-		if q.visibleTo(user) {
-			list = append(list, Info{q.id, q.user, q.sql, q.state, q.started, q.rows.Load(), q.bytes.Load()})
+		if maySee(user, q.user.Name) {
+			info := infoOf(q.record())
+			info.SQL = q.sql
+			list = append(list, info)
 		}
 	}
 	slices.SortFunc(list, func(a, b Info) int { return cmp.Compare(a.ID, b.ID) })
@@ -132,7 +149,7 @@ func (r *Runner) Cancel(user auth.User, id int64) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	q := r.active[id]
-	if q == nil || !q.visibleTo(user) {
+	if q == nil || !maySee(user, q.user.Name) {
 		return fault.NotFound("query %d is not running", id)
 	}
 	q.cancel(fmt.Errorf("%s stopped the query: %w", user.Name, context.Canceled))

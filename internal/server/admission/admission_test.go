@@ -136,7 +136,7 @@ func TestStreamsThatAreReadInTurnShareOneSlot(t *testing.T) {
 		require.NoError(t, <-quick)
 		assert.Empty(t, slow)
 		require.NoError(t, <-slow)
-		assert.True(t, r.slots.TryAcquire(1))
+		assert.Zero(t, r.slots.held)
 	})
 }
 

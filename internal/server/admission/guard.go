@@ -91,7 +91,7 @@ func (r *Runner) noteGrowth(bytes int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, q := range r.active {
-		if q.attempt != nil && (q.state == Running || q.state == Following) {
+		if q.attempt != nil && q.state != Stalled && q.waitBegan.IsZero() {
 			q.attempt.growth = max(q.attempt.growth+bytes, 0)
 		}
 	}

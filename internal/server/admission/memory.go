@@ -7,12 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"hudiflight/internal/admitted"
 	"hudiflight/internal/fault"
 )
 
 const (
 	// evictAfter is how long a query must have been stalled before it may be cancelled to free memory for another.
 	evictAfter = time.Second
+	// briefTries is how often a query that ran out of memory within its first time slice just tries again. It is probably
+	// small, and came at a moment when others had pinned everything.
+	briefTries = 5
 	// maxTurns is how often a query that ran out of memory waits for others and runs again. Newcomers may take the memory each time.
 	maxTurns = 4
 	// firstPatience is how long a query must have worked to show that it holds little. It triples with each turn of the one that waits.
@@ -25,17 +29,12 @@ var errEvicted = fault.Limit("the client stopped reading, and another query need
 
 // usesMemory reports whether the query has some of DuckDB's memory, and is not to be evicted. The caller holds the lock.
 func (q *query) usesMemory() bool {
-	return q.inEngine && (q.state == Running || q.state == Stalled && time.Since(q.changed) < evictAfter)
+	return q.inEngine && q.attempt != nil && (q.state != Stalled || time.Since(q.changed) < evictAfter)
 }
 
-// anyOther reports whether another active query passes a test. The caller holds the lock.
-func (q *query) anyOther(test func(*query) bool) bool {
-	for _, other := range q.runner.active {
-		if other != q && test(other) {
-			return true
-		}
-	}
-	return false
+// competesWith reports whether another query may have the memory that this one lacked. The caller holds the lock.
+func (q *query) competesWith(other *query) bool {
+	return !q.overUserLimit || other.user.Name == q.user.Name
 }
 
 // canRunAgain reports whether the client has had nothing of the query's result yet.
@@ -45,93 +44,165 @@ func (q *query) canRunAgain() bool { return !q.feed && q.rows.Load() == 0 }
 // twice as many at each attempt, or else waits for the queries that it ran beside. A query that cannot run again
 // still cancels stalled ones, but fails, and the client's retry finds room.
 func (q *query) runInTurns(work func(context.Context) error) error {
-	for victims, turns, patience := 1, 0, firstPatience; ; victims *= 2 {
+	if err := q.giveWay(); err != nil {
+		return err
+	}
+	for victims, tries, patience := 1, 0, firstPatience; ; {
+		began := time.Now()
 		ranAlone, err := q.runOnce(work)
 		if !errors.Is(err, fault.ErrNoMemory) {
 			return err
 		}
-		evicted := q.evictStalled(victims)
-		if !q.canRunAgain() {
+		switch evicted := q.evictStalled(victims); {
+		case !q.canRunAgain():
 			return err
-		} else if evicted {
-			continue
-		} else if turns++; turns > maxTurns || ranAlone {
+		case evicted:
+			victims *= 2
+		case ranAlone || q.turns == maxTurns:
 			return err
-		} else if err := q.awaitTurn(patience); err != nil {
-			return err
+		case time.Since(began) < timeSlice && tries < briefTries:
+			tries++
+			time.Sleep(turnPoll)
+		default:
+			if err := q.awaitTurn(patience); err != nil {
+				return err
+			}
+			patience *= 3
 		}
-		patience *= 3
 	}
 }
 
-// An attempt is one run of a query's work.
+// An attempt is one run of a query's work, which knows it as an [admitted.Query].
 type attempt struct {
+	query *query
 	ctx   context.Context
 	stop  context.CancelCauseFunc
 	began time.Time
 	ended chan struct{}
-	// growth is by how many bytes the process has grown while this was at work. The runner's lock guards it.
+
+	// The runner's lock guards these. growth is by how many bytes the process has grown while this was at work.
 	growth int64
+	// besideAny is set once another query has used DuckDB's memory meanwhile, and besideOwn if that was the same user's.
+	besideAny, besideOwn bool
 }
 
-// runOnce also reports whether the query had DuckDB's memory to itself.
+// MemoryLimit implements [admitted.Query].
+func (a *attempt) MemoryLimit() (user string, bytes int64) {
+	return a.query.user.Name, a.query.user.Limits.Memory
+}
+
+func (a *attempt) noteNeighbour(other *query) {
+	if a != nil && other.usesMemory() {
+		a.besideAny, a.besideOwn = true, a.besideOwn || other.user.Name == a.query.user.Name
+	}
+}
+
+// runOnce also reports whether the query had the memory to itself.
 func (q *query) runOnce(work func(context.Context) error) (ranAlone bool, err error) {
-	r, a := q.runner, &attempt{began: time.Now(), ended: make(chan struct{})}
-	a.ctx, a.stop = context.WithCancelCause(q.ctx)
+	r, a := q.runner, &attempt{query: q, began: time.Now(), ended: make(chan struct{})}
+	a.ctx, a.stop = context.WithCancelCause(admitted.With(q.ctx, a))
 	defer close(a.ended)
-	defer a.stop(nil)
 
 	r.mu.Lock()
-	if q.attempt = a; q.inEngine {
-		r.engineRuns++
+	q.attempt, q.begun = a, true
+	for _, other := range r.active {
+		if other != q {
+			a.noteNeighbour(other)
+			other.attempt.noteNeighbour(q)
+		}
 	}
-	runs, beganAlone := r.engineRuns, !q.anyOther((*query).usesMemory)
 	r.mu.Unlock()
 
 	err = recovering(func() error { return work(a.ctx) })
+	err = cmp.Or(context.Cause(a.ctx), err) // Interrupted work may return nil, but its result is incomplete.
 
+	a.stop(nil)
+	q.pausing.Lock() // A goroutine that the work left behind may be in Yield.
+	defer q.pausing.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	q.attempt = nil
-	// Interrupted work may return nil, but its result is incomplete.
-	return beganAlone && r.engineRuns == runs, cmp.Or(context.Cause(a.ctx), err)
+	q.attempt, q.overUserLimit = nil, errors.Is(err, admitted.ErrOverUserMemory)
+	r.cores.leave(&q.core)
+	return !a.besideAny || q.overUserLimit && !a.besideOwn, err
 }
 
-// awaitTurn gives up the query's slot until the queries that are there now have let go of their memory.
-// Those that wait like this go one at a time, oldest first. Newer queries are not held up.
+// awaitTurn gives up the query's slot until the queries that it ran beside, and its user's older ones, have let go of their
+// memory. Those that wait like this go one at a time: first the user with the fewest queries, and then the oldest.
 //
 // While the memory is free, it does not wait for a query that has been at work for longer than patience.
 func (q *query) awaitTurn(patience time.Duration) error {
 	r := q.runner
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	q.setState(Queued)
-	q.awaitsTurn, q.hadTurn = true, true
+	q.turns, q.awaitsTurn = q.turns+1, true
 	defer func() { q.awaitsTurn = false }()
-	newest := r.lastID
+	newest, now := r.lastID, time.Now()
+	wasThere := func(other *query) bool {
+		return !other.attempt.began.After(now) || other.turns > 0 || other.id <= newest && other.user.Name == q.user.Name
+	}
 	holdsLittle := func(other *query) bool {
-		return other.attempt != nil && time.Since(other.attempt.began) >= patience && r.memoryIsFree != nil && r.memoryIsFree()
+		return !q.overUserLimit && time.Since(other.attempt.began) >= patience && r.memoryIsFree != nil && r.memoryIsFree()
 	}
-	goesFirst := func(other *query) bool {
-		return other.usesMemory() && (other.id <= newest || other.hadTurn) && !holdsLittle(other) || other.awaitsTurn && other.id < q.id
-	}
-	for q.anyOther(goesFirst) && q.ctx.Err() == nil {
-		r.mu.Unlock()
-		time.Sleep(turnPoll)
-		r.mu.Lock()
-	}
-	q.waited += time.Since(q.changed)
-	if err := q.ctx.Err(); err != nil {
-		return err
-	}
-	return q.acquireSlot()
+	return q.waitBehind(func(other *query) bool {
+		if other.awaitsTurn {
+			return q.competesWith(other) && other.competesWith(q) && cmp.Or(r.compareUsers(other, q), cmp.Compare(other.id, q.id)) < 0
+		}
+		return q.competesWith(other) && other.usesMemory() && wasThere(other) && !holdsLittle(other)
+	})
 }
 
-// evictStalled cancels up to n long-stalled queries that hold DuckDB memory, and waits for them to end. It reports
-// whether any did.
+// compareUsers compares how many queries the users of two have. The caller holds the lock.
+func (r *Runner) compareUsers(a, b *query) int {
+	return cmp.Compare(r.ofUser[a.user.Name], r.ofUser[b.user.Name])
+}
+
+// giveWay keeps a new sort, join or aggregate from taking the memory of a query that has waited for it: one whose user
+// asks for less, or one of the same user that is making its last attempt.
+func (q *query) giveWay() error {
+	r := q.runner
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	goesFirst := func(other *query) bool {
+		if other.user.Name == q.user.Name {
+			return other.turns == maxTurns && other.usesMemory()
+		}
+		return other.turns > 0 && !other.overUserLimit && (other.awaitsTurn || other.usesMemory()) && r.compareUsers(other, q) < 0
+	}
+	if !q.inEngine || q.findOther(goesFirst) == nil {
+		return nil
+	}
+	return q.waitBehind(goesFirst)
+}
+
+// waitBehind gives up the query's slot for as long as another passes a test. The caller holds the lock.
+func (q *query) waitBehind(goesFirst func(*query) bool) error {
+	q.stepAside(Queued)
+	for other := q.findOther(goesFirst); other != nil; other = q.findOther(goesFirst) {
+		for goesFirst(other) {
+			if err := q.ctx.Err(); err != nil {
+				return err
+			}
+			q.waitUnlocked(func() { time.Sleep(turnPoll) })
+		}
+	}
+	return q.regainSlot()
+}
+
+// findOther returns another active query that passes a test, or nil. The caller holds the lock.
+func (q *query) findOther(test func(*query) bool) *query {
+	for _, other := range q.runner.active {
+		if other != q && test(other) {
+			return other
+		}
+	}
+	return nil
+}
+
+// evictStalled cancels up to n long-stalled queries that hold the memory that this one lacked, and waits for them to end.
+// It reports whether any did.
 func (q *query) evictStalled(n int) bool {
 	q.runner.mu.Lock()
-	victims := slices.DeleteFunc(q.runner.stalledFor(evictAfter), func(other *query) bool { return !other.inEngine })
+	victims := slices.DeleteFunc(q.runner.stalledFor(evictAfter), func(other *query) bool { return !other.inEngine || !q.competesWith(other) })
 	victims = victims[:min(n, len(victims))]
 	for _, victim := range victims {
 		victim.cancel(errEvicted)

@@ -2,7 +2,7 @@ package admission
 
 import (
 	"context"
-	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -13,12 +13,18 @@ import (
 // stopTimeout is how long a caller waits for work that has been cancelled.
 const stopTimeout = time.Second
 
-// A query is one unit of admitted work. It holds a slot exactly while its state is Running.
+// A query is one unit of admitted work: a step of an execution.
 type query struct {
 	runner    *Runner
-	user, sql string
-	feed      bool
-	started   time.Time
+	execution *Execution
+	// before is what the earlier steps of the execution took.
+	before  steps
+	user    auth.User
+	sql     string
+	feed    bool
+	arrived time.Time
+	// prepares is set unless it is the step that gives the rows.
+	prepares bool
 	// ctx ends when the query is cancelled or done. Its cause is the error that the client gets.
 	ctx         context.Context
 	cancel      context.CancelCauseFunc
@@ -27,25 +33,39 @@ type query struct {
 	done    chan struct{}
 	outcome error
 
+	// pausing is held by whichever of the work's goroutines is waiting on behalf of all. It is taken before the runner's lock.
+	pausing    sync.Mutex
+	sliceBegan time.Time
+	// woken is signalled when one of its claims is granted.
+	woken chan struct{}
+
 	// The runner's lock guards these. The state is empty before admission and after the end.
-	id      int64
-	state   State
-	changed time.Time
-	waited  time.Duration
-	attempt *attempt // nil unless its work is running
+	id         int64
+	state      State
+	changed    time.Time
+	slot, core claim
+	waited     time.Duration
+	waitBegan  time.Time // zero unless it is waiting
+	begun      bool
+	attempt    *attempt // nil unless its work is running
 	// inEngine is set while it may hold much of DuckDB's memory, even if it is stalled.
 	inEngine bool
-	// awaitsTurn is set while the query waits for memory, and hadTurn from then on.
-	awaitsTurn, hadTurn bool
+	// turns counts its waits for memory, and awaitsTurn is set during one. overUserLimit is set if only its user's memory was full.
+	turns                     int
+	awaitsTurn, overUserLimit bool
 }
 
-func (r *Runner) newQuery(ctx context.Context, user auth.User, sql string, feed bool) *query {
-	q := &query{runner: r, user: user.Name, sql: sql, feed: feed, started: time.Now(), done: make(chan struct{})}
+func (r *Runner) newQuery(ctx context.Context, user auth.User, sql string) *query {
+	q := &query{runner: r, user: user, sql: sql, arrived: time.Now(), done: make(chan struct{}), woken: make(chan struct{}, 1)}
+	q.slot, q.core = claim{query: q, limit: user.Limits.Running}, claim{query: q}
+	q.execution = executionOf(ctx)
+	q.before = q.execution.takeSteps()
+	q.id = q.before.id
 	q.ctx, q.cancel = context.WithCancelCause(ctx)
 	return q
 }
 
-func (q *query) visibleTo(user auth.User) bool { return user.Admin || user.Name == q.user }
+func maySee(user auth.User, owner string) bool { return user.Admin || user.Name == owner }
 
 // start admits the query and runs its work in a new goroutine, so that the caller can return even if DuckDB cannot
 // interrupt the work. Such work keeps its slot until it ends.
@@ -82,97 +102,22 @@ func recovering(work func() error) (err error) {
 	return work()
 }
 
-// admit blocks until the query may run. The caller must call finish afterwards, even after an error.
-func (q *query) admit() error {
-	r := q.runner
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.lastID++
-	q.id = r.lastID
-	switch {
-	case q.feed && r.feeds >= r.limits.Feeds:
-		return fault.Limit("the server is at its limit of %d live feeds; close one, or raise limits.feeds", r.limits.Feeds)
-	case q.feed:
-		r.feeds++
-	case r.inState[Running]+r.inState[Queued] >= r.limits.Running+r.limits.Queued:
-		return fault.Limit("the server is busy, with %d queries running and %d queued; try again, or raise limits.queued",
-			r.inState[Running], r.inState[Queued])
-	}
-	r.active[q.id] = q
-	return q.acquireSlot()
-}
-
-// acquireSlot waits for a slot, if the query needs one. The caller holds the lock, which is released during the wait.
-func (q *query) acquireSlot() error {
-	r := q.runner
-	if q.feed {
-		q.setState(Following)
-		return nil
-	}
-	if !r.slots.TryAcquire(1) {
-		q.setState(Queued)
-		r.mu.Unlock()
-		err := r.slots.Acquire(q.ctx, 1)
-		r.mu.Lock()
-		q.waited += time.Since(q.changed)
-		if err != nil {
-			return err
-		}
-	}
-	q.setState(Running)
-	return nil
-}
-
-// setState changes the query's state, and releases its slot if it was running. The caller holds the lock.
+// setState is called with the lock held.
 func (q *query) setState(state State) {
-	r := q.runner
-	if q.state == Running {
-		r.slots.Release(1)
-	}
-	r.inState[q.state]--
-	r.inState[state]++
+	q.runner.inState[q.state]--
+	q.runner.inState[state]++
 	q.state, q.changed = state, time.Now()
-}
-
-// stall gives up the query's slot while its client is not reading. A stalled query keeps its memory, so their number is
-// limited too.
-func (q *query) stall() {
-	r := q.runner
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	q.setState(Stalled)
-	stalled := slices.DeleteFunc(r.stalledFor(0), func(other *query) bool { return other.ctx.Err() != nil })
-	if len(stalled) > r.limits.Stalled {
-		stalled[0].cancel(fault.Limit("the client stopped reading, and more than %d queries were waiting for theirs; read results promptly, or raise limits.stalled",
-			r.limits.Stalled))
-	}
-}
-
-// stalledFor returns the queries that have been stalled that long, longest first. The lock is held.
-func (r *Runner) stalledFor(least time.Duration) []*query {
-	var stalled []*query
-	for _, q := range r.active {
-		if q.state == Stalled && time.Since(q.changed) >= least {
-			stalled = append(stalled, q)
-		}
-	}
-	slices.SortFunc(stalled, func(a, b *query) int { return a.changed.Compare(b.changed) })
-	return stalled
-}
-
-// resume undoes stall.
-func (q *query) resume() error {
-	q.runner.mu.Lock()
-	defer q.runner.mu.Unlock()
-	return q.acquireSlot()
 }
 
 // startTimeLimit starts the timer that cancels the query when its time is up.
 func (q *query) startTimeLimit() *time.Timer {
-	limit := q.runner.limits.Time
+	limit, setting := q.runner.limits.Time, "limits.query_time"
+	if own := q.user.Limits.Time; 0 < own && own < limit {
+		limit, setting = own, "the user's limits.query_time"
+	}
 	return time.AfterFunc(limit, func() {
 		if !q.feed {
-			q.cancel(fault.Limit("the query took longer than %s; narrow it, or raise limits.query_time", limit))
+			q.cancel(fault.Limit("the query took longer than %s; narrow it, or raise %s", limit, setting))
 		}
 	})
 }
@@ -185,15 +130,25 @@ func (q *query) interruptionCause(err error) error {
 	return err
 }
 
-// finish releases the query's slot, and removes it from the runner.
+// finish removes the query from the runner. Unless another step is to follow, the execution goes into the history.
 func (q *query) finish() {
 	r := q.runner
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if q.state != "" && q.feed {
-		r.feeds--
+	if q.state != "" {
+		if q.feed {
+			r.feeds--
+		}
+		q.stepAside("")
+		delete(r.active, q.id)
+		if r.ofUser[q.user.Name]--; r.ofUser[q.user.Name] == 0 {
+			delete(r.ofUser, q.user.Name)
+		}
 	}
-	q.setState("")
-	delete(r.active, q.id)
+	if q.prepares && q.outcome == nil {
+		q.execution.keepSteps(q.steps())
+	} else {
+		r.history.add(q.endedRecord())
+	}
 	r.finished.Broadcast()
 }

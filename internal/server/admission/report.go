@@ -62,28 +62,29 @@ func newMetrics(registry prometheus.Registerer, count func(State) int) *metrics 
 
 // report logs and counts a query that has finished.
 func (r *Runner) report(q *query, scans []planner.Scan, err error) {
-	took, outcome, m := time.Since(q.started), outcomeOf(err), r.metrics
+	whole, outcome, m := q.steps(), outcomeOf(err), r.metrics
 	m.ended.WithLabelValues(outcome).Inc()
 	m.rows.Add(float64(q.rows.Load()))
 	m.bytes.Add(float64(q.bytes.Load()))
 	if !q.feed {
-		m.seconds.Observe(took.Seconds())
-		m.waited.Observe(q.waited.Seconds())
+		m.seconds.Observe(whole.took.Seconds())
+		m.waited.Observe(q.waited.Seconds()) // The waits of earlier steps have been counted.
 	}
+	_, tables := q.execution.tables()
 	for _, scan := range scans {
 		m.countPruning(scan)
+		tables = withName(tables, scan.Table.String()) // It may have been planned without the runner.
 	}
 
 	level := slog.LevelInfo
 	attributes := []slog.Attr{
-		slog.Int64("id", q.id), slog.String("user", q.user), slog.String("outcome", outcome),
-		slog.Float64("ms", milliseconds(took)), slog.Float64("queued_ms", milliseconds(q.waited)),
-		slog.Int64("rows", q.rows.Load()), slog.Int64("bytes", q.bytes.Load()), slog.String("sql", shorten(q.sql)),
+		slog.Int64("id", q.id), slog.String("user", q.user.Name), slog.String("outcome", outcome),
+		slog.Float64("ms", milliseconds(whole.took)), slog.Float64("queued_ms", milliseconds(whole.waited)),
+		slog.Int64("rows", q.rows.Load()), slog.Int64("bytes", q.bytes.Load()), slog.String("sql", shorten(q.sql, maxLoggedBytes)),
+		slog.String("address", q.user.Address), slog.String("tables", shorten(strings.Join(tables, ","), maxLoggedBytes)),
 	}
-	if outcome == "rejected" && mayHaveParameters(q.sql) {
-		attributes = append(attributes, slog.String("error", rejection(err).Error()+" (the message may quote a parameter)"))
-	} else if err != nil {
-		attributes = append(attributes, slog.String("error", shorten(err.Error())))
+	if err != nil {
+		attributes = append(attributes, slog.String("error", shorten(q.errorText(), maxLoggedBytes)))
 	}
 	if outcome == "failed" {
 		level = slog.LevelError
@@ -91,10 +92,18 @@ func (r *Runner) report(q *query, scans []planner.Scan, err error) {
 	r.log.LogAttrs(context.Background(), level, "query", attributes...)
 }
 
+// errorText returns what may be kept of the error of a query that has failed.
+func (q *query) errorText() string {
+	if outcomeOf(q.outcome) == "rejected" && mayHaveParameters(q.sql) {
+		return rejection(q.outcome).Error() + " (the message may quote a parameter)"
+	}
+	return q.outcome.Error()
+}
+
 // reportWait logs and counts a wait before planning. On a busy server, that is where most queries queue.
 func (r *Runner) reportWait(q *query) {
 	r.metrics.waited.Observe(q.waited.Seconds())
-	r.log.Info("a query waited to be planned", "id", q.id, "user", q.user, "queued_ms", milliseconds(q.waited), "sql", shorten(q.sql))
+	r.log.Info("a query waited to be planned", "id", q.id, "user", q.user.Name, "queued_ms", milliseconds(q.waited), "sql", shorten(q.sql, maxLoggedBytes))
 }
 
 func (m *metrics) countPruning(scan planner.Scan) {
@@ -147,9 +156,10 @@ func mayHaveParameters(sql string) bool { return sql == PartSQL || strings.Conta
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
-func shorten(text string) string {
-	if len(text) <= maxLoggedBytes {
-		return text
+// shorten returns valid UTF-8, which a statement that was refused may not be.
+func shorten(text string, limit int) string {
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
 	}
-	return strings.ToValidUTF8(text[:maxLoggedBytes], "") + "…"
+	return strings.ToValidUTF8(text, "\uFFFD")
 }

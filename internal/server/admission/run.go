@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"hudiflight/internal/admitted"
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
@@ -24,11 +25,12 @@ type Plan interface {
 }
 
 // Prepare runs work that precedes execution, such as describing, planning or splitting a query, within a runner's
-// limits. It logs and counts only a failure or a wait, since the execution is reported later. Work that ignores
+// limits. It reports only a failure or a wait, since the [Execution] is reported when it has run. Work that ignores
 // cancellation may continue after Prepare returns, so it must share no variable with the caller.
 func Prepare[T any](ctx context.Context, r *Runner, user auth.User, sql string, work func(context.Context) (T, error)) (T, error) {
 	var result, none T
-	q := r.newQuery(ctx, user, sql, false)
+	q := r.newQuery(ctx, user, sql)
+	q.prepares = true
 	q.start(func(ctx context.Context) (err error) {
 		result, err = work(ctx)
 		return err
@@ -50,9 +52,10 @@ func Prepare[T any](ctx context.Context, r *Runner, user auth.User, sql string, 
 func (r *Runner) Run(ctx context.Context, user auth.User, plan Plan) iter.Seq2[planner.Batch, error] {
 	return func(yield func(planner.Batch, error) bool) {
 		s := &stream{
-			query: r.newQuery(ctx, user, plan.SQL(), plan.Follows()), plan: plan,
+			query: r.newQuery(ctx, user, plan.SQL()), plan: plan,
 			batches: make(chan planner.Batch), used: make(chan struct{}, 1),
 		}
+		s.feed = plan.Follows()
 		streaming, tells := plan.(interface{ Streams() bool })
 		s.inEngine = plan.UsesEngine() && !s.feed && (!tells || !streaming.Streams())
 		s.start(s.produce, func(err error) { r.report(s.query, plan.Scans(), err) })
@@ -99,6 +102,8 @@ func (s *stream) produce(ctx context.Context) error {
 			return err
 		} else if err := s.deliver(batch); err != nil {
 			return err
+		} else if err := admitted.From(ctx).Yield(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -106,7 +111,7 @@ func (s *stream) produce(ctx context.Context) error {
 
 // deliver returns once the consumer has used a batch and the query may work again.
 func (s *stream) deliver(batch planner.Batch) error {
-	if batch.Computed {
+	if batch.Computed && s.inEngine { // Only this goroutine changes it.
 		s.runner.mu.Lock()
 		s.inEngine = false
 		s.runner.mu.Unlock()
@@ -125,19 +130,13 @@ func (s *stream) deliver(batch planner.Batch) error {
 		release(batch)
 		return s.ctx.Err()
 	}
-	for stalled, slow := false, time.After(stallAfter); ; {
-		select {
-		case <-slow:
-			stalled = true
-			s.stall()
-		case <-s.used:
-			if stalled {
-				return s.resume()
-			}
-			return nil
-		case <-s.ctx.Done():
-			return s.ctx.Err()
-		}
+	select {
+	case <-s.used:
+		return nil
+	case <-time.After(stallAfter):
+		return s.stallUntil(s.used)
+	case <-s.ctx.Done():
+		return s.ctx.Err()
 	}
 }
 

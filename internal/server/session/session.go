@@ -63,8 +63,12 @@ type Result struct {
 	// Chosen is set after a USE, SET or RESET. The protocol must keep it as the session's.
 	Chosen *State
 	// plans holds one plan for each row of parameters. They run in order, and their rows are concatenated.
-	plans []*planner.Plan
+	plans     []*planner.Plan
+	execution *admission.Execution
 }
+
+// Shelved returns the result without its plans. [Session.Unshelve] makes them again from its pins.
+func (r Result) Shelved() Result { return Result{Schema: r.Schema, execution: r.execution} }
 
 // Follows reports whether the result is a live feed, which runs until it is cancelled.
 func (r Result) Follows() bool { return slices.ContainsFunc(r.plans, (*planner.Plan).Follows) }
@@ -156,7 +160,9 @@ func (s Session) planQuery(ctx context.Context, statement Statement) (Result, er
 		schema, _, err := s.Describe(ctx, statement)
 		return Result{Schema: schema}, err
 	}
-	return admission.Prepare(ctx, s.Queries, s.User, statement.SQL, func(ctx context.Context) (result Result, _ error) {
+	ctx, execution := admission.Begin(ctx)
+	return admission.Prepare(ctx, s.Queries, s.User, statement.SQL, func(ctx context.Context) (Result, error) {
+		result := Result{execution: execution}
 		for i, row := range rows {
 			plan, err := s.Planner.Plan(ctx, s.request(statement, row))
 			switch {
@@ -184,7 +190,7 @@ func sameTypes(a, b *arrow.Schema) bool {
 func (s Session) Run(ctx context.Context, result Result) iter.Seq2[planner.Batch, error] {
 	return func(yield func(planner.Batch, error) bool) {
 		for _, plan := range result.plans {
-			for batch, err := range s.Queries.Run(ctx, s.User, plan) {
+			for batch, err := range s.Queries.Run(result.execution.Continue(ctx), s.User, plan) {
 				if !yield(batch, err) || err != nil {
 					return
 				}
@@ -202,11 +208,17 @@ func (s Session) Split(ctx context.Context, result Result, n int) ([][]byte, err
 // Resume returns the result of a part from [Session.Split]. The caller must have verified that the part is genuine, as
 // by a signature.
 func (s Session) Resume(ctx context.Context, part []byte) (Result, error) {
+	ctx, execution := admission.Begin(ctx)
 	return admission.Prepare(ctx, s.Queries, s.User, admission.PartSQL, func(ctx context.Context) (Result, error) {
 		plan, err := s.Planner.Resume(ctx, part, s.User.Allowed)
 		if err != nil {
 			return Result{}, err
 		}
-		return Result{Schema: plan.Schema(), plans: []*planner.Plan{plan}}, nil
+		return Result{Schema: plan.Schema(), plans: []*planner.Plan{plan}, execution: execution}, nil
 	})
+}
+
+// Unshelve undoes [Result.Shelved].
+func (s Session) Unshelve(ctx context.Context, shelved Result, pins []byte) (Result, error) {
+	return s.Resume(shelved.execution.Continue(ctx), pins)
 }

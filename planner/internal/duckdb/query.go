@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	capi "github.com/duckdb/duckdb-go-bindings"
 
+	"hudiflight/internal/admitted"
 	"hudiflight/internal/fault"
 )
 
@@ -44,10 +45,10 @@ type Description struct {
 	Parameters map[string]arrow.DataType
 }
 
-// Describe binds a query without opening its inputs.
+// Describe binds a query without opening its inputs. It does so where no sort can have filled the memory.
 func (e *Engine) Describe(ctx context.Context, query Query) (Description, error) {
 	var described Description
-	err := e.running.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) (err error) {
+	err := e.streaming.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) (err error) {
 		described.Parameters = map[string]arrow.DataType{}
 		for i := range capi.NParams(statement) {
 			if schema, _ := out.schema([]string{""}, []capi.LogicalType{capi.ParamLogicalType(statement, i+1)}); schema != nil {
@@ -96,7 +97,7 @@ func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBat
 func stream(ctx context.Context, statement capi.PreparedStatement, out exporter, emit func(arrow.RecordBatch) error) error {
 	var result capi.Result
 	defer capi.DestroyResult(&result)
-	if err := execute(statement, &result); err != nil {
+	if err := execute(ctx, statement, &result); err != nil {
 		return err
 	}
 	schema, err := out.columns(capi.ColumnCount(&result), func(i capi.IdxT) (string, capi.LogicalType) {
@@ -113,6 +114,9 @@ func stream(ctx context.Context, statement capi.PreparedStatement, out exporter,
 			err = emit(batch)
 			batch.Release()
 		}
+		if err == nil { // The batch may have been held back.
+			err = admitted.From(ctx).Yield()
+		}
 	}
 	return err
 }
@@ -125,14 +129,17 @@ const (
 
 // execute works on a query until its first rows are ready. DuckDB's own loop for that
 // would keep a core busy while another thread runs a long task, or waits for a store.
-func execute(statement capi.PreparedStatement, result *capi.Result) error {
+func execute(ctx context.Context, statement capi.PreparedStatement, result *capi.Result) error {
 	var pending capi.PendingResult
 	defer capi.DestroyPending(&pending)
 	// The call is deprecated, but the C API has no other that does not hold the whole result.
 	if capi.PendingPreparedStreaming(statement, &pending) != capi.StateSuccess {
 		return classify(capi.PendingError(pending))
 	}
-	for worked := time.Now(); ; {
+	for worked, query := time.Now(), admitted.From(ctx); ; {
+		if err := query.Yield(); err != nil {
+			return err
+		}
 		switch capi.PendingExecuteTask(pending) {
 		case capi.PendingStateError:
 			return classify(capi.PendingError(pending))

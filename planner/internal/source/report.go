@@ -88,7 +88,7 @@ func (w *ReportWriter) MayHave(column string, value filter.Value) bool {
 	})
 }
 
-// Add takes a value for each column: those of [columnar.Append], an int, a []any for a struct, or a map[string]any.
+// Add takes a value for each column: those of [columnar.Append], an int, a []string, a []any for a struct, or a map[string]any.
 func (w *ReportWriter) Add(values ...any) {
 	for i, value := range values {
 		w.append(w.builder.Field(i), value)
@@ -105,6 +105,12 @@ func (w *ReportWriter) append(to array.Builder, value any) {
 	case string:
 		w.textBytes += len(value)
 		columnar.Append(to, value)
+	case []string:
+		list := to.(*array.ListBuilder)
+		list.Append(true)
+		for _, element := range value {
+			w.append(list.ValueBuilder(), element)
+		}
 	case []any:
 		members := to.(*array.StructBuilder)
 		members.Append(true)

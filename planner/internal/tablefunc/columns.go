@@ -9,6 +9,7 @@ import (
 
 var columnTypes = map[string]arrow.DataType{
 	"": arrow.BinaryTypes.String, "count": arrow.PrimitiveTypes.Int64, "flag": arrow.FixedWidthTypes.Boolean, "time": arrow.FixedWidthTypes.Timestamp_us,
+	"number": arrow.PrimitiveTypes.Float64, "names": arrow.ListOf(arrow.BinaryTypes.String),
 }
 
 // reportColumns reads a list such as "name, bytes count, usable flag, since time". The default type is text.

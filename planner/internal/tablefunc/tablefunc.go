@@ -27,6 +27,7 @@ var functions = map[string]Function{
 	"hudi_health": {parameters: []string{"table", "streaming_hours", "deep"}, required: 1, bind: bindHealth,
 		usage: "'table' [, streaming_hours => 2] [, deep => true]"},
 	"hudi_explain": {parameters: []string{"sql"}, required: 1, bind: bindExplain, usage: "'SELECT ...'"},
+	"hudi_queries": {bind: bindQueries},
 
 	"hudi_properties": tableReport("key, value", writeProperties),
 	"hudi_timeline":   tableReport("requested, completed, action, state, operation, archived flag", writeTimeline),

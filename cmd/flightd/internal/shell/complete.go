@@ -20,7 +20,7 @@ const (
 
 var functions = []string{
 	"hudi_changes", "hudi_explain", "hudi_files", "hudi_filesystem_view", "hudi_freshness", "hudi_health", "hudi_indexes",
-	"hudi_metadata", "hudi_partitions", "hudi_properties", "hudi_query", "hudi_query_timeline", "hudi_table_changes", "hudi_timeline",
+	"hudi_metadata", "hudi_partitions", "hudi_properties", "hudi_queries", "hudi_query", "hudi_query_timeline", "hudi_table_changes", "hudi_timeline",
 }
 
 // Names are the source of completions.
