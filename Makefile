@@ -8,7 +8,7 @@ APIDIFF := $(TOOLS)/apidiff-v0.0.0-20260813180055-c1d0aacb2297/apidiff
 RELEASE ?= 00f4729
 DURATION ?= 30m
 PACKAGES ?= ./...
-SUITES := clients substrait ray console stores hdfs catalogs
+SUITES := clients postgres substrait ray console stores hdfs catalogs
 
 .PHONY: build test race differential lint apidiff apidiff-record format conformance interop $(SUITES:%=interop-%) bench dist clean
 

@@ -25,7 +25,7 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 		Args: expectArgs(0, 0, "no argument, since the demo brings its own tables"),
 	}
 	keepServing := cmd.Flags().Bool("serve", false, "keep serving the tables afterwards")
-	config.Declare(cmd.Flags(), "listen", "console", "insecure", "dialect")
+	config.Declare(cmd.Flags(), "listen", "console", "postgres", "insecure", "dialect")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		settings, err := loadConfig(cmd)
 		if err != nil {

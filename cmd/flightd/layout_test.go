@@ -16,6 +16,7 @@ var layers = strings.Fields(`
 	bench/* bench/internal/* examples/* examples/go/* internal/differential
 	cmd/flightd cmd/flightd/internal/*
 	flight flight/internal/*
+	postgres postgres/internal/settings postgres/internal/encode postgres/internal/command postgres/internal/parameter postgres/internal/sqlstate
 	internal/server/console internal/server/session internal/server/admission internal/server/auth
 	planner planner/internal/tablefunc planner/internal/source planner/internal/dialect planner/internal/duckdb
 	planner/internal/dialect/internal/replay planner/internal/dialect/internal/functions planner/internal/dialect/internal/expr planner/internal/dialect/internal/types

@@ -32,6 +32,7 @@ is FLIGHTD_LIMITS_QUERY_TIME, and query_time under limits. Flags win over
 variables, and variables over the file.`,
 		Example: `  flightd serve ./lake
   flightd serve ./lake --console 127.0.0.1:31338
+  flightd serve ./lake --postgres 127.0.0.1:5432
   flightd serve thrift://metastore:9083
   flightd serve s3://lake/warehouse --listen :31337 --config flightd.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -83,6 +84,9 @@ func serve(ctx context.Context, paths []string, settings *config.Config, out io.
 	fmt.Fprintf(out, "Flight SQL: %s\n", s.flightURL())
 	if s.consoleListener != nil {
 		fmt.Fprintf(out, "Console:    %s\n", s.consoleURL())
+	}
+	if s.postgresListener != nil {
+		fmt.Fprintf(out, "PostgreSQL: %s\n", s.postgresURL())
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()

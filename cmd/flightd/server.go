@@ -22,14 +22,14 @@ import (
 	"hudiflight/planner"
 )
 
-// A server is the Flight port and the console's port, and what they share.
+// A server is the ports of Flight, the console and PostgreSQL's clients, and what they share.
 type server struct {
 	settings *config.Config
 	log      *slog.Logger
 	auth     *auth.Authenticator
 	tls      *tls.Config // nil without TLS
 
-	flightListener, consoleListener net.Listener // the second may be nil
+	flightListener, consoleListener, postgresListener net.Listener // all but the first may be nil
 }
 
 // listen opens the ports. It refuses, or warns of, an address that the security settings leave exposed.
@@ -57,7 +57,10 @@ func (s *server) listen(ctx context.Context) (err error) {
 	if s.flightListener, err = open("listen", s.settings.Listen); err == nil && s.settings.Console != "" {
 		s.consoleListener, err = open("console", s.settings.Console)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return s.listenForPostgres(open)
 }
 
 // tlsOf returns a listener's TLS settings. They are nil for a Unix socket, since clients have no URL scheme for TLS
@@ -70,7 +73,7 @@ func (s *server) tlsOf(listener net.Listener) *tls.Config {
 }
 
 func (s *server) closeListeners() {
-	for _, listener := range []net.Listener{s.flightListener, s.consoleListener} {
+	for _, listener := range []net.Listener{s.flightListener, s.consoleListener, s.postgresListener} {
 		if listener != nil {
 			listener.Close()
 		}
@@ -120,6 +123,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 		go l.budget.lendToHeap(guarding)
 		go guard.Watch(guarding, runner)
 	}
+	postgresDrained := s.startPostgres(ctx, group, l, runner)
 	stopConsole := func(context.Context) error { return nil }
 	if s.consoleListener != nil {
 		stopConsole = s.startConsole(ctx, group, l, runner, registry)
@@ -132,7 +136,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	stopped := make(chan error, 1)
 	go func() {
 		// The console goes last, to report health and metrics meanwhile.
-		if errors.Join(flightServer.Shutdown(deadline), stopConsole(deadline)) != nil {
+		if errors.Join(flightServer.Shutdown(deadline), postgresDrained(), stopConsole(deadline)) != nil {
 			s.log.Warn("cancelled the queries that outlasted drain_time")
 		}
 		runner.Wait()

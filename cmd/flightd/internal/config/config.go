@@ -19,6 +19,7 @@ type Config struct {
 	Listen       string        `key:"listen" help:"serve Flight SQL at this HOST:PORT or unix:///PATH"`
 	Console      string        `key:"console" help:"serve the web console, /metrics and /healthz at this HOST:PORT, such as 127.0.0.1:31338"`
 	ConsoleHosts []string      `key:"console_hosts" help:"host names by which a console without authentication may be reached, besides localhost"`
+	Postgres     string        `key:"postgres" help:"serve PostgreSQL's protocol at this HOST:PORT, such as 127.0.0.1:5432"`
 	Insecure     bool          `key:"insecure" help:"allow an address other than loopback without authentication"`
 	Memory       Size          `key:"memory" help:"the budget for queries and caches (default 3/4 of the machine's or container's memory)"`
 	TempDir      Path          `key:"temp_dir" help:"where large queries spill (default the system's temporary directory)"`
@@ -83,6 +84,7 @@ type Limits struct {
 	StatementSize Size          `key:"statement_size" help:"the length of a statement"`
 	Nesting       int           `key:"nesting" help:"levels of nesting in a statement"`
 	Prepared      int           `key:"prepared" help:"open prepared statements of each user"`
+	Connections   int           `key:"connections" help:"clients of PostgreSQL's protocol"`
 }
 
 // A Table holds the settings of one table: facts that Hudi does not record in the table itself.
@@ -117,7 +119,7 @@ func Default() *Config {
 		JWT:         JWT{UserClaim: "sub"},
 		Limits: Limits{
 			Running: limits.Running, Queued: limits.Queued, Stalled: limits.Stalled, Feeds: limits.Feeds, QueryTime: limits.Time,
-			StatementSize: 1 << 20, Nesting: 500, Prepared: 4096,
+			StatementSize: 1 << 20, Nesting: 500, Prepared: 4096, Connections: 1024,
 		},
 	}
 }
