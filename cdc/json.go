@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"hudiflight/internal/columnar"
 	"hudiflight/table"
@@ -39,6 +40,21 @@ func rowEncoders(batches []arrow.RecordBatch) []jsonEncoder {
 		encoders[i] = members.encode
 	}
 	return encoders
+}
+
+// ImagesAsJSON turns a column of images that are structs into the text that [Options.JSON] gives.
+// It is for a caller that changes them first. The caller releases the result.
+func ImagesAsJSON(mem memory.Allocator, images *array.Struct) (arrow.Array, error) {
+	rows := array.RecordFromStructArray(images, nil)
+	defer rows.Release()
+	refs := make([]columnar.Ref, images.Len())
+	for row := range refs {
+		if refs[row].Row = int32(row); images.IsNull(row) {
+			refs[row] = columnar.Null
+		}
+	}
+	d := &differ{Changes: &Changes{options: Options{Allocator: mem}}}
+	return d.jsonImages([]arrow.RecordBatch{rows})(refs)
 }
 
 type object []member

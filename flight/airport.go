@@ -51,7 +51,7 @@ func (s *service) airportSchemas(ctx context.Context, request airport.Request) (
 	if err != nil {
 		return nil, err
 	}
-	columns, err := s.planner.Columns(ctx, tables, userOf(ctx).Allowed)
+	columns, err := s.planner.ColumnsFor(ctx, tables, s.session(ctx).Rights())
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (s *service) visibleTables(ctx context.Context, wanted func(schema string) 
 
 // schemasOf returns each table's schema, encoded.
 func (s *service) schemasOf(ctx context.Context, tables []*catalog.Table) ([][]byte, error) {
-	schemas, err := s.planner.Columns(ctx, tables, userOf(ctx).Allowed)
+	schemas, err := s.planner.ColumnsFor(ctx, tables, s.session(ctx).Rights())
 	encoded := make([][]byte, len(schemas))
 	for i, schema := range schemas {
 		encoded[i] = encodeTableSchema(tables[i], cmp.Or(schema, arrow.NewSchema(nil, nil)))
@@ -118,7 +118,7 @@ func (s *service) keyRows(ctx context.Context, command *pb.CommandGetPrimaryKeys
 		return nil, err
 	}
 	tables = slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !sameName(&command.Table, t.Name.Table) })
-	descriptions, err := catalog.Describe(ctx, tables)
+	descriptions, err := s.planner.DescribeTables(ctx, tables, s.session(ctx).Rights())
 	var rows []row
 	for i, description := range descriptions {
 		name := tables[i].Name

@@ -59,6 +59,9 @@ func (b binder) bind(ctx context.Context, q query, sources []source.Source, sess
 	if slices.ContainsFunc(sources, is[*source.LiveFeed]) && (len(sources) > 1 || !bound.direct && !bound.rowWise) {
 		return binding{}, source.ErrEndless
 	}
+	if q.Explain != "" && slices.ContainsFunc(sources, source.HidesRows) {
+		bound.joins = false // DuckDB would be told the sizes, and print them.
+	}
 	bound.inEngine, bound.spelled = withValues.inEngine(), withValues
 	bound.inEngine.Session, bound.inEngine.Memory = q.session, duckdb.KeepsRows
 	if bound.rowWise {

@@ -26,9 +26,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A lake is a planner over some cases. The test fails if it leaks a buffer.
 type lake struct {
 	*planner.Planner
-	t     *testing.T
-	dir   string
-	store *testlake.CountingStore
+	t      *testing.T
+	dir    string
+	store  *testlake.CountingStore
+	tables *catalog.Catalog
 	// sources has the source files of the bootstrapped tables.
 	sources map[string]storage.Store
 }
@@ -59,9 +60,9 @@ func (l lake) reopen(options planner.Options) *lake {
 	l.store = &testlake.CountingStore{Store: root}
 	buffers := memory.NewCheckedAllocator(memory.NewGoAllocator())
 	options.Allocator, options.Log = buffers, slog.New(slog.DiscardHandler)
-	tables, err := catalog.New(t.Context(), catalog.Options{Roots: []storage.Store{l.store}, BootstrapSources: table.NewBootstrapSources(l.sources), Log: options.Log})
+	l.tables, err = catalog.New(t.Context(), catalog.Options{Roots: []storage.Store{l.store}, BootstrapSources: table.NewBootstrapSources(l.sources), Log: options.Log})
 	require.NoError(t, err)
-	l.Planner, err = planner.New(tables, options)
+	l.Planner, err = planner.New(l.tables, options)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		l.Close()

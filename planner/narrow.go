@@ -36,7 +36,6 @@ func (r resolver) narrow(ctx context.Context, from source.Source, spec source.Sc
 	if err != nil {
 		return spec, err
 	}
-	// A condition may fail on the value of a partition without rows. If the partition has some, the query fails by itself.
 	if failing, err := r.failingPaths(ctx, pathRows(table.Schema(), columns, paths), strings.Join(conditions, " AND ")); err == nil {
 		spec.Excluded = failing
 	}
@@ -64,9 +63,10 @@ func pathRows(table *arrow.Schema, columns []string, paths []fileindex.PathValue
 }
 
 // failingPaths returns those of which no reading passes a condition. An unlikely reading
-// on which the condition cannot be computed, such as 2024-01/05 as a date, does not pass.
+// on which the condition cannot be computed, such as 2024-01/05 as a date, does not pass. A likely one does: if its
+// partition has rows that the user sees, the query fails by itself, and otherwise nothing must tell of the partition.
 func (r resolver) failingPaths(ctx context.Context, rows source.Source, condition string) (map[string]bool, error) {
-	const sql = "SELECT hudi_path FROM %s GROUP BY 1 HAVING bool_or(CASE WHEN hudi_likely THEN %s ELSE TRY(%[2]s) END) IS NOT TRUE"
+	const sql = "SELECT hudi_path FROM %s GROUP BY 1 HAVING bool_or(CASE WHEN hudi_likely THEN TRY((%s) IS TRUE) IS NOT FALSE ELSE TRY(%[2]s) END) IS NOT TRUE"
 	failing := map[string]bool{}
 	for batch, err := range r.planner.engine.Run(ctx, duckdb.Query{
 		SQL:     fmt.Sprintf(sql, duckdb.InputSQL(0), condition),

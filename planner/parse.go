@@ -37,7 +37,7 @@ func (q query) in(session duckdb.Session) query {
 		q.session.Now = time.Time{}
 	}
 	if !q.UsesNames {
-		q.session.Schema, q.session.User = "", ""
+		q.session.Schema, q.session.User, q.session.Claims = "", "", ""
 	}
 	return q
 }

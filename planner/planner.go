@@ -173,8 +173,10 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, session: r.session, binding: bound, sources: sources, pinned: pinned}
 	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
-		if pinned != nil && pinned[i].Groups != nil {
-			spec.Groups = pinned[i].Groups
+		if pinned != nil {
+			if spec.Groups, err = groupsOfPart(ctx, sources[i], spec, pinned[i]); err != nil {
+				return nil, err
+			}
 		}
 		spec = limitShape(spec, p.disabled, q, i, sources[i])
 		if specs[i], err = r.narrow(ctx, sources[i], spec); err != nil {

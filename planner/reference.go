@@ -16,12 +16,11 @@ func (r resolver) pinnedTable(ctx context.Context, target source.Target) (source
 	if err != nil {
 		return nil, err
 	}
-	return r.pinner.Pin(ctx, served, target)
+	return guardedPinner{r}.Pin(ctx, served, target)
 }
 
 func (r resolver) table(ctx context.Context, reference syntax.Reference, q query) (source.Source, error) {
-	listing := tablefunc.Listing{Catalog: r.names.tables, Allowed: r.names.allowed, Columns: r.planner.Columns}
-	if view := listing.InformationSchema(reference.Path); view != nil && reference.At == nil {
+	if view := r.listing().InformationSchema(reference.Path); view != nil && reference.At == nil {
 		return view, nil
 	}
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))
@@ -32,6 +31,8 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 		return nil, err
 	} else if served.View != nil && reference.At != nil {
 		return nil, fault.Invalid("%s is a view, which has no past; travel in time on a table that it reads", served.Name)
+	} else if served.View != nil && len(r.policiesFor(served)) > 0 {
+		return nil, errPolicyOnView(served)
 	} else if served.View != nil {
 		return nil, viewError{served}
 	}
@@ -44,7 +45,7 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 			return nil, served.Error(fault.Invalid("the time to read it at is null or empty"))
 		}
 	}
-	return r.pinner.Pin(ctx, served, target)
+	return guardedPinner{r}.Pin(ctx, served, target)
 }
 
 func cutTimelineSuffix(path []string) (table []string, found bool) {
@@ -62,7 +63,19 @@ func (r resolver) timeline(ctx context.Context, path []string) (source.Source, e
 	if err != nil {
 		return nil, err
 	}
-	return tablefunc.Timeline(ctx, tablefunc.Call{Table: served, Pinner: r.pinner})
+	call := r.newCall()
+	if call.Guard, err = r.latestGuard(ctx, served); err != nil {
+		return nil, err
+	}
+	call.Table = served
+	return tablefunc.Timeline(ctx, call)
+}
+
+func (r resolver) newCall() tablefunc.Call {
+	return tablefunc.Call{
+		Pinner: guardedPinner{r}, HasPolicies: r.policies != nil, Log: r.planner.shared.Log,
+		Now: r.session.Now, InSpark: r.dialect == Spark, ScansOf: r.scansOf, SchemaOf: r.schemaOf,
+	}
 }
 
 func (r resolver) function(ctx context.Context, reference syntax.Reference, q query) (source.Source, error) {
@@ -76,7 +89,7 @@ func (r resolver) function(ctx context.Context, reference syntax.Reference, q qu
 			return nil, err
 		}
 	}
-	call := tablefunc.Call{Pinner: r.pinner, Now: r.session.Now, InSpark: r.dialect == Spark, ScansOf: r.scansOf, SchemaOf: r.schemaOf}
+	call := r.newCall()
 	if call.Arguments, err = function.Match(arguments); err != nil {
 		return nil, err
 	}
@@ -87,6 +100,8 @@ func (r resolver) function(ctx context.Context, reference syntax.Reference, q qu
 	}
 	if name := call.Arguments["table"]; name != "" {
 		if call.Table, err = r.names.findByText(ctx, name); err != nil {
+			return nil, err
+		} else if call.Guard, err = r.latestGuard(ctx, call.Table); err != nil {
 			return nil, err
 		}
 	}

@@ -41,7 +41,7 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 		allowed = func(catalog.Name) bool { return true }
 	}
 	schema := catalog.SchemaOf(request.Schema)
-	session := duckdb.Session{Now: now, Schema: schema, User: request.User}
+	session := duckdb.Session{Now: now, Schema: schema, User: request.User, Claims: duckdb.ClaimsOf(request.Claims)}
 	if zone != time.UTC {
 		session.TimeZone = zone.String()
 	}
@@ -132,7 +132,7 @@ func (r resolver) listRemoteTimelines(ctx context.Context, references []syntax.R
 	_, err := parallel.Map(remote, func(name catalog.Name) (*table.Timeline, error) {
 		// A metastore may have moved the table. If it is gone, its reference will say so.
 		if served, _ := r.names.tables.Find(ctx, name); served != nil && served.View == nil {
-			return r.pinner.Timeline(ctx, served)
+			return guardedPinner{r}.Timeline(ctx, served)
 		}
 		return nil, nil
 	})

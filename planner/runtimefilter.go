@@ -255,7 +255,7 @@ func (t *joinedTable) hasBytes(ctx context.Context, bytes int64) bool {
 }
 
 func (t *joinedTable) isFiltered() bool {
-	return t.spec.Filter != nil || len(t.spec.Conditions) > 0
+	return t.spec.Filter != nil || len(t.spec.Conditions) > 0 || source.HidesRows(t.Table)
 }
 
 func (t *joinedTable) currentScan() *source.TableScan {

@@ -52,7 +52,7 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 			spec.Target = table.PinnedTarget()
 		}
 		if p.pinned != nil {
-			spec.Groups = p.pinned[i].Groups
+			spec.Groups, spec.Share = p.pinned[i].Groups, p.pinned[i].Share
 		}
 		whole.Scans = append(whole.Scans, spec)
 	}
@@ -60,20 +60,49 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 		encoded, err := json.Marshal(whole)
 		return [][]byte{encoded}, err
 	}
-	all, err := p.scans[p.binding.soleSource].(*source.TableScan).Slices(ctx)
+	specs, err := p.divide(ctx, whole.Scans[p.binding.soleSource], n)
 	if err != nil {
 		return nil, err
 	}
-	var parts [][]byte
-	for _, groups := range share(all, n) {
-		whole.Scans[p.binding.soleSource].Groups = groups
-		encoded, err := json.Marshal(whole)
-		if err != nil {
+	parts := make([][]byte, len(specs))
+	for i, spec := range specs {
+		whole.Scans[p.binding.soleSource] = spec
+		if parts[i], err = json.Marshal(whole); err != nil {
 			return nil, err
 		}
-		parts = append(parts, encoded)
 	}
 	return parts, nil
+}
+
+// divide returns up to n specs that share the file groups of the plan's one table. A ticket can be read by its
+// holder, so under a policy that hides files it names none, and does not depend on which of them the query reads.
+func (p *Plan) divide(ctx context.Context, whole source.ScanSpec, n int) (specs []source.ScanSpec, _ error) {
+	if p.sources[p.binding.soleSource].(*source.Table).HidesFiles() {
+		if whole.Share.Count > 0 {
+			return []source.ScanSpec{whole}, nil
+		}
+		for i := range n {
+			whole.Share = source.Share{Index: uint32(i), Count: uint32(n)}
+			specs = append(specs, whole)
+		}
+		return specs, nil
+	}
+	all, err := p.scans[p.binding.soleSource].(*source.TableScan).Slices(ctx)
+	for _, whole.Groups = range share(all, n) {
+		specs = append(specs, whole)
+	}
+	return specs, err
+}
+
+// groupsOfPart returns the file groups that a spec reads as a part of a ticket.
+func groupsOfPart(ctx context.Context, from source.Source, spec, part source.ScanSpec) (map[string][]string, error) {
+	if part.Groups != nil {
+		spec.Groups = part.Groups
+	}
+	if table, ok := from.(*source.Table); ok && part.Share.Count > 0 {
+		return table.ScanFiles(spec).GroupsOf(ctx, part.Share)
+	}
+	return spec.Groups, nil
 }
 
 // share gives each slice, from the largest down, to the part that has the fewest bytes.
@@ -91,15 +120,22 @@ func share(all []table.Slice, n int) []map[string][]string {
 	return shares
 }
 
-// Resume returns the plan of a part that [Plan.Split] made, here or in another
-// process with the same tables. The caller vouches that the part is genuine.
-func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catalog.Name) bool) (_ *Plan, err error) {
+// Resume is [Planner.ResumeFor] for a user without policies or claims.
+func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catalog.Name) bool) (*Plan, error) {
+	return p.ResumeFor(ctx, encoded, Request{Allowed: allowed})
+}
+
+// ResumeFor returns the plan of a part that [Plan.Split] made, here or in another process with the same tables. The
+// part gives the query and its session, and the request the user's present rights, policies and claims. The caller
+// vouches that the part is genuine, and is that user's.
+func (p *Planner) ResumeFor(ctx context.Context, encoded []byte, asker Request) (_ *Plan, err error) {
 	defer fault.Recover(&err)
 	var decoded part
 	if err := json.Unmarshal(encoded, &decoded); err != nil {
 		return nil, fault.Invalid("the ticket is not one of this release: %w", err)
 	}
-	r, err := p.newResolver(Request{Schema: decoded.Schema, Dialect: decoded.Dialect, TimeZone: decoded.TimeZone, User: decoded.User, Allowed: allowed}, decoded.Now)
+	asker.Schema, asker.Dialect, asker.TimeZone, asker.User = decoded.Schema, decoded.Dialect, decoded.TimeZone, cmp.Or(asker.User, decoded.User)
+	r, err := p.newResolver(asker, decoded.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +158,7 @@ func (p *Planner) Resume(ctx context.Context, encoded []byte, allowed func(catal
 	for i, spec := range decoded.Scans {
 		// Bound with its values, a filter such as a > 5 AND a < 3 leaves no scan in the plan to split.
 		never, isOr := plan.binding.specs[i].Filter.(filter.Or)
-		if spec.Groups != nil && !plan.binding.rowWise && (!isOr || len(never) > 0) {
+		if (spec.Groups != nil || spec.Share.Count > 0) && !plan.binding.rowWise && (!isOr || len(never) > 0) {
 			return nil, errOtherRelease
 		}
 	}

@@ -72,6 +72,28 @@ func (s *Snapshot) StoredSchema(ctx context.Context, instant string) (*arrow.Sch
 	})
 }
 
+// RenamedSince returns, by their names then, the present names of the columns that had others in an earlier
+// snapshot. A column that has since been dropped gets "".
+func (s *Snapshot) RenamedSince(ctx context.Context, earlier *Snapshot) (_ map[string]string, err error) {
+	now := arrow.StructOf(s.schema.arrow.Fields()...)
+	then, ids := now, earlier.schema.internal
+	if ids == nil && s.schema.internal != nil {
+		if ids, err = s.timeline.internalSchemaAt(ctx, ""); err != nil {
+			return nil, err
+		}
+	}
+	then = withOldNames(then, s.schema.internal, ids).(*arrow.StructType)
+	renamed := map[string]string{}
+	for _, old := range earlier.Schema().Fields() {
+		if at, kept := then.FieldIdx(old.Name); !kept {
+			renamed[old.Name] = ""
+		} else if name := now.Field(at).Name; name != old.Name {
+			renamed[old.Name] = name
+		}
+	}
+	return renamed, nil
+}
+
 // withOldNames renames the fields of a type from their names in now to their names in then,
 // matching them by ID.
 func withOldNames(dataType arrow.DataType, now, then *internalType) arrow.DataType {

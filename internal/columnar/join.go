@@ -62,3 +62,12 @@ func countNulls(values arrow.Array) {
 		countNulls(nested.ListValues())
 	}
 }
+
+// Project returns some columns of a batch. The caller releases the result.
+func Project(rows arrow.RecordBatch, columns []int) arrow.RecordBatch {
+	fields, arrays := make([]arrow.Field, len(columns)), make([]arrow.Array, len(columns))
+	for i, column := range columns {
+		fields[i], arrays[i] = rows.Schema().Field(column), rows.Column(column)
+	}
+	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, rows.NumRows())
+}

@@ -79,3 +79,10 @@ func Recover(err *error) {
 		*err = fmt.Errorf("internal error, please report it: %v", cause)
 	}
 }
+
+// ClassGivenBy returns the class if err is the very error that one of this package's functions made,
+// and nil if it only wraps one.
+func ClassGivenBy(err error) error {
+	made, _ := err.(classified) //nolint:errorlint // It must not unwrap.
+	return made.class
+}

@@ -107,6 +107,9 @@ func (s Session) request(statement Statement, parameters arrow.RecordBatch) plan
 	return request
 }
 
+// Rights returns a request without a statement, which tells the planner who asks and what they may see.
+func (s Session) Rights() planner.Request { return s.request(Statement{composed: true}, nil) }
+
 var noColumns = arrow.NewSchema(nil, nil)
 
 // Describe returns the schemas of a statement's result and parameters.
@@ -210,7 +213,7 @@ func (s Session) Split(ctx context.Context, result Result, n int) ([][]byte, err
 func (s Session) Resume(ctx context.Context, part []byte) (Result, error) {
 	ctx, execution := admission.Begin(ctx)
 	return admission.Prepare(ctx, s.Queries, s.User, admission.PartSQL, func(ctx context.Context) (Result, error) {
-		plan, err := s.Planner.Resume(ctx, part, s.User.Allowed)
+		plan, err := s.Planner.ResumeFor(ctx, part, s.Rights())
 		if err != nil {
 			return Result{}, err
 		}

@@ -2,6 +2,8 @@ package duckdb
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +18,22 @@ type Session struct {
 	// TimeZone is a region, an offset such as +05:30, or empty for UTC.
 	TimeZone string
 	User     string
+	Claims   Claims
+}
+
+// Claims are what current_claim gives, as the SQL of a map, so that a session stays comparable. The zero value has none.
+type Claims string
+
+// ClaimsOf returns equal claims for equal maps.
+func ClaimsOf(claims map[string]string) Claims {
+	if len(claims) == 0 {
+		return ""
+	}
+	var entries []string
+	for _, name := range slices.Sorted(maps.Keys(claims)) {
+		entries = append(entries, sqltext.Text(name)+": "+sqltext.Text(claims[name]))
+	}
+	return Claims("MAP {" + strings.Join(entries, ", ") + "}")
 }
 
 // sessionSetUp shadows DuckDB's functions with ones that read the session.
@@ -39,6 +57,7 @@ CREATE MACRO "current_user"() AS coalesce(getvariable('user'), 'anonymous');
 CREATE MACRO "session_user"() AS "current_user"();
 CREATE MACRO "current_role"() AS "current_user"();
 CREATE MACRO "user"() AS "current_user"();
+CREATE MACRO current_claim(name) AS CAST(getvariable('claims') AS MAP(VARCHAR, VARCHAR))[name];
 CREATE MACRO current_timezone() AS coalesce(getvariable('zone'), 'UTC');`
 
 // offsetPrefix makes a zone of an offset. With UTC in its place, DuckDB would drop the minutes.
@@ -62,6 +81,9 @@ func (c *conn) enter(session Session) error {
 	}
 	if session.User != c.session.User {
 		set("user", sqltext.Text(session.User), session.User == "")
+	}
+	if session.Claims != c.session.Claims {
+		set("claims", string(session.Claims), session.Claims == "")
 	}
 	if zone := session.TimeZone; zone != c.session.TimeZone {
 		set("zone", sqltext.Text(zone), zone == "")

@@ -42,11 +42,11 @@ func (s *TableScan) Answer(ctx context.Context) (*Answer, error) {
 	z := s.newSummarizer(columnsOf(a), func(columns []string, known []*reader.Summary) []string { return s.table.lacking(a, columns, known) })
 	all, err := z.summarizeAll(ctx, *a)
 	if err != nil {
-		return nil, s.table.served.Error(err)
+		return nil, s.table.readError(err)
 	}
 	changed, err := z.Changed(ctx, all.slices, all.summaries)
 	if err != nil {
-		return nil, s.table.served.Error(err)
+		return nil, s.table.readError(err)
 	}
 	answer := &Answer{scan: s, columns: z.columns, summaries: make([][]*reader.Summary, 0, len(all.slices))}
 	for i, summaries := range all.summaries {

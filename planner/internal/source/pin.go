@@ -11,6 +11,7 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/cdc"
+	"hudiflight/internal/columnar"
 	"hudiflight/reader"
 	"hudiflight/table"
 )
@@ -49,7 +50,8 @@ type Shared struct {
 	HotColumns *reader.HotColumns // or nil
 	Log        *slog.Logger
 
-	feeds sync.Map // of *cdc.Feed, by *table.Table, so that a table's followers poll it once
+	buffers columnar.Pool // in place of a nil Allocator
+	feeds   sync.Map      // of *cdc.Feed, by *table.Table, so that a table's followers poll it once
 }
 
 // A Pinner makes the sources of one query. It lists each table's timeline
@@ -101,7 +103,7 @@ func (p *Pinner) Timeline(ctx context.Context, served *catalog.Table) (*table.Ti
 }
 
 // Pin returns the rows or the changes that a target asks of a table.
-func (p *Pinner) Pin(ctx context.Context, served *catalog.Table, target Target) (pinned Source, err error) {
+func (p *Pinner) Pin(ctx context.Context, served *catalog.Table, target Target) (pinned Rows, err error) {
 	timeline, err := p.Timeline(ctx, served)
 	if err != nil {
 		return nil, err

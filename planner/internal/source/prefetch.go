@@ -33,6 +33,25 @@ func CursorBatches(pass duckdb.Pass) Batches {
 	}
 }
 
+// mapBatches yields what change makes of each batch, unless that has no rows, and releases it.
+func mapBatches(batches Batches, change func(arrow.RecordBatch) (arrow.RecordBatch, error)) Batches {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		for batch, err := range batches {
+			if err == nil {
+				batch, err = change(batch)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			more := batch.NumRows() == 0 || yield(batch, nil)
+			if batch.Release(); !more {
+				return
+			}
+		}
+	}
+}
+
 // A prefetcher is a pass whose batches are made by goroutines, each one batch ahead.
 type prefetcher struct {
 	ready   chan arrow.RecordBatch

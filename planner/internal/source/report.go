@@ -134,7 +134,7 @@ func (w *ReportWriter) flush() {
 	defer all.Release()
 	w.textBytes = 0
 	if !w.stopped && all.NumRows() > 0 {
-		selected := project(all, w.wanted)
+		selected := columnar.Project(all, w.wanted)
 		defer selected.Release()
 		w.stopped = !w.yield(selected, nil)
 	}

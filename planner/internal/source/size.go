@@ -20,6 +20,7 @@ func (s *TableScan) Shares(other *TableScan) bool { return s.listing == other.li
 // BytesUpTo returns the bytes of the scan's files, but stops listing them once it has counted enough.
 // It returns 0 if they cannot be listed.
 func (s *TableScan) BytesUpTo(ctx context.Context, enough int64) (bytes int64) {
+	s = s.measured()
 	for i := 0; bytes < enough; i++ {
 		slice, ok, err := s.At(ctx, i)
 		if err != nil {
@@ -34,6 +35,7 @@ func (s *TableScan) BytesUpTo(ctx context.Context, enough int64) (bytes int64) {
 
 // BytesWithin returns the bytes of the scan's files, or false as soon as they pass one of two limits.
 func (s *TableScan) BytesWithin(ctx context.Context, maxSlices int, maxBytes int64) (bytes int64, ok bool) {
+	s = s.measured()
 	for i := 0; i <= maxSlices && bytes <= maxBytes; i++ {
 		slice, ok, err := s.At(ctx, i)
 		if !ok {
@@ -47,7 +49,7 @@ func (s *TableScan) BytesWithin(ctx context.Context, maxSlices int, maxBytes int
 // EstimateRows returns about how many rows the scan's slices have, or 0 if it cannot tell. Commits give
 // those of recent base files. For other files it goes by their bytes, and by a few that it counts.
 func (s *TableScan) EstimateRows(ctx context.Context) int64 {
-	all, err := s.listing.All(ctx)
+	all, err := s.measured().listing.All(ctx)
 	if err != nil {
 		return 0
 	}

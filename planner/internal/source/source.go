@@ -9,11 +9,11 @@ import (
 	"context"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"hudiflight/catalog"
 	"hudiflight/fileindex"
 	"hudiflight/filter"
+	"hudiflight/internal/columnar"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/pushdown"
 )
@@ -25,6 +25,8 @@ type ScanSpec struct {
 	Target Target `json:"target,omitzero"`
 	// Groups, unless nil, has the IDs of the only file groups to read, by partition.
 	Groups map[string][]string `json:"groups,omitzero"`
+	// Share takes the place of Groups in the ticket of a user who must not learn of them.
+	Share Share `json:"share,omitzero"`
 
 	// Filter holds for every row that the query can use. Unless Exact is set, the query
 	// applies it again, and the scan may yield other rows too.
@@ -39,6 +41,8 @@ type ScanSpec struct {
 	Links          []pushdown.Link `json:"-"`
 	RuntimeFilters []RuntimeFilter `json:"-"`
 	ownFilter      filter.Expr     // Filter without them
+	// afterMasks is an exact filter that tests masked columns, and so cannot be left to the reader.
+	afterMasks filter.Expr
 
 	// Shape lets a table's scan use summaries of slices in place of rows, or yield only the first rows.
 	// Weighted reports that the statement can count weights in place of the scan's rows.
@@ -49,6 +53,12 @@ type ScanSpec struct {
 	// tells which columns it needs only when it runs. A negative Limit is none.
 	Columns []int `json:"-"`
 	Limit   int64 `json:"-"`
+}
+
+// A Share is one of Count sets of a table's file groups, which a hash of their IDs tells apart. The zero value is all of them.
+type Share struct {
+	Index uint32 `json:"index"`
+	Count uint32 `json:"count"`
 }
 
 // A Source is what a reference in a statement stands for.
@@ -82,19 +92,11 @@ type batchScan struct{ rows arrow.RecordBatch }
 func (b batchScan) Open(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	return prefetchInOrder(ctx, func(context.Context) Batches {
 		return func(yield func(arrow.RecordBatch, error) bool) {
-			selected := project(b.rows, columns)
+			selected := columnar.Project(b.rows, columns)
 			defer selected.Release()
 			yield(selected, nil)
 		}
 	}), nil
-}
-
-func project(rows arrow.RecordBatch, columns []int) arrow.RecordBatch {
-	fields, arrays := make([]arrow.Field, len(columns)), make([]arrow.Array, len(columns))
-	for i, column := range columns {
-		fields[i], arrays[i] = rows.Schema().Field(column), rows.Column(column)
-	}
-	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, rows.NumRows())
 }
 
 // columnNames never returns nil, which would mean all of them.

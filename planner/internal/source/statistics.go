@@ -14,6 +14,8 @@ import (
 func (s *TableScan) Statistics(ctx context.Context, rows int64) func(column int) duckdb.Statistics {
 	if s.table.shared.HotColumns == nil || s.spec.Shape.Top != nil { // A top-N reads too few rows to gain by them.
 		return nil
+	} else if s.table.guard.HidesRows() { // They cover hidden rows too, and stats() would print them.
+		return nil
 	}
 	r, err := reader.New(s.table.snapshot, reader.Options{Columns: []string{}, Allocator: s.table.shared.Allocator, HotColumns: s.table.shared.HotColumns})
 	if err != nil {
@@ -22,6 +24,9 @@ func (s *TableScan) Statistics(ctx context.Context, rows int64) func(column int)
 	survey := sync.OnceValue(func() reader.Survey { return r.Survey(ctx, s) })
 	return func(column int) duckdb.Statistics {
 		name := s.table.schema.Field(column).Name
+		if !s.table.guard.IsClear(name) {
+			return duckdb.Statistics{}
+		}
 		return duckdb.Statistics{Distinct: survey().Distinct(name, rows), Extremes: survey().Extremes(name)}
 	}
 }

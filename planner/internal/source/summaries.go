@@ -51,7 +51,7 @@ func (s *TableScan) newSummarizer(columns []string, lacking lackingFunc) *summar
 
 func (t *Table) summarizable(column string) bool {
 	at := t.schema.FieldIndices(column)
-	return len(at) == 1 && column != reader.RowsOnly && reader.Summarizable(t.schema.Field(at[0]).Type)
+	return len(at) == 1 && t.guard.IsClear(column) && column != reader.RowsOnly && reader.Summarizable(t.schema.Field(at[0]).Type)
 }
 
 // allShare is the most of the cache that the summaries of a whole table may take, as a divisor.

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -11,6 +12,7 @@ import (
 	"hudiflight/cdc"
 	"hudiflight/fileindex"
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/policy"
 	"hudiflight/table"
 )
 
@@ -23,8 +25,16 @@ type Table struct {
 	// written selects the rows of a range of commits. It is zero for a whole snapshot.
 	written fileindex.Query
 	shared  *Shared
+	// listings are shared with the table's guarded copies.
+	listings *listings
 
-	mu      sync.Mutex
+	// guard is nil unless the user has a policy. schema is then the user's, and hiddenPaths fail the row filter.
+	guard       *policy.Guard
+	hiddenPaths map[string]bool
+}
+
+type listings struct {
+	sync.Mutex
 	located []located
 }
 
@@ -36,8 +46,8 @@ type located struct {
 	listing *fileindex.Listing
 }
 
-func (p *Pinner) rows(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Source, err error) {
-	t := &Table{served: served, target: target, shared: p.shared}
+func (p *Pinner) rows(ctx context.Context, served *catalog.Table, timeline *table.Timeline, target Target) (_ Rows, err error) {
+	t := &Table{served: served, target: target, shared: p.shared, listings: &listings{}}
 	switch {
 	case target.Commits != nil:
 		t.snapshot, err = timeline.Pinned(ctx, *target.Commits)
@@ -71,6 +81,9 @@ func (t *Table) Schema() *arrow.Schema { return t.schema }
 
 // Spec implements [Source].
 func (t *Table) Spec() ScanSpec {
+	if t.guard != nil { // The filter tests a column that the user may not see, and is added with the row filter.
+		return ScanSpec{Target: t.target, Groups: t.written.Groups}
+	}
 	return ScanSpec{Target: t.target, Groups: t.written.Groups, Filter: t.written.Filter, Exact: t.written.Filter != nil}
 }
 
@@ -79,21 +92,22 @@ func (t *Table) Scan(spec ScanSpec) Scan { return t.ScanFiles(spec) }
 
 // ScanFiles returns the plain scan of a spec's slices.
 func (t *Table) ScanFiles(spec ScanSpec) *TableScan {
+	spec = t.underGuard(spec)
 	return &TableScan{table: t, spec: spec, listing: t.locate(t.query(spec))}
 }
 
 // locate gives scans that ask for the same slices one listing, so that those are found once.
 func (t *Table) locate(query fileindex.Query) *fileindex.Listing {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, known := range t.located {
+	t.listings.Lock()
+	defer t.listings.Unlock()
+	for _, known := range t.listings.located {
 		if reflect.DeepEqual(known.query, query) {
 			return known.listing
 		}
 	}
 	listing := t.served.Index.Locate(t.snapshot, query)
-	if len(t.located) < maxLocated {
-		t.located = append(t.located, located{query, listing})
+	if len(t.listings.located) < maxLocated {
+		t.listings.located = append(t.listings.located, located{query, listing})
 	}
 	return listing
 }
@@ -108,13 +122,13 @@ func (t *Table) query(spec ScanSpec) fileindex.Query {
 
 // PartitionColumns returns the columns whose values a partition's path gives.
 func (t *Table) PartitionColumns() []string {
-	return append(t.snapshot.PartitionColumns(), table.PartitionPathColumn)
+	return slices.DeleteFunc(append(t.snapshot.PartitionColumns(), table.PartitionPathColumn), func(column string) bool { return !t.guard.IsClear(column) })
 }
 
 // PathValues returns the values of some of those in the partitions that a spec would read.
 func (t *Table) PathValues(ctx context.Context, spec ScanSpec, columns []string) ([]fileindex.PathValues, error) {
-	values, err := t.served.Index.PathValues(ctx, t.snapshot, t.query(spec), columns)
-	return values, t.served.Error(err)
+	values, err := t.served.Index.PathValues(ctx, t.snapshot, t.query(t.underGuard(spec)), columns)
+	return values, t.readError(err)
 }
 
 // PinnedTarget returns a target that means the same snapshot at any later time. [Table.Spec] leaves

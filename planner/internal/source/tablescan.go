@@ -12,6 +12,7 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/fileindex"
 	"hudiflight/planner/internal/duckdb"
+	"hudiflight/planner/internal/policy"
 	"hudiflight/reader"
 	"hudiflight/storage"
 	"hudiflight/table"
@@ -46,7 +47,7 @@ func (s *TableScan) At(ctx context.Context, i int) (table.Slice, bool, error) {
 // Slices lists them all.
 func (s *TableScan) Slices(ctx context.Context) ([]table.Slice, error) {
 	all, err := s.listing.All(ctx)
-	return all, s.table.served.Error(err)
+	return all, s.table.readError(err)
 }
 
 // Size returns about how many bytes the scan keeps in memory between passes.
@@ -62,12 +63,15 @@ func (s *TableScan) StepsTaken() (steps []fileindex.Step) {
 
 // Explain implements [Explainer].
 func (s *TableScan) Explain(ctx context.Context) (catalog.Name, []fileindex.Step, error) {
+	if s.table.HidesFiles() {
+		return s.table.served.Name, withheldSteps, nil
+	}
 	steps, err := s.listing.Steps(ctx)
 	if steps = slices.Clone(steps); len(steps) > 0 {
 		steps[0].Detail = strings.TrimSuffix(s.describeFilters()+steps[0].Detail, "; ")
 	}
 	if err != nil {
-		return s.table.served.Name, nil, s.table.served.Error(err)
+		return s.table.served.Name, nil, s.table.readError(err)
 	}
 	saved, err := s.shortcutSteps(ctx)
 	if err != nil {
@@ -83,20 +87,22 @@ func (s *TableScan) Open(ctx context.Context, columns []int) (duckdb.Pass, error
 	} else if top != nil {
 		s = s.onlyTop(top)
 	}
-	const packed = true // DuckDB takes hot columns as they are kept.
-	if s.remote() {
-		return s.readAhead(ctx, columns, packed)
+	// DuckDB takes hot columns as they are kept, but would compute on all of a dictionary, with the values of hidden rows.
+	packed := !s.table.guard.HidesRows()
+	if screen := s.newScreen(columns); screen != nil || s.remote() {
+		return s.readAhead(ctx, columns, screen, packed)
 	}
-	return s.read(ctx, columns, packed)
+	return s.read(ctx, columnNames(s.table.schema, columns), packed)
 }
 
 // OpenForOne is Open for a caller with a single cursor, on whose behalf goroutines decode.
 func (s *TableScan) OpenForOne(ctx context.Context, columns []int) (duckdb.Pass, error) {
 	const packed = false
-	if 0 <= s.spec.Limit && s.spec.Limit <= smallLimit && s.spec.Filter == nil {
-		return s.read(ctx, columns, packed)
+	screen := s.newScreen(columns)
+	if screen == nil && 0 <= s.spec.Limit && s.spec.Limit <= smallLimit && s.spec.Filter == nil {
+		return s.read(ctx, columnNames(s.table.schema, columns), packed)
 	}
-	return s.readAhead(ctx, columns, packed)
+	return s.readAhead(ctx, columns, screen, packed)
 }
 
 func (s *TableScan) remote() bool { return storage.IsRemote(s.table.snapshot.Table().Store()) }
@@ -116,42 +122,51 @@ func (s *TableScan) readerOptions() reader.Options {
 	}
 }
 
-func (s *TableScan) read(ctx context.Context, columns []int, packed bool) (duckdb.Pass, error) {
+func (s *TableScan) read(ctx context.Context, columns []string, packed bool) (duckdb.Pass, error) {
 	options := s.readerOptions()
-	options.Columns, options.Packed = columnNames(s.table.schema, columns), packed
+	options.Columns, options.Packed = columns, packed
 	rows, err := reader.New(s.table.snapshot, options)
 	if err != nil {
-		return nil, s.table.served.Error(err)
+		return nil, s.table.readError(err)
 	} else if s.start != nil {
-		return slicePass{s.start(ctx, rows), s.table.served}, nil
+		return slicePass{s.start(ctx, rows), s.table}, nil
 	}
-	return slicePass{rows.Scan(ctx, s), s.table.served}, nil
+	return slicePass{rows.Scan(ctx, s), s.table}, nil
 }
 
-func (s *TableScan) readAhead(ctx context.Context, columns []int, packed bool) (duckdb.Pass, error) {
+// readAhead has goroutines decode. Unless screen is nil, each also passes its batches through one like it.
+func (s *TableScan) readAhead(ctx context.Context, columns []int, screen *policy.Screen, packed bool) (duckdb.Pass, error) {
+	names := columnNames(s.table.schema, columns)
+	if screen != nil {
+		names, packed = screen.Inputs(), false
+	}
 	ctx, stop := context.WithCancel(ctx)
-	pass, err := s.read(ctx, columns, packed)
+	pass, err := s.read(ctx, names, packed)
 	if err != nil {
 		stop()
 		return nil, err
 	}
-	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{CursorBatches(pass)}, s.readers()), pass.Close), nil
+	batches := CursorBatches(pass)
+	if screen != nil {
+		batches = s.screened(ctx, batches, columns)
+	}
+	return startPrefetcher(ctx, stop, slices.Repeat([]Batches{batches}, s.readers()), pass.Close), nil
 }
 
 // slicePass and sliceCursor name the table in the reader's errors.
 type slicePass struct {
 	*reader.Scan
-	served *catalog.Table
+	table *Table
 }
 
-func (s slicePass) Cursor() duckdb.Cursor { return sliceCursor{s.Scan.Cursor(), s.served} }
+func (s slicePass) Cursor() duckdb.Cursor { return sliceCursor{s.Scan.Cursor(), s.table} }
 
 type sliceCursor struct {
 	*reader.Cursor
-	served *catalog.Table
+	table *Table
 }
 
 func (c sliceCursor) Next() (arrow.RecordBatch, error) {
 	batch, err := c.Cursor.Next()
-	return batch, c.served.Error(err)
+	return batch, c.table.readError(err)
 }

@@ -35,16 +35,16 @@ func (s *TableScan) findTop(ctx context.Context) (*reader.TopRows, error) {
 		return columns[:1]
 	})
 	if err != nil || len(all) == 0 || len(all) == 1 && !z.filtersByPath { // That may be a look-up, which has few rows to sort.
-		return nil, s.table.served.Error(err)
+		return nil, s.table.readError(err)
 	}
 	bounded := []reader.BoundedSlice{{Slice: &all[0], Values: &filter.Range{}}}
 	if len(all) > 1 {
 		if bounded, err = z.bestFirst(ctx, order, mayRead); err != nil {
-			return nil, s.table.served.Error(err)
+			return nil, s.table.readError(err)
 		}
 	}
 	found, err := reader.FindTop(ctx, s.table.snapshot, s.readerOptions(), order, bounded, s.readers())
-	return found, s.table.served.Error(err)
+	return found, s.table.readError(err)
 }
 
 // bestFirst sorts the slices that may pass the filter by their summaries of the first column.

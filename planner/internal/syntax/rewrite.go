@@ -11,7 +11,7 @@ var (
 		"now", "today", "ago", "age", "transaction_timestamp", "get_current_timestamp", "get_current_time", "current_localtime",
 		"current_localtimestamp", "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp",
 	}
-	nameFunctions = []string{"current_schema", "current_schemas", "current_user", "current_role", "session_user", "user"}
+	nameFunctions = []string{"current_schema", "current_schemas", "current_user", "current_role", "session_user", "user", "current_claim"}
 )
 
 // Rewrite turns a tree, which it uses up, into a statement.

@@ -33,6 +33,15 @@ func (t subject) totalsOf(ctx context.Context, instant table.Instant) (sum total
 	return sum, nil
 }
 
+// counts returns a report's columns for some totals. They count hidden rows too, so under a row filter they are null.
+func (t subject) counts(totals ...int64) []any {
+	counts := make([]any, len(totals))
+	for i := 0; i < len(totals) && !t.guard.HidesRows(); i++ {
+		counts[i] = totals[i]
+	}
+	return counts
+}
+
 // completionTime is Hudi's: before table version 8, when the instant's file was last modified.
 func (t subject) completionTime(instant table.Instant) any {
 	if modified := instant.Modified(); !t.CompletionClock() && !modified.IsZero() {
@@ -85,8 +94,8 @@ func bindQueryTimeline(ctx context.Context, call Call) (source.Source, error) {
 					return err
 				}
 			}
-			out.Add(instant.Requested, instant.Action, stateOf(instant), t.completionTime(instant), fileNameOf(instant),
-				sum.bytes, sum.filesUpdated, sum.partitions, sum.rows, sum.updates, sum.errors)
+			out.Add(append([]any{instant.Requested, instant.Action, stateOf(instant), t.completionTime(instant), fileNameOf(instant)},
+				t.counts(sum.bytes, sum.filesUpdated, sum.partitions, sum.rows, sum.updates, sum.errors)...)...)
 		}
 		return nil
 	})
@@ -111,8 +120,8 @@ func bindShowCommits(ctx context.Context, call Call) (_ source.Source, err error
 			if err != nil {
 				return err
 			}
-			out.Add(instant.Requested, t.completionTime(instant), instant.Action,
-				sum.bytes, sum.filesAdded, sum.filesUpdated, sum.partitions, sum.rows, sum.updates, sum.errors)
+			out.Add(append([]any{instant.Requested, t.completionTime(instant), instant.Action},
+				t.counts(sum.bytes, sum.filesAdded, sum.filesUpdated, sum.partitions, sum.rows, sum.updates, sum.errors)...)...)
 		}
 		return nil
 	})

@@ -44,12 +44,13 @@ func (call Call) definition(ctx context.Context) (definition, error) {
 	}
 	snapshot, err := timeline.Latest(ctx)
 	if err != nil {
-		return d, d.Error(err)
+		return d, call.readError(err)
 	}
-	for _, field := range catalog.Columns(snapshot).Fields() {
+	visible := call.Guard.Describe(snapshot.Describe())
+	for _, field := range catalog.DescribedColumns(visible).Fields() {
 		d.columns = append(d.columns, definedColumn{field.Name, dialect.TypeName(field.Type), dialect.TypeSQL(field.Type), d.ColumnComment(field.Name)})
 	}
-	d.partitionBy, d.properties = snapshot.PartitionColumns(), maps.Clone(snapshot.Config().All())
+	d.partitionBy, d.properties = visible.PartitionColumns, visibleProperties(call.Guard, snapshot.Config())
 	if d.options = map[string]string{"type": "cow"}; snapshot.Config().MergeOnRead {
 		d.options["type"] = "mor"
 	}
@@ -67,6 +68,7 @@ func (call Call) definition(ctx context.Context) (definition, error) {
 func definitionReport(columns string, f Function, write func(Call, definition, *source.ReportWriter) error) Function {
 	schema := reportColumns(columns)
 	f.parameters, f.required, f.usage = append([]string{"table"}, f.parameters...), f.required+1, "'table'"+f.usage
+	f.rule = filtered
 	f.bind = func(ctx context.Context, call Call) (source.Source, error) {
 		d, err := call.definition(ctx)
 		if err != nil {

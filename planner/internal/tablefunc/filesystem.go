@@ -36,6 +36,9 @@ func bindFileSystemView(ctx context.Context, call Call) (source.Source, error) {
 			partitions = append(partitions, table.PartitionDir(name))
 		}
 		slices.Sort(partitions)
+		if partitions, err = keepVisible(ctx, t.guard, snapshot, partitions, func(partition string) string { return partition }); err != nil {
+			return err
+		}
 		view, err := t.newFileSystemView(ctx)
 		if err != nil {
 			return err

@@ -28,6 +28,9 @@ func bindHealth(ctx context.Context, call Call) (_ source.Source, err error) {
 		}
 		findings, err := health.Check(ctx, t.index, snapshot, options)
 		for _, finding := range findings {
+			if t.guard != nil {
+				finding.Found, finding.Advice = withheld, ""
+			}
 			out.Add(finding.Rule, string(finding.Status), finding.Found, orNull(finding.Advice))
 		}
 		return err

@@ -10,6 +10,7 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/internal/sqltext"
 	"hudiflight/planner/internal/source"
+	"hudiflight/table"
 )
 
 // A view is one of information_schema. DuckDB's own would show its empty catalog.
@@ -23,7 +24,9 @@ type Listing struct {
 	Catalog *catalog.Catalog
 	Allowed func(catalog.Name) bool
 	// Columns returns those of each table or view, or nil for one that cannot be read.
-	Columns func(context.Context, []*catalog.Table, func(catalog.Name) bool) ([]*arrow.Schema, error)
+	Columns func(context.Context, []*catalog.Table) ([]*arrow.Schema, error)
+	// Describe is [catalog.Describe] under the user's policies.
+	Describe func(context.Context, []*catalog.Table) ([]*table.Description, error)
 }
 
 const constraintColumns = "constraint_catalog, constraint_schema, constraint_name, table_catalog, table_schema, table_name, "
@@ -92,7 +95,7 @@ func (l Listing) writeColumns(ctx context.Context, out *source.ReportWriter) err
 	if err != nil {
 		return err
 	}
-	schemas, err := l.Columns(ctx, tables, l.Allowed)
+	schemas, err := l.Columns(ctx, tables)
 	for at, schema := range schemas {
 		if schema == nil {
 			continue
@@ -117,7 +120,7 @@ func (l Listing) eachKey(ctx context.Context, out *source.ReportWriter, visit fu
 	if err != nil {
 		return err
 	}
-	descriptions, err := catalog.Describe(ctx, tables)
+	descriptions, err := l.Describe(ctx, tables)
 	for i, description := range descriptions {
 		if description != nil && len(description.Config.KeyFields) > 0 {
 			visit(tables[i].Name, description.Config.KeyFields)

@@ -5,11 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/fileindex"
 	"hudiflight/internal/health"
+	"hudiflight/planner/internal/policy"
 	"hudiflight/planner/internal/source"
 	"hudiflight/table"
 )
@@ -20,12 +22,14 @@ type subject struct {
 	index *fileindex.Index
 	// inSpark is set if the query that asks is in Spark's dialect.
 	inSpark bool
+	// guard is nil unless the user has a policy for the table.
+	guard *policy.Guard
 }
 
 // tableReport returns a function that takes a table and tells about it.
-func tableReport(columns string, write func(context.Context, subject, *source.ReportWriter) error) Function {
+func tableReport(r rule, columns string, write func(context.Context, subject, *source.ReportWriter) error) Function {
 	schema := reportColumns(columns)
-	return Function{parameters: []string{"table"}, required: 1, usage: "'table'", bind: func(ctx context.Context, call Call) (source.Source, error) {
+	return Function{parameters: []string{"table"}, required: 1, usage: "'table'", rule: r, bind: func(ctx context.Context, call Call) (source.Source, error) {
 		return call.report(ctx, schema, write)
 	}}
 }
@@ -36,12 +40,12 @@ func (call Call) report(ctx context.Context, schema *arrow.Schema, write func(co
 		return nil, err
 	}
 	return source.Report(schema, func(ctx context.Context, out *source.ReportWriter) error {
-		return call.Table.Error(write(ctx, subject{timeline, call.Table.Index, call.InSpark}, out))
+		return call.readError(write(ctx, subject{timeline, call.Table.Index, call.InSpark, call.Guard}, out))
 	}), nil
 }
 
 func writeProperties(_ context.Context, t subject, out *source.ReportWriter) error {
-	properties := t.Config().All()
+	properties := visibleProperties(t.guard, t.Config())
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
 		out.Add(key, properties[key])
 	}
@@ -83,7 +87,7 @@ func writeTimeline(ctx context.Context, t subject, out *source.ReportWriter) err
 	return nil
 }
 
-// latestSlices returns them by partition and file group, less partitions that the query rules out.
+// latestSlices returns them by partition and file group, less partitions that the query rules out or the user does not see.
 func (t subject) latestSlices(ctx context.Context, out *source.ReportWriter) ([]table.Slice, error) {
 	snapshot, err := t.Latest(ctx)
 	if err != nil {
@@ -100,9 +104,13 @@ func (t subject) latestSlices(ctx context.Context, out *source.ReportWriter) ([]
 		}
 	}
 	all, err := t.index.Locate(snapshot, query).All(ctx)
-	return slices.SortedFunc(slices.Values(all), func(a, b table.Slice) int {
+	if err != nil {
+		return nil, err
+	}
+	all = slices.SortedFunc(slices.Values(all), func(a, b table.Slice) int {
 		return slices.Compare([]string{a.Partition, a.FileID}, []string{b.Partition, b.FileID})
-	}), err
+	})
+	return keepVisible(ctx, t.guard, snapshot, all, func(slice table.Slice) string { return slice.Partition })
 }
 
 func writePartitions(ctx context.Context, t subject, out *source.ReportWriter) error {
@@ -143,7 +151,13 @@ func writeIndexes(ctx context.Context, t subject, out *source.ReportWriter) erro
 		return err
 	}
 	indexes, err := t.index.Indexes(ctx, snapshot)
+	isHidden := namesHidden(t.guard)
 	for _, index := range indexes {
+		if slices.ContainsFunc(index.Columns, isHidden) {
+			continue
+		} else if t.guard != nil && index.Reason != "" {
+			index.Reason = withheld
+		}
 		if t.inSpark {
 			index.Expression = index.SparkExpression
 		}
@@ -158,7 +172,14 @@ func writeFreshness(ctx context.Context, t subject, out *source.ReportWriter) er
 		return err
 	}
 	partitions, err := health.Freshness(ctx, t.index, snapshot)
+	if err != nil {
+		return err
+	}
+	partitions, err = keepVisible(ctx, t.guard, snapshot, partitions, func(p health.PartitionFreshness) string { return p.Partition })
 	for _, p := range partitions {
+		if t.guard.ConcealsColumns() { // The times are values of some column.
+			p.MinEventTime, p.MaxEventTime, p.Source = time.Time{}, time.Time{}, ""
+		}
 		out.Add(p.Partition, orNull(p.MinEventTime), orNull(p.MaxEventTime), orNull(p.Instant), orNull(p.Source))
 	}
 	return err

@@ -4,6 +4,7 @@ package tablefunc
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"slices"
 	"strings"
@@ -14,37 +15,39 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/cdc"
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/policy"
 	"hudiflight/planner/internal/source"
+	"hudiflight/table"
 )
 
 var functions = map[string]Function{
-	"hudi_query": {parameters: []string{"table", "mode", "checkpoint"}, required: 1, bind: bindQuery,
+	"hudi_query": {parameters: []string{"table", "mode", "checkpoint"}, required: 1, bind: bindQuery, rule: filtered,
 		usage: "'table' [, 'snapshot' | 'read_optimized' [, checkpoint]]"},
-	"hudi_table_changes": {parameters: []string{"table", "format", "start", "end"}, required: 3, bind: bindTableChanges,
+	"hudi_table_changes": {parameters: []string{"table", "format", "start", "end"}, required: 3, bind: bindTableChanges, rule: filtered,
 		usage: "'table', 'latest_state' | 'cdc', start [, end]"},
-	"hudi_changes": {parameters: []string{"table", "start", "end", "follow"}, required: 2, bind: bindTypedChanges,
+	"hudi_changes": {parameters: []string{"table", "start", "end", "follow"}, required: 2, bind: bindTypedChanges, rule: filtered,
 		usage: "'table', start [, end | follow => true]"},
-	"hudi_health": {parameters: []string{"table", "streaming_hours", "deep"}, required: 1, bind: bindHealth,
+	"hudi_health": {parameters: []string{"table", "streaming_hours", "deep"}, required: 1, bind: bindHealth, rule: filtered,
 		usage: "'table' [, streaming_hours => 2] [, deep => true]"},
-	"hudi_explain": {parameters: []string{"sql"}, required: 1, bind: bindExplain, usage: "'SELECT ...'"},
-	"hudi_queries": {bind: bindQueries},
+	"hudi_explain": {parameters: []string{"sql"}, required: 1, bind: bindExplain, rule: filtered, usage: "'SELECT ...'"},
+	"hudi_queries": {bind: bindQueries, rule: open},
 
-	"hudi_properties": tableReport("key, value", writeProperties),
-	"hudi_timeline":   tableReport("requested, completed, action, state, operation, archived flag", writeTimeline),
-	"hudi_partitions": tableReport("partition_path, file_groups count, base_bytes count, log_bytes count, log_files count", writePartitions),
-	"hudi_files":      tableReport("partition_path, file_id, path, kind, bytes count", writeFiles),
-	"hudi_indexes":    tableReport("name, kind, columns, expression, usable flag, reason", writeIndexes),
-	"hudi_freshness":  tableReport("partition_path, min_event_time time, max_event_time time, instant, source", writeFreshness),
+	"hudi_properties": tableReport(filtered, "key, value", writeProperties),
+	"hudi_timeline":   tableReport(open, "requested, completed, action, state, operation, archived flag", writeTimeline),
+	"hudi_partitions": tableReport(byPartition, "partition_path, file_groups count, base_bytes count, log_bytes count, log_files count", writePartitions),
+	"hudi_files":      tableReport(byPartition, "partition_path, file_id, path, kind, bytes count", writeFiles),
+	"hudi_indexes":    tableReport(filtered, "name, kind, columns, expression, usable flag, reason", writeIndexes),
+	"hudi_freshness":  tableReport(byPartition, "partition_path, min_event_time time, max_event_time time, instant, source", writeFreshness),
 
 	// These are Hudi's own in Spark.
-	"hudi_query_timeline":  {parameters: []string{"table", "archived"}, required: 1, bind: bindQueryTimeline, usage: "'table' [, 'true']"},
-	"hudi_filesystem_view": {parameters: []string{"table", "subpath"}, required: 1, bind: bindFileSystemView, usage: "'table' [, 'partition*']"},
-	"hudi_metadata":        {parameters: []string{"table"}, required: 1, bind: bindMetadata, usage: "'table'"},
+	"hudi_query_timeline":  {parameters: []string{"table", "archived"}, required: 1, bind: bindQueryTimeline, rule: filtered, usage: "'table' [, 'true']"},
+	"hudi_filesystem_view": {parameters: []string{"table", "subpath"}, required: 1, bind: bindFileSystemView, rule: byPartition, usage: "'table' [, 'partition*']"},
+	"hudi_metadata":        {parameters: []string{"table"}, required: 1, bind: bindMetadata, rule: refused, usage: "'table'"},
 
 	// These give the rows of CALL, SHOW and DESCRIBE.
-	"hudi_show_commits":       {parameters: []string{"table", "limit"}, required: 1, bind: bindShowCommits, usage: "'table' [, limit]"},
-	"hudi_show_partitions":    {parameters: []string{"table", "spec"}, required: 1, bind: bindShowPartitions, usage: `'table' [, '{"column": "value"}']`},
-	"hudi_describe_query":     {parameters: []string{"sql"}, required: 1, bind: bindDescribeQuery, usage: "'SELECT ...'"},
+	"hudi_show_commits":       {parameters: []string{"table", "limit"}, required: 1, bind: bindShowCommits, rule: filtered, usage: "'table' [, limit]"},
+	"hudi_show_partitions":    {parameters: []string{"table", "spec"}, required: 1, bind: bindShowPartitions, rule: byPartition, usage: `'table' [, '{"column": "value"}']`},
+	"hudi_describe_query":     {parameters: []string{"sql"}, required: 1, bind: bindDescribeQuery, rule: filtered, usage: "'SELECT ...'"},
 	"hudi_show_columns":       definitionReport("col_name", Function{}, writeColumnNames),
 	"hudi_show_create_table":  definitionReport("createtab_stmt", Function{}, writeCreateTable),
 	"hudi_show_tblproperties": definitionReport("key, value", Function{parameters: []string{"key"}, usage: " [, 'key']"}, writeTableProperties),
@@ -67,6 +70,7 @@ type Function struct {
 	// required is how many of the first parameters must be given.
 	required int
 	usage    string
+	rule     rule
 	bind     func(context.Context, Call) (source.Source, error)
 }
 
@@ -121,13 +125,24 @@ func (f Function) Match(arguments []Argument) (map[string]string, error) {
 	return values, nil
 }
 
+// A Pinner is a [source.Pinner] whose rows and errors are those that the user may see.
+type Pinner interface {
+	Pin(context.Context, *catalog.Table, source.Target) (source.Source, error)
+	Follow(ctx context.Context, served *catalog.Table, start string) (source.Source, error)
+	Timeline(context.Context, *catalog.Table) (*table.Timeline, error)
+}
+
 // A Call is all that a function may depend on.
 type Call struct {
 	// Arguments are those that [Function.Match] returned. Table is the one that "table" names, if any.
 	Arguments map[string]string
 	Table     *catalog.Table
-	Pinner    *source.Pinner
-	Now       time.Time
+	Pinner    Pinner
+	// Guard is the user's for the table as it is now, or nil. HasPolicies is set if the user has one for any table.
+	Guard       *policy.Guard
+	HasPolicies bool
+	Log         *slog.Logger
+	Now         time.Time
 	// InSpark is set if the session's dialect is Spark's.
 	InSpark bool
 	// ScansOf plans another query in the same session, and SchemaOf describes one.
@@ -137,6 +152,9 @@ type Call struct {
 
 // Bind returns the source of a call's rows.
 func (f Function) Bind(ctx context.Context, call Call) (source.Source, error) {
+	if err := f.checkRule(ctx, call); err != nil {
+		return nil, err
+	}
 	return f.bind(ctx, call)
 }
 

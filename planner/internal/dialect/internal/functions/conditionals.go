@@ -44,6 +44,7 @@ var conversions = []function{
 var session = []function{
 	{names: "current_user user", result: "string", sql: `"current_user"()`, shown: "current_user"},
 	{names: "current_database current_schema", result: "string", sql: `coalesce(nullif("current_schema"(), 'main'), 'default')`, shown: "current_database"},
+	{names: "current_claim", args: "string", result: "string", sql: "current_claim($1)"}, // It is flightd's own.
 	{names: "current_catalog", result: "string", sql: "'spark_catalog'"},
 	{names: "current_timezone", result: "string", sql: "current_timezone()"},
 }

@@ -161,7 +161,7 @@ func (r *recording) compare(got answer) (differences []string) {
 }
 
 func TestEveryFunctionHasAnAnswer(t *testing.T) {
-	called := map[string]bool{}
+	called := map[string]bool{"current_claim": true} // Spark lacks it.
 	call := regexp.MustCompile(`(\w+)\s*\(`)
 	for _, path := range recordedFiles(t, "testdata/*.sql") {
 		for _, r := range read(t, path) {
