@@ -38,7 +38,7 @@ func sqlNames(of source.Source) (names []string) {
 // takeShortcuts puts answers from summaries in the place of the inputs that have them, and writes
 // the query in the variant that suits those and the engine's memory.
 func (p *Plan) takeShortcuts(ctx context.Context, query *duckdb.Query, scans []source.Scan) error {
-	variant := syntax.Variant{FullSorts: p.query.LimitsSort() && !p.engine.FitsTopN(p.Schema())}
+	variant := syntax.Variant{FullSorts: p.query.LimitsSort() && !p.engine.FitsTopN(ctx, p.Schema())}
 	for i, scan := range scans {
 		files, isTable := scan.(*source.TableScan)
 		if !isTable {

@@ -3,7 +3,8 @@
 // DuckDB has no tables here and may touch no file but its own spill. A query
 // reads [Input]s, which Go fills from within DuckDB's threads, and its result
 // streams out as Arrow. A second instance runs the queries that keep no rows, and a third,
-// with most optimizers off, only parses and plans: see [Engine.Plan].
+// with most optimizers off, only parses and plans: see [Engine.Plan]. A user who has a memory limit gets
+// instances of their own: see share.go.
 package duckdb
 
 import (
@@ -42,6 +43,7 @@ type Engine struct {
 	// When a sort or a join fills running's memory, any query there may fail. One that streams its rows could not be
 	// run again, so it goes to streaming, which has only the allocator's limit. That refuses large allocations alone.
 	running, streaming, planning *database
+	shares                       shares
 	emptyTables                  emptyTables
 	tempDir                      spill.Dir
 	memory                       int64 // zero if it is not bounded
@@ -55,32 +57,51 @@ func Open(options Options) (*Engine, error) {
 	}
 	e := &Engine{tempDir: tempDir, memory: options.Memory}
 	addToAllocationLimit(allocationLimit(e.memory))
-	threads, streamBytes := runtime.GOMAXPROCS(0), int64(maxStreamBytes)
-	running := map[string]string{"temp_directory": tempDir.Path}
-	if options.Memory > 0 {
-		threads, streamBytes = min(threads, max(int(options.Memory/threadMemory), 2)), min(options.Memory/streamsInMemory, streamBytes)
-		running["memory_limit"] = fmt.Sprint(options.Memory, "B")
-	}
-	running["threads"] = strconv.Itoa(threads)
 	var opening errgroup.Group
 	open := func(db **database, settings map[string]string, adjust func(*conn) error) {
 		opening.Go(func() (err error) {
-			*db, err = openDatabase(settings, streamBytes, adjust)
+			*db, err = openDatabase(settings, streamBytes(e.memory), adjust)
 			return err
 		})
 	}
 	asItIs := func(*conn) error { return nil }
 	open(&e.planning, map[string]string{"threads": "1", "temp_directory": ""}, disableOtherOptimizers)
-	open(&e.streaming, map[string]string{"threads": running["threads"], "temp_directory": ""}, asItIs)
-	open(&e.running, running, asItIs)
+	open(&e.streaming, streamingSettings(e.memory), asItIs)
+	open(&e.running, runningSettings(e.memory, tempDir.Path), asItIs)
 	if err := opening.Wait(); err != nil {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), e.Close())
 	}
 	return e, nil
 }
 
+func streamingSettings(memory int64) map[string]string {
+	threads := runtime.GOMAXPROCS(0)
+	if memory > 0 {
+		threads = min(threads, max(int(memory/threadMemory), 2))
+	}
+	return map[string]string{"threads": strconv.Itoa(threads), "temp_directory": ""}
+}
+
+func runningSettings(memory int64, tempDir string) map[string]string {
+	settings := streamingSettings(memory)
+	if settings["temp_directory"] = tempDir; memory > 0 {
+		settings["memory_limit"] = fmt.Sprint(memory, "B")
+	}
+	return settings
+}
+
+func streamBytes(memory int64) int64 {
+	if memory == 0 {
+		return maxStreamBytes
+	}
+	return min(memory/streamsInMemory, maxStreamBytes)
+}
+
 // Close frees the engine, after all of its queries have ended.
 func (e *Engine) Close() error {
+	for _, idle := range e.shares.idle {
+		idle.close()
+	}
 	e.running.close()
 	e.streaming.close()
 	e.planning.close()

@@ -15,11 +15,12 @@ const (
 	holdFactor = 16
 )
 
-// A holdBack keeps a result from its consumer while the engine's memory is more than half full. A query that then runs out
+// A holdBack keeps a result from its consumer while the engine's memory, or the user's, is more than half full. A query that then runs out
 // of memory has delivered nothing, and can be run again. One that does not frees its memory at once, however slow its consumer is.
 type holdBack struct {
-	engine *Engine
-	emit   func(arrow.RecordBatch) bool
+	engine  *Engine
+	crowded func() bool
+	emit    func(arrow.RecordBatch) bool
 
 	// The first batches are in memory, and the rest in the file.
 	inMemory []arrow.RecordBatch
@@ -31,7 +32,7 @@ type holdBack struct {
 
 // add takes the next batch. It fails with errAbandoned if the consumer wants no more.
 func (h *holdBack) add(batch arrow.RecordBatch) error {
-	if !h.gaveUp && (h.bytes > 0 || h.engine.IsCrowded()) {
+	if !h.gaveUp && (h.bytes > 0 || h.crowded()) {
 		if h.hold(batch) {
 			return nil
 		}

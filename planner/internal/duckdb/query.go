@@ -70,18 +70,12 @@ var errAbandoned = errors.New("the consumer stopped")
 func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBatch, error] {
 	return func(yield func(arrow.RecordBatch, error) bool) {
 		more := true
-		held := holdBack{engine: e, gaveUp: query.Memory != KeepsRows, emit: func(batch arrow.RecordBatch) bool {
+		held := holdBack{engine: e, crowded: e.IsCrowded, gaveUp: query.Memory != KeepsRows, emit: func(batch arrow.RecordBatch) bool {
 			more = yield(batch, nil)
 			return more
 		}}
 		defer held.drop()
-		db := e.running
-		if query.Memory == Streams {
-			db = e.streaming
-		}
-		err := db.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) error {
-			return stream(ctx, statement, out, held.add)
-		})
+		err := e.run(ctx, query, &held)
 		if err == nil {
 			if query.Computed != nil {
 				query.Computed()
@@ -92,6 +86,19 @@ func (e *Engine) Run(ctx context.Context, query Query) iter.Seq2[arrow.RecordBat
 			yield(nil, err)
 		}
 	}
+}
+
+func (e *Engine) run(ctx context.Context, query Query, held *holdBack) error {
+	if user, memory := e.userLimit(ctx); memory > 0 {
+		return e.runInShare(ctx, user, memory, query, held)
+	} else if query.Memory == Streams {
+		return e.streaming.run(ctx, query, held.add)
+	}
+	return e.running.run(ctx, query, held.add)
+}
+
+func (db *database) run(ctx context.Context, query Query, emit func(arrow.RecordBatch) error) error {
+	return db.prepare(ctx, query, func(statement capi.PreparedStatement, out exporter) error { return stream(ctx, statement, out, emit) })
 }
 
 func stream(ctx context.Context, statement capi.PreparedStatement, out exporter, emit func(arrow.RecordBatch) error) error {

@@ -1,6 +1,8 @@
 package duckdb
 
 import (
+	"cmp"
+	"context"
 	"runtime"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,11 +12,12 @@ import (
 // of an ORDER BY, however small the LIMIT: room for 12,288 values of up to 16 bytes.
 const heapBytesPerColumn = 12_288 * 16
 
-// FitsTopN reports whether the engine has the memory to keep the first rows of a schema in heaps.
+// FitsTopN reports whether a query has the memory to keep the first rows of a schema in heaps.
 // There is one for each thread and one for all, and unlike a full sort they cannot spill.
-func (e *Engine) FitsTopN(rows *arrow.Schema) bool {
+func (e *Engine) FitsTopN(ctx context.Context, rows *arrow.Schema) bool {
+	_, limit := e.userLimit(ctx)
 	heaps := int64(runtime.GOMAXPROCS(0) + 1)
-	return heaps*vectorsOf(rows.Fields())*heapBytesPerColumn <= allocationLimit(e.memory)/2
+	return heaps*vectorsOf(rows.Fields())*heapBytesPerColumn <= allocationLimit(cmp.Or(limit, e.memory))/2
 }
 
 // vectorsOf counts fields, and those nested in them.
