@@ -26,10 +26,10 @@ type Server struct {
 	process *exec.Cmd
 }
 
-// Start serves a lake under a memory budget.
-func Start(binary, lake, memory string, log io.Writer) (*Server, error) {
+// Start serves a lake under a memory budget, with any further flags.
+func Start(binary, lake, memory string, log io.Writer, flags ...string) (*Server, error) {
 	s := &Server{process: exec.Command(binary, "serve", lake, "--listen=127.0.0.1:0", "--console=127.0.0.1:0", "--memory", memory)}
-	s.process.Stderr = log
+	s.process.Args, s.process.Stderr = append(s.process.Args, flags...), log
 	out, err := s.process.StdoutPipe()
 	if err != nil {
 		return nil, err
