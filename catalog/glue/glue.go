@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -26,7 +27,7 @@ const callTimeout = time.Minute
 
 // A Catalog is a [catalog.Metastore].
 type Catalog struct {
-	api *glue.Client
+	api atomic.Pointer[glue.Client]
 	id  *string // nil for the caller's own account
 }
 
@@ -38,13 +39,23 @@ func New(ctx context.Context, location string, options Options) (*Catalog, error
 	if parts == nil {
 		return nil, fault.Invalid("write Glue as glue://, or as glue://CATALOG_ID with an account's 12 digits; the setting databases chooses among its databases")
 	}
-	api, err := newClient(ctx, options)
-	if err != nil {
-		return nil, err
-	} else if parts[1] == "" {
-		return &Catalog{api: api}, nil
+	c := &Catalog{}
+	if parts[1] != "" {
+		c.id = &parts[1]
 	}
-	return &Catalog{api, &parts[1]}, nil
+	if err := c.Renew(ctx, options); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Renew has later calls use new options, such as keys that have been rotated. If it fails, the old ones stay.
+func (c *Catalog) Renew(ctx context.Context, options Options) error {
+	api, err := newClient(ctx, options)
+	if err == nil {
+		c.api.Store(api)
+	}
+	return err
 }
 
 // Location implements [catalog.Metastore].
@@ -53,7 +64,7 @@ func (c *Catalog) Location() string { return "glue://" + aws.ToString(c.id) }
 // Databases implements [catalog.Metastore].
 func (c *Catalog) Databases(ctx context.Context) (names []string, _ error) {
 	err := eachPage(ctx, func(ctx context.Context, token *string) (*string, error) {
-		page, err := c.api.GetDatabases(ctx, &glue.GetDatabasesInput{CatalogId: c.id, NextToken: token})
+		page, err := c.api.Load().GetDatabases(ctx, &glue.GetDatabasesInput{CatalogId: c.id, NextToken: token})
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +79,7 @@ func (c *Catalog) Databases(ctx context.Context) (names []string, _ error) {
 // Tables implements [catalog.Metastore].
 func (c *Catalog) Tables(ctx context.Context, database string) (entries []catalog.Entry, _ error) {
 	err := eachPage(ctx, func(ctx context.Context, token *string) (*string, error) {
-		page, err := c.api.GetTables(ctx, &glue.GetTablesInput{CatalogId: c.id, DatabaseName: &database, NextToken: token})
+		page, err := c.api.Load().GetTables(ctx, &glue.GetTablesInput{CatalogId: c.id, DatabaseName: &database, NextToken: token})
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +98,7 @@ func (c *Catalog) Tables(ctx context.Context, database string) (entries []catalo
 func (c *Catalog) Table(ctx context.Context, database, name string) (*catalog.Entry, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	found, err := c.api.GetTable(ctx, &glue.GetTableInput{CatalogId: c.id, DatabaseName: &database, Name: &name})
+	found, err := c.api.Load().GetTable(ctx, &glue.GetTableInput{CatalogId: c.id, DatabaseName: &database, Name: &name})
 	switch {
 	case hasCode(err, "EntityNotFoundException", "InvalidInputException", "ValidationException"): // The last two are for names that no table can have.
 		return nil, nil

@@ -94,7 +94,7 @@ func writeKeys(t *testing.T, file, id string) {
 func (f *fake) open(t *testing.T, location string) *Catalog {
 	c, err := New(t.Context(), location, Options{Region: "eu-west-1", Endpoint: "http://127.0.0.1:1"})
 	require.NoError(t, err)
-	c.api = glue.New(c.api.Options(), func(o *glue.Options) { o.HTTPClient = f })
+	c.api.Store(glue.New(c.api.Load().Options(), func(o *glue.Options) { o.HTTPClient = f }))
 	return c
 }
 

@@ -33,6 +33,10 @@ const (
 // It makes no request, and the store outlives ctx. Stores with the same bucket and settings
 // share their connections and credentials, so it is cheap to open thousands.
 func Open(_ context.Context, location string, options Options) (storage.Store, error) {
+	return open(location, options, share)
+}
+
+func open(location string, options Options, bucketAt func(address, Options) (*sharedBucket, error)) (storage.Store, error) {
 	at, err := parseLocation(location)
 	if err != nil {
 		return nil, err
@@ -42,7 +46,7 @@ func Open(_ context.Context, location string, options Options) (storage.Store, e
 		return nil, fault.Invalid("a store's attempts, timeout and cache size must not be negative")
 	}
 	options.Timeout, options.CacheBytes = cmp.Or(options.Timeout, defaultTimeout), cmp.Or(options.CacheBytes, defaultCacheBytes)
-	shared, err := share(at, options)
+	shared, err := bucketAt(at, options)
 	if err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func retryAfter(header http.Header) time.Duration {
 func (s *store) sanitize(err error) error {
 	if errors.As(err, new(*failure)) || errors.Is(err, fault.ErrCorrupt) || errors.Is(err, errReplaced) {
 		return err
-	} else if answer := s.client.failure(err); answer != nil {
+	} else if answer := s.client().failure(err); answer != nil {
 		return answer
 	} else if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return errCutShort

@@ -94,7 +94,7 @@ func (f *file) load(ctx context.Context, p []byte, offset int64) error {
 	if s.disk == nil || !f.cacheable {
 		return f.fetch(ctx, p, offset)
 	}
-	identity, began, hit := fmt.Sprintf("%q %q %q", s.client.origin(), f.key, f.listedVersion), time.Now(), true
+	identity, began, hit := fmt.Sprintf("%q %q %q", s.client().origin(), f.key, f.listedVersion), time.Now(), true
 	err := s.disk.Read(identity, f.size, p, offset, func(p []byte, offset int64) error {
 		hit = false
 		return f.fetch(ctx, p, offset)
@@ -109,7 +109,7 @@ func (f *file) load(ctx context.Context, p []byte, offset int64) error {
 // breaks off is resumed.
 func (f *file) fetch(ctx context.Context, p []byte, offset int64) error {
 	err := f.store.request(ctx, "get", func(ctx context.Context, progress func(int)) error {
-		r, err := f.store.client.get(ctx, f.key, offset, int64(len(p)))
+		r, err := f.store.client().get(ctx, f.key, offset, int64(len(p)))
 		if err != nil {
 			return err
 		}

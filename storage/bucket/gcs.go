@@ -1,6 +1,7 @@
 package bucket
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,7 @@ type gcsClient struct {
 
 	mu     sync.Mutex
 	bucket *gcs.BucketHandle // nil until the first request
+	read   fileStamp
 }
 
 func newGCSClient(name string, o GCSOptions) (_ client, err error) {
@@ -31,13 +33,25 @@ func newGCSClient(name string, o GCSOptions) (_ client, err error) {
 	return &gcsClient{name: name, options: o}, err
 }
 
-// connect looks for credentials the first time, which may take requests.
+// connect looks for credentials the first time, which may take requests, and again whenever their file changes.
 func (c *gcsClient) connect() (*gcs.BucketHandle, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bucket != nil {
+	stamp := stampOf(cmp.Or(c.options.CredentialsFile, os.Getenv("GOOGLE_APPLICATION_CREDENTIALS")), c.read)
+	if c.bucket != nil && stamp == c.read {
 		return c.bucket, nil
 	}
+	bucket, err := c.load()
+	if err != nil && c.bucket == nil {
+		return nil, err
+	} else if err == nil { // Otherwise the old key may still serve.
+		c.bucket = bucket
+	}
+	c.read = stamp
+	return c.bucket, nil
+}
+
+func (c *gcsClient) load() (*gcs.BucketHandle, error) {
 	o := c.options
 	settings := []option.ClientOption{gcs.WithJSONReads(), option.WithScopes(gcs.ScopeReadOnly), option.WithTelemetryDisabled()}
 	if o.Endpoint != "" {
@@ -53,8 +67,7 @@ func (c *gcsClient) connect() (*gcs.BucketHandle, error) {
 		return nil, err
 	}
 	api.SetRetry(gcs.WithPolicy(gcs.RetryNever))
-	c.bucket = api.Bucket(c.name).UserProject(o.BillingProject)
-	return c.bucket, nil
+	return api.Bucket(c.name).UserProject(o.BillingProject), nil
 }
 
 func (c *gcsClient) origin() string {

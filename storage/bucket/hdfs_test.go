@@ -53,7 +53,7 @@ func TestNamesOfACluster(t *testing.T) {
 		opened, err := Open(t.Context(), location, options)
 		require.NoError(t, err)
 		require.Equal(t, "hdfs://Prod/lake/f", opened.Location("f"))
-		require.Equal(t, "hdfs Prod 127.0.0.1:1 localhost:8020", opened.(*store).client.origin())
+		require.Equal(t, "hdfs Prod 127.0.0.1:1 localhost:8020", opened.(*store).client().origin())
 	}
 	for want, dir := range map[string]string{
 		"no dfs.namenode.rpc-address for the nameservice old": hadoopConfig(t, "fs.defaultFS", "hdfs://old", "dfs.nameservices", "old"),

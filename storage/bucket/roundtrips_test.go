@@ -73,7 +73,8 @@ type distantTable struct {
 
 // storeOf returns a store that uses a client.
 func storeOf(c client, attempts int) *store {
-	shared := &sharedBucket{client: c, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
+	shared := &sharedBucket{slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
+	shared.current.Store(&c)
 	return &store{address: address{service: s3Service}, sharedBucket: shared, attempts: attempts, timeout: time.Minute}
 }
 

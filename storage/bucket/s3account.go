@@ -33,6 +33,14 @@ type s3Account struct {
 // A fileStamp changes with a file's content. It is zero for a missing file.
 type fileStamp struct{ size, modified int64 }
 
+// stampOf returns the stamp of a file, or the last one if it is missing or empty, as in the middle of being replaced.
+func stampOf(file string, last fileStamp) fileStamp {
+	if info, err := os.Stat(file); err == nil && info.Size() > 0 {
+		return fileStamp{info.Size(), info.ModTime().UnixNano()}
+	}
+	return last
+}
+
 func newS3Account(o S3Options) (_ *s3Account, err error) {
 	if (o.AccessKeyID == "") != (o.SecretAccessKey == "") {
 		return nil, errors.New("set both access_key_id and secret_access_key, or neither")
@@ -51,10 +59,7 @@ func (a *s3Account) connect() (*s3.Client, error) {
 	defer a.mu.Unlock()
 	stamps := a.read
 	for i, file := range a.files {
-		// A file that is missing or empty may be in the middle of being replaced.
-		if info, err := os.Stat(file); err == nil && info.Size() > 0 {
-			stamps[i] = fileStamp{info.Size(), info.ModTime().UnixNano()}
-		}
+		stamps[i] = stampOf(file, stamps[i])
 	}
 	if a.api != nil && stamps == a.read {
 		return a.api, nil

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"weak"
 
@@ -22,12 +23,14 @@ const (
 
 // A sharedBucket is what the stores in one bucket, or one HDFS cluster, have in common.
 type sharedBucket struct {
-	name   string
-	client client
-	slots  chan struct{}    // holds a value for each request under way
-	listed *cache.Cache     // the last listed version of each immutable file under .hoodie, by key
-	disk   *diskcache.Cache // or nil
+	name    string
+	current atomic.Pointer[client]
+	slots   chan struct{}    // holds a value for each request under way
+	listed  *cache.Cache     // the last listed version of each immutable file under .hoodie, by key
+	disk    *diskcache.Cache // or nil
 }
+
+func (b *sharedBucket) client() client { return *b.current.Load() }
 
 // A bucketKey is all that a sharedBucket is made from.
 type bucketKey struct {
@@ -45,22 +48,21 @@ var inUse = struct {
 	buckets map[bucketKey]weak.Pointer[sharedBucket]
 }{buckets: map[bucketKey]weak.Pointer[sharedBucket]{}}
 
+func keyOf(at address, options Options) bucketKey {
+	at.prefix = ""
+	return bucketKey{at, options.settingsOf(at), options.HDFS, options.Timeout, options.CacheDir, strings.Join(os.Environ(), "\x00")}
+}
+
 func share(at address, options Options) (*sharedBucket, error) {
-	key := bucketKey{at, options.settingsOf(at), options.HDFS, options.Timeout, options.CacheDir, strings.Join(os.Environ(), "\x00")}
-	key.root.prefix = ""
+	key := keyOf(at, options)
 	inUse.Lock()
 	defer inUse.Unlock()
 	if shared := inUse.buckets[key].Value(); shared != nil {
 		return shared, nil
 	}
-	shared, err := newSharedBucket(key)
+	shared, err := newSharedBucket(key, options.CacheBytes)
 	if err != nil {
-		return nil, fault.Invalid("%s: %s", at.Location(""), withoutSecrets(err.Error()))
-	}
-	if options.CacheDir != "" {
-		if shared.disk, err = diskcache.Open(options.CacheDir, options.CacheBytes); err != nil {
-			return nil, fmt.Errorf("opening the disk cache: %w", err)
-		}
+		return nil, err
 	}
 	inUse.buckets[key] = weak.Make(shared)
 	runtime.AddCleanup(shared, forget, key)
@@ -75,18 +77,38 @@ func forget(key bucketKey) {
 	}
 }
 
-func newSharedBucket(key bucketKey) (b *sharedBucket, err error) {
-	b = &sharedBucket{name: key.root.bucket, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
-	switch key.root.service {
-	case s3Service:
-		b.client, err = newS3Client(b.name, key.settings.S3)
-	case gcsService:
-		b.client, err = newGCSClient(b.name, key.settings.GCS)
-	case azureService:
-		b.client, err = newAzureClient(b.name, key.settings.Azure)
-	case hdfsService:
-		b.slots = make(chan struct{}, maxHDFSRequests)
-		b.client, b.name, err = newHDFSClient(b.name, key.hdfs, key.timeout)
+func newSharedBucket(key bucketKey, cacheBytes int64) (*sharedBucket, error) {
+	first, name, err := newClient(key)
+	if err != nil {
+		return nil, err
 	}
-	return b, err
+	b := &sharedBucket{name: name, slots: make(chan struct{}, maxRequests), listed: cache.New(listedBytes)}
+	b.current.Store(&first)
+	if key.root.service == hdfsService {
+		b.slots = make(chan struct{}, maxHDFSRequests)
+	}
+	if key.cacheDir != "" {
+		if b.disk, err = diskcache.Open(key.cacheDir, cacheBytes); err != nil {
+			return nil, fmt.Errorf("opening the disk cache: %w", err)
+		}
+	}
+	return b, nil
+}
+
+// newClient also returns the bucket's name, which HDFS may spell otherwise than the location does.
+func newClient(key bucketKey) (c client, name string, err error) {
+	switch name = key.root.bucket; key.root.service {
+	case s3Service:
+		c, err = newS3Client(name, key.settings.S3)
+	case gcsService:
+		c, err = newGCSClient(name, key.settings.GCS)
+	case azureService:
+		c, err = newAzureClient(name, key.settings.Azure)
+	case hdfsService:
+		c, name, err = newHDFSClient(name, key.hdfs, key.timeout)
+	}
+	if err != nil {
+		return nil, "", fault.Invalid("%s: %s", key.root.Location(""), withoutSecrets(err.Error()))
+	}
+	return c, name, nil
 }

@@ -79,7 +79,7 @@ func (s *store) listAll(ctx context.Context, prefix string) (all []object, err e
 		var page []object
 		var next string
 		err := s.request(ctx, "list", func(ctx context.Context, _ func(int)) (err error) {
-			page, next, err = s.client.list(ctx, prefix, token)
+			page, next, err = s.client().list(ctx, prefix, token)
 			return err
 		})
 		if all = append(all, page...); err != nil || next == "" {
