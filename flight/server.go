@@ -9,11 +9,11 @@ package flight
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
+	"sync/atomic"
 	"time"
 
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
@@ -83,6 +83,7 @@ type service struct {
 	tables     *catalog.Catalog
 	results    *handles[*result]
 	statements *handles[*statement]
+	ticketKey  atomic.Pointer[[]byte]
 	// draining ends when the server begins to shut down, and stopping when it stops waiting for the remaining calls.
 	draining, stopping context.Context
 }
@@ -97,9 +98,6 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 	if options.Queries == nil {
 		options.Queries = admission.New(admission.Options{Log: options.Log})
 	}
-	if len(options.TicketKey) == 0 {
-		options.TicketKey = []byte(rand.Text())
-	}
 	s := &Server{health: health.NewServer(), service: &service{
 		options:    options,
 		planner:    plans,
@@ -107,6 +105,7 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 		results:    newResults(options),
 		statements: newStatements(options),
 	}}
+	s.SetTicketKey(options.TicketKey)
 	s.service.draining, s.drain = context.WithCancel(context.Background())
 	s.service.stopping, s.stop = context.WithCancel(context.Background())
 	s.grpc = grpc.NewServer(s.service.transportOptions()...)

@@ -3,6 +3,7 @@ package flight
 import (
 	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
@@ -19,9 +20,9 @@ import (
 // A query's ticket is a TicketStatementQuery, whose handle is one of
 //
 //	'h' | the ID of a result that this server holds
-//	's' | HMAC-SHA256 (32 bytes) | expiry (8 bytes, big-endian Unix milliseconds) | a part from planner.Plan.Split
+//	's' | HMAC-SHA256 (32 bytes) | expiry (8 bytes, big-endian Unix milliseconds) | a part from session.Session.Split
 //
-// Both are valid only for the user to whom they were issued.
+// Both are valid only for the user to whom they were issued, and while that user has the rights that the query needs.
 const (
 	localTicket  = 'h'
 	signedTicket = 's'
@@ -86,8 +87,16 @@ func (s *service) issueTickets(ctx context.Context, r *result, expires time.Time
 	return parts, err
 }
 
+// SetTicketKey replaces [Options.TicketKey], which ends the signed tickets that have been issued. Empty is a random key.
+func (s *Server) SetTicketKey(key []byte) {
+	if len(key) == 0 {
+		key = []byte(rand.Text())
+	}
+	s.service.ticketKey.Store(&key)
+}
+
 func (s *service) sign(user string, expiry, part []byte) []byte {
-	mac := hmac.New(sha256.New, s.options.TicketKey)
+	mac := hmac.New(sha256.New, *s.ticketKey.Load())
 	// The label keeps these signatures apart from others made with the same key.
 	mac.Write([]byte("flightd ticket for " + strconv.Quote(user)))
 	mac.Write(expiry)

@@ -1,4 +1,5 @@
 # Every key is optional. `flightd serve --help` lists them all.
+# After a change, run `flightd check-config --config FILE` and `systemctl reload flightd`.
 
 listen: 127.0.0.1:31337   # Any other host needs users, JWTs or client certificates.
 # console: 127.0.0.1:31338

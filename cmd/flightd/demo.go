@@ -27,7 +27,7 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 	keepServing := cmd.Flags().Bool("serve", false, "keep serving the tables afterwards")
 	config.Declare(cmd.Flags(), "listen", "console", "postgres", "insecure", "dialect")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		settings, err := loadConfig(cmd)
+		settings, err := config.LoadReloadable(cmd.Flags(), os.Environ())
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 		defer os.RemoveAll(dir)
 		if tour, err := demo.Unpack(dir); err != nil {
 			return err
-		} else if err := showTour(cmd, tour, dir, settings); err != nil {
+		} else if err := showTour(cmd, tour, dir, settings.Config); err != nil {
 			return err
 		}
 		out := cmd.OutOrStdout()
@@ -47,8 +47,13 @@ Ctrl-C, with the web console at ` + demoConsole + ` unless --console says otherw
 			return nil
 		}
 		fmt.Fprintf(out, "Serving %s until Ctrl-C. Open the console, or pass the Flight SQL address to `flightd sql`.\n", dir)
-		settings.Console = cmp.Or(settings.Console, demoConsole)
-		return serve(cmd.Context(), []string{dir}, settings, out, quietLog(cmd, settings))
+		// As a flag, the address outlasts a reload.
+		if err := cmd.Flags().Set("console", cmp.Or(settings.Console, demoConsole)); err != nil {
+			return err
+		} else if settings, err = settings.Reload(); err != nil {
+			return err
+		}
+		return serve(cmd.Context(), []string{dir}, settings, out, quietLog(cmd, settings.Config))
 	}
 	return cmd
 }

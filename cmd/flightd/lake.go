@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"hudiflight/catalog"
+	"hudiflight/catalog/glue"
 	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/fileindex"
 	"hudiflight/internal/fault"
@@ -43,37 +44,34 @@ type lake struct {
 	merges  *table.MergeSpace
 	hot     *reader.HotColumns // nil if the budget has no share for them
 	budget  budget
-	stores  bucket.Options
+	stores  *bucket.Opener
+	roots   []storage.Store // the PATHs that are directories
 	traffic *traffic
 	closers []io.Closer
+	glue    []*glue.Catalog
 }
 
 // openLake finds the tables at the paths and in the settings, and applies the
 // settings' memory budget to the process. The caller closes the lake.
 func openLake(ctx context.Context, paths []string, settings *config.Config, log *slog.Logger) (*lake, error) {
-	l := &lake{budget: newBudget(settings.Memory), stores: settings.Stores(), traffic: newTraffic()}
-	l.stores.Observe = l.traffic.observe
+	l := &lake{budget: newBudget(settings.Memory), traffic: newTraffic()}
+	stores := settings.Stores()
+	stores.Observe = l.traffic.observe
+	l.stores = bucket.NewOpener(stores)
 	l.budget.enforce()
 	l.cache, l.merges = table.NewCache(l.budget.cache), table.NewMergeSpace(l.budget.merges, string(settings.TempDir))
 	if l.budget.hot > 0 {
 		l.hot = reader.NewHotColumns(l.budget.hot)
 	}
-	options := catalog.Options{
-		Open: l.openStore, Databases: settings.Databases, Tables: map[catalog.Name]catalog.Settings{}, Cache: l.cache, MergeSpace: l.merges, Log: log,
-		Views: settings.DeclaredViews(),
-	}
+	options := catalog.Options{Open: l.openStore, Databases: settings.Databases, Cache: l.cache, MergeSpace: l.merges, Log: log}
 	for _, path := range paths {
 		if err := l.addPath(ctx, &options, path, settings); err != nil {
 			return nil, err
 		}
 	}
-	var err error
-	for name, declared := range settings.Tables {
-		if options.Tables[catalog.ParseName(name)], err = l.tableSettings(ctx, declared); err != nil {
-			return nil, fmt.Errorf("table %s: %w", name, err)
-		}
-	}
-	if options.BootstrapSources, err = l.bootstrapSources(ctx, options, settings.BootstrapSources); err != nil {
+	l.roots = options.Roots
+	err := l.declare(ctx, &options, settings)
+	if err != nil {
 		return nil, err
 	}
 	if l.catalog, err = catalog.New(ctx, options); err != nil {
@@ -96,6 +94,44 @@ func openLake(ctx context.Context, paths []string, settings *config.Config, log 
 	return l, err
 }
 
+// declare adds the settings' tables, views and bootstrap sources to the options.
+func (l *lake) declare(ctx context.Context, options *catalog.Options, settings *config.Config) (err error) {
+	options.Tables, options.Views = map[catalog.Name]catalog.Settings{}, settings.DeclaredViews()
+	for name, declared := range settings.Tables {
+		if options.Tables[catalog.ParseName(name)], err = l.tableSettings(ctx, declared); err != nil {
+			return fmt.Errorf("table %s: %w", name, err)
+		}
+	}
+	options.BootstrapSources, err = l.bootstrapSources(ctx, *options, settings.BootstrapSources)
+	return err
+}
+
+// try checks new settings on a lake of their own, which has no PATH and reads nothing.
+func (l *lake) try(ctx context.Context, settings *config.Config) (err error) {
+	trial, options := &lake{stores: bucket.NewOpener(settings.Stores())}, catalog.Options{Log: slog.New(slog.DiscardHandler)}
+	if err = trial.declare(ctx, &options, settings); err == nil {
+		_, err = catalog.New(ctx, options)
+	}
+	if err == nil && len(l.glue) > 0 {
+		_, err = openGlue(ctx, l.glue[0].Location(), settings)
+	}
+	return err
+}
+
+// reconfigure serves the tables and views of settings that have been tried, and gives Glue their keys.
+func (l *lake) reconfigure(ctx context.Context, settings *config.Config) error {
+	for _, metastore := range l.glue {
+		if err := metastore.Renew(ctx, settings.GlueOptions()); err != nil {
+			return err
+		}
+	}
+	options := catalog.Options{Roots: l.roots}
+	if err := l.declare(ctx, &options, settings); err != nil {
+		return err
+	}
+	return l.catalog.Reconfigure(ctx, options)
+}
+
 // addPath adds a PATH to the options: as a metastore if it has the scheme of one, and otherwise as a directory.
 func (l *lake) addPath(ctx context.Context, options *catalog.Options, path string, settings *config.Config) error {
 	scheme, _, isURL := strings.Cut(path, "://")
@@ -110,6 +146,8 @@ func (l *lake) addPath(ctx context.Context, options *catalog.Options, path strin
 		return err
 	} else if closer, ok := metastore.(io.Closer); ok {
 		l.closers = append(l.closers, closer)
+	} else if renewable, ok := metastore.(*glue.Catalog); ok {
+		l.glue = append(l.glue, renewable)
 	}
 	options.Metastores = append(options.Metastores, metastore)
 	return nil
@@ -142,5 +180,5 @@ func (l *lake) openStore(ctx context.Context, location string) (storage.Store, e
 	if info, err := os.Stat(location); err == nil && !info.IsDir() {
 		return nil, fault.Invalid("%s is a file; give the directory of a Hudi table (it holds .hoodie), or a directory of tables", location)
 	}
-	return bucket.Open(ctx, location, l.stores)
+	return l.stores.Open(ctx, location)
 }

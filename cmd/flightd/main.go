@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -22,6 +23,9 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	if err := rootCommand(os.Args[1:]).ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "flightd:", err)
+		if exit, ok := errors.AsType[exitError](err); ok {
+			os.Exit(exit.status)
+		}
 		os.Exit(1)
 	}
 }
@@ -41,6 +45,7 @@ func rootCommand(args []string) *cobra.Command {
 	root.AddCommand(
 		demoCommand(),
 		serveCommand(),
+		checkConfigCommand(),
 		sqlCommand(),
 		tailCommand(),
 		doctorCommand(),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"sync/atomic"
 
 	krb5 "github.com/jcmturner/gokrb5/v8/client"
 
@@ -55,11 +56,21 @@ func hiveTLS(settings config.Hive) (_ *tls.Config, err error) {
 		}
 	}
 	if settings.ClientCert != "" || settings.ClientKey != "" {
-		certificate, err := loadKeyPair(string(settings.ClientCert), string(cmp.Or(settings.ClientKey, settings.ClientCert)))
+		load := func() (tls.Certificate, error) {
+			return loadKeyPair(string(settings.ClientCert), string(cmp.Or(settings.ClientKey, settings.ClientCert)))
+		}
+		first, err := load()
 		if err != nil {
 			return nil, fmt.Errorf("hive.client_cert and hive.client_key: %w", err)
 		}
-		secure.Certificates = []tls.Certificate{certificate}
+		var lastGood atomic.Pointer[tls.Certificate]
+		lastGood.Store(&first)
+		secure.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+			if renewed, err := load(); err == nil {
+				lastGood.Store(&renewed)
+			}
+			return lastGood.Load(), nil
+		}
 	}
 	return secure, nil
 }

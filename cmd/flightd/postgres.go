@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net"
 
 	"golang.org/x/sync/errgroup"
 
@@ -11,20 +9,6 @@ import (
 	"hudiflight/internal/server/admission"
 	"hudiflight/postgres"
 )
-
-// listenForPostgres opens that port with open, if there is to be one. Its clients send passwords as they are, and by
-// default go on without TLS, so other machines may reach it only with TLS.
-func (s *server) listenForPostgres(open func(setting, address string) (net.Listener, error)) (err error) {
-	address := s.settings.Postgres
-	if address == "" {
-		return nil
-	} else if s.postgresListener, err = open("postgres", address); err != nil {
-		return err
-	} else if !isLocal(s.postgresListener) && s.settings.TLS.Cert == "" && !s.settings.Insecure {
-		return fmt.Errorf("--postgres %s: passwords would cross the network in the clear; set tls.cert and tls.key, or pass --insecure", address)
-	}
-	return nil
-}
 
 // postgresURL is as psql takes it, which finds a Unix socket only if that is called .s.PGSQL.PORT.
 func (s *server) postgresURL() string {

@@ -7,9 +7,13 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"hudiflight/catalog"
 	"hudiflight/cmd/flightd/internal/config"
 )
 
@@ -29,18 +33,21 @@ tables are served as DATABASE.TABLE.
 
 Every flag is also a variable and a key of the --config file: --limits-query-time
 is FLIGHTD_LIMITS_QUERY_TIME, and query_time under limits. Flags win over
-variables, and variables over the file.`,
+variables, and variables over the file.
+
+SIGHUP reloads users, roles, views, tables, secrets and certificates. Changed files
+of secrets and certificates are also picked up without it.`,
 		Example: `  flightd serve ./lake
   flightd serve ./lake --console 127.0.0.1:31338
   flightd serve ./lake --postgres 127.0.0.1:5432
   flightd serve thrift://metastore:9083
   flightd serve s3://lake/warehouse --listen :31337 --config flightd.yaml`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			settings, err := loadConfig(cmd)
+			settings, err := config.LoadReloadable(cmd.Flags(), os.Environ())
 			if err != nil {
 				return err
 			}
-			if len(paths) == 0 && !namesPaths(settings) {
+			if len(paths) == 0 && !namesPaths(settings.Config) {
 				return errors.New("give the PATH of a Hudi table, a directory of them or a catalog; see `flightd serve --help`")
 			}
 			return serve(cmd.Context(), paths, settings, cmd.OutOrStdout(), newLog(cmd.ErrOrStderr(), settings.Log))
@@ -61,25 +68,23 @@ func namesPaths(settings *config.Config) bool {
 }
 
 // serve prints its addresses to out, serves until ctx ends, and then drains.
-func serve(ctx context.Context, paths []string, settings *config.Config, out io.Writer, log *slog.Logger) error {
+func serve(ctx context.Context, paths []string, settings *config.Reloadable, out io.Writer, log *slog.Logger) error {
 	slog.SetDefault(log) // Libraries and recovered panics log there.
-	for _, name := range settings.Ignored {
-		log.Warn("this variable is not a setting", "name", name)
-	}
-	s := &server{settings: settings, log: log}
+	warnOfIgnored(settings.Config, log)
+	s := &server{settings: settings.Config, reloadable: settings, log: log, hangups: make(chan os.Signal, 1)}
+	signal.Notify(s.hangups, syscall.SIGHUP)
+	defer signal.Stop(s.hangups)
 	// The addresses come first, so that a busy port is reported before a slow search for tables.
 	defer s.closeListeners()
 	if err := s.listen(ctx); err != nil {
 		return err
 	}
-	l, err := openLake(ctx, paths, settings, log)
+	l, err := openLake(ctx, paths, settings.Config, log)
 	if err != nil {
 		return err
 	}
 	tables, catalogs := len(l.catalog.Known()), len(l.catalog.Reachable())
-	if tables == 0 && !l.catalog.HasMetastores() {
-		log.Warn("found no Hudi table, which is a directory that holds .hoodie; tables will be served as they appear")
-	}
+	warnIfEmpty(l, log)
 	log.Info("serving", "version", buildVersion(), "pid", os.Getpid(), "tables", tables, "catalogs", catalogs, "memory", config.Size(l.budget.total).String())
 	fmt.Fprintf(out, "Flight SQL: %s\n", s.flightURL())
 	if s.consoleListener != nil {
@@ -92,4 +97,16 @@ func serve(ctx context.Context, paths []string, settings *config.Config, out io.
 	defer stop()
 	go l.catalog.Watch(ctx) // Not for the commands that serve themselves, which would list a catalog to read one table.
 	return s.run(ctx, l)
+}
+
+func warnOfIgnored(settings *config.Config, log *slog.Logger) {
+	for _, name := range settings.Ignored {
+		log.Warn("this variable is not a setting", "name", name)
+	}
+}
+
+func warnIfEmpty(l *lake, log *slog.Logger) {
+	if !l.catalog.HasMetastores() && !slices.ContainsFunc(l.catalog.Known(), func(t *catalog.Table) bool { return t.View == nil }) {
+		log.Warn("found no Hudi table, which is a directory that holds .hoodie; tables will be served as they appear")
+	}
 }

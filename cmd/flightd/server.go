@@ -4,11 +4,12 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,43 +25,74 @@ import (
 
 // A server is the ports of Flight, the console and PostgreSQL's clients, and what they share.
 type server struct {
+	// settings are those of the start.
 	settings *config.Config
 	log      *slog.Logger
 	auth     *auth.Authenticator
 	tls      *tls.Config // nil without TLS
+	// certificates are the latest, which tls follows.
+	certificates atomic.Pointer[certificates]
+	// reloadable is settings, and hangups ask for them to be read again. Both are nil if the server never reloads.
+	reloadable *config.Reloadable
+	hangups    chan os.Signal
 
 	flightListener, consoleListener, postgresListener net.Listener // all but the first may be nil
 }
 
-// listen opens the ports. It refuses, or warns of, an address that the security settings leave exposed.
-func (s *server) listen(ctx context.Context) (err error) {
-	if s.tls, err = loadTLS(s.settings.TLS); err != nil {
-		return err
-	}
-	if s.auth, err = auth.New(ctx, s.settings.AuthOptions(s.log)); err != nil {
-		return err
-	}
-	open := func(setting, address string) (net.Listener, error) {
-		listener, err := listen(setting, address, s.auth.Required() || s.settings.Insecure)
-		switch {
-		case err == nil && s.tlsOf(listener) == nil && s.settings.TLS.ClientCA != "":
-			listener.Close()
-			return nil, fmt.Errorf("--%s %s: a Unix socket has no TLS, which tls.client_ca needs; listen on HOST:PORT", setting, address)
-		case err != nil || isLocal(listener):
-		case !s.auth.Required():
-			s.log.Warn("anyone who can reach this address can read every table", "address", address)
-		case s.tls == nil:
-			s.log.Warn("without TLS, credentials and rows cross the network in the clear", "address", address)
-		}
-		return listener, err
-	}
-	if s.flightListener, err = open("listen", s.settings.Listen); err == nil && s.settings.Console != "" {
-		s.consoleListener, err = open("console", s.settings.Console)
-	}
+// secure loads the certificates and the accounts.
+func (s *server) secure(ctx context.Context) error {
+	certificates, err := loadCertificates(s.settings.TLS)
 	if err != nil {
 		return err
+	} else if certificates != nil {
+		s.certificates.Store(certificates)
+		s.tls = followingTLS(&s.certificates)
+		if expired(certificates) {
+			s.log.Warn("the certificate in tls.cert has expired", "at", certificates.own.Leaf.NotAfter)
+		}
 	}
-	return s.listenForPostgres(open)
+	s.auth, err = auth.New(ctx, authOptions(s.settings, certificates, s.log))
+	return err
+}
+
+// authOptions takes nil certificates if TLS is off.
+func authOptions(settings *config.Config, certificates *certificates, log *slog.Logger) auth.Options {
+	options := settings.AuthOptions(log)
+	if certificates != nil {
+		options.Authorities = certificates.authorities
+	}
+	return options
+}
+
+// A port is an address of the settings, and where its listener goes.
+type port struct {
+	setting, address string
+	listener         *net.Listener
+}
+
+// ports returns those that are turned on.
+func (s *server) ports() []port {
+	ports := []port{{"listen", s.settings.Listen, &s.flightListener}}
+	if s.settings.Console != "" {
+		ports = append(ports, port{"console", s.settings.Console, &s.consoleListener})
+	}
+	if s.settings.Postgres != "" {
+		ports = append(ports, port{"postgres", s.settings.Postgres, &s.postgresListener})
+	}
+	return ports
+}
+
+// listen opens the ports.
+func (s *server) listen(ctx context.Context) (err error) {
+	if err := s.secure(ctx); err != nil {
+		return err
+	}
+	for _, port := range s.ports() {
+		if *port.listener, err = s.open(port.setting, port.address); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // tlsOf returns a listener's TLS settings. They are nil for a Unix socket, since clients have no URL scheme for TLS
@@ -117,6 +149,10 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return flightServer.Serve(s.flightListener) })
 	group.Go(func() error { l.catalog.Warm(ctx); return nil })
+	if s.hangups != nil {
+		reloader := s.newReloader(l, flightServer, registry)
+		group.Go(func() error { reloader.watch(ctx); return nil })
+	}
 	if guard, err := l.guard(); err == nil {
 		guarding, stop := context.WithCancel(context.WithoutCancel(ctx)) // Queries go on during the drain.
 		defer stop()

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/auth"
 	"hudiflight/planner"
 )
 
@@ -142,7 +143,7 @@ func outcomeOf(err error) string {
 
 // rejection returns the class of an error that the request itself caused, and nil for any other error.
 func rejection(err error) error {
-	for _, class := range []error{fault.ErrInvalid, fault.ErrNotFound, fault.ErrForbidden, fault.ErrUnsupported, fault.ErrGone} {
+	for _, class := range []error{fault.ErrInvalid, fault.ErrNotFound, fault.ErrForbidden, fault.ErrUnsupported, fault.ErrGone, auth.ErrUnauthenticated} {
 		if errors.Is(err, class) {
 			return class
 		}

@@ -74,8 +74,11 @@ func (s *settings) addAccount(name string, given Account) (err error) {
 	if added.tokens, err = s.addTokens(name, given.Token); err != nil {
 		return err
 	}
-	added.own, err = compileRole(Role{Tables: given.Tables, Policies: given.Policies, Limits: given.Limits})
-	return err
+	if added.own, err = compileRole(Role{Tables: given.Tables, Policies: given.Policies, Limits: given.Limits}); err != nil {
+		return err
+	}
+	added.own.inherits = len(given.Roles) > 0 || s.JWT.RolesClaim != ""
+	return nil
 }
 
 func (s *settings) addTokens(user, lines string) (tokens []digest, _ error) {

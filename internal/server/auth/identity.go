@@ -125,6 +125,14 @@ func (a *Authenticator) Refresh(user User) (User, error) {
 	return fresh, err
 }
 
+// Refreshed is [Authenticator.Refresh] by the authenticator that made the user, if one did.
+func (u User) Refreshed() (User, error) {
+	if u.from == nil {
+		return u, nil
+	}
+	return u.from.Refresh(u)
+}
+
 // Watch calls check with the refreshed user now, and whenever their rights may have changed.
 // It returns the first error of check or of [Authenticator.Refresh], or nil once ctx ends.
 func (u User) Watch(ctx context.Context, check func(User) error) error {
@@ -158,7 +166,8 @@ func (a *Authenticator) nextChange() <-chan struct{} {
 	return a.changed
 }
 
-func (a *Authenticator) announceChange() {
+// Recheck has each [User.Watch] check again.
+func (a *Authenticator) Recheck() {
 	a.changing.Lock()
 	defer a.changing.Unlock()
 	close(a.changed)

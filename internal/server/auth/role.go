@@ -27,6 +27,8 @@ type role struct {
 	// policies has those of patterns before those of names, since a later mask replaces an earlier one.
 	policies []tablePolicy
 	limits   UserLimits
+	// inherits is set for the own rights of an account that may have roles too.
+	inherits bool
 }
 
 type tablePolicy struct {

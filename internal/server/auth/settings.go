@@ -45,7 +45,7 @@ func (a *Authenticator) Prepare(options Options) (apply func(), err error) {
 	return func() {
 		a.settings.Store(next)
 		a.keepKeysFresh(next)
-		a.announceChange()
+		a.Recheck()
 	}, nil
 }
 

@@ -65,6 +65,7 @@ type Result struct {
 	// plans holds one plan for each row of parameters. They run in order, and their rows are concatenated.
 	plans     []*planner.Plan
 	execution *admission.Execution
+	permit    *permit // nil without plans
 }
 
 // Shelved returns the result without its plans. [Session.Unshelve] makes them again from its pins.
@@ -89,7 +90,7 @@ func (r Result) IsPinned() bool { return r.CanSplit() && r.plans[0].IsPinned() }
 
 // Pins returns all of a pinned result as one part, for [Session.Resume]. It does no I/O.
 func (r Result) Pins() ([]byte, error) {
-	parts, err := r.plans[0].Split(context.Background(), 1)
+	parts, err := r.split(context.Background(), 1)
 	if err != nil {
 		return nil, err
 	}
@@ -165,9 +166,12 @@ func (s Session) planQuery(ctx context.Context, statement Statement) (Result, er
 	}
 	ctx, execution := admission.Begin(ctx)
 	return admission.Prepare(ctx, s.Queries, s.User, statement.SQL, func(ctx context.Context) (Result, error) {
-		result := Result{execution: execution}
+		result := Result{execution: execution, permit: s.newPermit()}
+		defer result.permit.seal()
 		for i, row := range rows {
-			plan, err := s.Planner.Plan(ctx, s.request(statement, row))
+			request := s.request(statement, row)
+			request.Allowed = result.permit.allows
+			plan, err := s.Planner.Plan(ctx, request)
 			switch {
 			case err != nil:
 				return Result{}, err
@@ -189,9 +193,15 @@ func sameTypes(a, b *arrow.Schema) bool {
 	return slices.EqualFunc(a.Fields(), b.Fields(), func(a, b arrow.Field) bool { return arrow.TypeEqual(a.Type, b.Type) })
 }
 
-// Run waits for admission and then streams a result. An error ends the sequence.
+// Run waits for admission and then streams a result, if the user still has the rights that it was planned under. An error ends the sequence.
 func (s Session) Run(ctx context.Context, result Result) iter.Seq2[planner.Batch, error] {
 	return func(yield func(planner.Batch, error) bool) {
+		ctx, stop, err := s.whileAllowed(ctx, result)
+		if err != nil {
+			yield(planner.Batch{}, err)
+			return
+		}
+		defer stop()
 		for _, plan := range result.plans {
 			for batch, err := range s.Queries.Run(result.execution.Continue(ctx), s.User, plan) {
 				if !yield(batch, err) || err != nil {
@@ -204,8 +214,7 @@ func (s Session) Run(ctx context.Context, result Result) iter.Seq2[planner.Batch
 
 // Split returns up to n parts whose rows together are the result's. Any server with the same tables can resume one.
 func (s Session) Split(ctx context.Context, result Result, n int) ([][]byte, error) {
-	plan := result.plans[0]
-	return admission.Prepare(ctx, s.Queries, s.User, plan.SQL(), func(ctx context.Context) ([][]byte, error) { return plan.Split(ctx, n) })
+	return admission.Prepare(ctx, s.Queries, s.User, result.plans[0].SQL(), func(ctx context.Context) ([][]byte, error) { return result.split(ctx, n) })
 }
 
 // Resume returns the result of a part from [Session.Split]. The caller must have verified that the part is genuine, as
@@ -213,11 +222,15 @@ func (s Session) Split(ctx context.Context, result Result, n int) ([][]byte, err
 func (s Session) Resume(ctx context.Context, part []byte) (Result, error) {
 	ctx, execution := admission.Begin(ctx)
 	return admission.Prepare(ctx, s.Queries, s.User, admission.PartSQL, func(ctx context.Context) (Result, error) {
+		permit, part, err := s.unstamp(part)
+		if err != nil {
+			return Result{}, err
+		}
 		plan, err := s.Planner.ResumeFor(ctx, part, s.Rights())
 		if err != nil {
 			return Result{}, err
 		}
-		return Result{Schema: plan.Schema(), plans: []*planner.Plan{plan}, execution: execution}, nil
+		return Result{Schema: plan.Schema(), plans: []*planner.Plan{plan}, execution: execution, permit: permit}, nil
 	})
 }
 

@@ -3,7 +3,7 @@
 //
 // A tagged field of [Config] is all it takes to declare a setting. The field with the key limits.query_time is also
 // FLIGHTD_LIMITS_QUERY_TIME and --limits-query-time. Every [Secret] has a second key, such as key_file, that names a
-// file to read it from.
+// file to read it from. The tag reload marks what a running server can change.
 package config
 
 import (
@@ -24,8 +24,8 @@ type Config struct {
 	Memory       Size          `key:"memory" help:"the budget for queries and caches (default 3/4 of the machine's or container's memory)"`
 	TempDir      Path          `key:"temp_dir" help:"where large queries spill (default the system's temporary directory)"`
 	DrainTime    time.Duration `key:"drain_time" help:"how long running queries get to finish after SIGTERM"`
-	Key          Secret        `key:"key" help:"signs tickets and sessions; give replicas the same one (default random)"`
-	SessionTime  time.Duration `key:"session_time" help:"how long a sign-in lasts"`
+	Key          Secret        `key:"key" reload:"yes" help:"signs tickets and sessions; give replicas the same one (default random)"`
+	SessionTime  time.Duration `key:"session_time" reload:"yes" help:"how long a sign-in lasts"`
 	TicketTime   time.Duration `key:"ticket_time" help:"how long a ticket can be redeemed"`
 
 	Databases []string `key:"databases" help:"serve only the databases that match these names or patterns, such as sales,ops_*"`
@@ -36,12 +36,12 @@ type Config struct {
 	DisabledShortcuts []string `key:"disabled_shortcuts" help:"ways of reading less that are not to be used: runtime_filters, metadata_answers, top_n" oneof:"runtime_filters metadata_answers top_n"`
 
 	Log    Log    `key:"log"`
-	TLS    TLS    `key:"tls"`
-	JWT    JWT    `key:"jwt"`
+	TLS    TLS    `key:"tls" reload:"yes"`
+	JWT    JWT    `key:"jwt" reload:"yes"`
 	Limits Limits `key:"limits"`
-	S3     S3     `key:"s3"`
-	GCS    GCS    `key:"gcs"`
-	Azure  Azure  `key:"azure"`
+	S3     S3     `key:"s3" reload:"yes"`
+	GCS    GCS    `key:"gcs" reload:"yes"`
+	Azure  Azure  `key:"azure" reload:"yes"`
 	HDFS   HDFS   `key:"hdfs"`
 	Store  Store  `key:"store"`
 
@@ -49,12 +49,12 @@ type Config struct {
 	Glue     Glue     `key:"glue"`
 	Kerberos Kerberos `key:"kerberos"`
 
-	Users  map[string]User  `key:"users" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
-	Roles  map[string]Role  `key:"roles" help:"rights that users share, such as '{analysts: {tables: [sales.*]}}'"`
-	Tables map[string]Table `key:"tables" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
-	Views  map[string]View  `key:"views" help:"queries with names, such as '{long_trips: SELECT * FROM trips WHERE miles > 50}'"`
+	Users  map[string]User  `key:"users" reload:"yes" help:"accounts by name, such as '{ann: {token_file: ann.txt, tables: [trips]}}'"`
+	Roles  map[string]Role  `key:"roles" reload:"yes" help:"rights that users share, such as '{analysts: {tables: [sales.*]}}'"`
+	Tables map[string]Table `key:"tables" reload:"yes" help:"what tables do not record, such as '{trips: {timezone: Asia/Tokyo}}'"`
+	Views  map[string]View  `key:"views" reload:"yes" help:"queries with names, such as '{long_trips: SELECT * FROM trips WHERE miles > 50}'"`
 
-	Buckets map[string]Bucket `key:"buckets" help:"what differs for single buckets, such as '{finance: {s3: {profile: audit}}}'"`
+	Buckets map[string]Bucket `key:"buckets" reload:"yes" help:"what differs for single buckets, such as '{finance: {s3: {profile: audit}}}'"`
 
 	// Ignored lists the FLIGHTD_* variables that match no setting. They are not errors, because Kubernetes sets such
 	// variables for a service called flightd.

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"path/filepath"
 	"reflect"
@@ -59,8 +61,9 @@ func hasTag(node *yaml.Node) bool {
 // A source is where settings come from: a file, a variable or a flag. It decodes YAML nodes itself, because the
 // library's errors name Go types instead of keys, and quote values that may be secret.
 type source struct {
-	name string
-	dir  string // of a file
+	name   string
+	dir    string // of a file
+	inputs *inputs
 }
 
 func (s source) errorf(node *yaml.Node, key, format string, args ...any) error {
@@ -281,7 +284,7 @@ func (s source) decodeScalar(text string, f field) (err error) {
 		*into = Path(s.resolve(text))
 	case *Secret:
 		if f.inFile {
-			text, err = readSecret(s.resolve(text))
+			text, err = s.readSecret(s.resolve(text))
 		}
 		*into = Secret(text)
 	case *time.Duration:
@@ -324,8 +327,11 @@ func (s source) resolve(path string) string {
 }
 
 // readSecret leaves the file's name out of errors, in case the secret was put in its place.
-func readSecret(name string) (string, error) {
-	data, err := textfile.Read(name)
+func (s source) readSecret(name string) (string, error) {
+	data, err := s.inputs.read(name)
+	if err == nil {
+		data, err = io.ReadAll(textfile.NewReader(bytes.NewReader(data)))
+	}
 	if err != nil {
 		return "", fmt.Errorf("cannot read the file: %w", errors.Unwrap(err))
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -101,17 +100,22 @@ func kindOf(value reflect.Value) string {
 
 // Load reads the file, the variables (as from [os.Environ]) and the flags that [Declare] added.
 func Load(flags *pflag.FlagSet, environment []string) (*Config, error) {
+	return (&inputs{flags: flags, environment: environment}).load()
+}
+
+func (in *inputs) load() (*Config, error) {
 	variables := map[string]string{}
-	for _, entry := range environment {
+	for _, entry := range in.environment {
 		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, variablePrefix) && value != "" {
 			variables[name] = value
 		}
 	}
 	c := Default()
+	in.contents = map[string][]byte{}
 	root := reflect.ValueOf(c).Elem()
-	file, _ := flags.GetString(fileFlag)
-	if file = cmp.Or(file, variables[fileVariable]); file != "" {
-		if err := readFile(root, file); err != nil {
+	file, _ := in.flags.GetString(fileFlag)
+	if in.file = cmp.Or(file, variables[fileVariable]); in.file != "" {
+		if err := readFile(root, in); err != nil {
 			return nil, err
 		}
 	}
@@ -120,14 +124,14 @@ func Load(flags *pflag.FlagSet, environment []string) (*Config, error) {
 	for _, s := range all {
 		if text, ok := variables[s.variable()]; ok {
 			delete(variables, s.variable())
-			if err := s.read(root, s.variable(), text); err != nil {
+			if err := s.read(root, source{name: s.variable(), inputs: in}, text); err != nil {
 				return nil, err
 			}
 		}
 	}
 	for _, s := range all {
-		if flag := flags.Lookup(s.flag()); flag != nil && flag.Changed {
-			if err := s.read(root, "--"+flag.Name, flag.Value.String()); err != nil {
+		if flag := in.flags.Lookup(s.flag()); flag != nil && flag.Changed {
+			if err := s.read(root, source{name: "--" + flag.Name, inputs: in}, flag.Value.String()); err != nil {
 				return nil, err
 			}
 		}
@@ -140,21 +144,22 @@ func Load(flags *pflag.FlagSet, environment []string) (*Config, error) {
 }
 
 // read decodes the text of a flag or a variable as if it stood under the setting's key in a file.
-func (s setting) read(root reflect.Value, origin, text string) (err error) {
+func (s setting) read(root reflect.Value, origin source, text string) (err error) {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
 	if s.value.Kind() == reflect.Map {
 		if node, err = parse([]byte(text)); err != nil {
-			return fmt.Errorf("%s: %w", origin, err)
+			return fmt.Errorf("%s: %w", origin.name, err)
 		}
 	}
 	for _, key := range slices.Backward(s.path) {
 		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: key}, node}}
 	}
-	return source{name: origin}.decode(node, field{value: root}, "")
+	return origin.decode(node, field{value: root}, "")
 }
 
-func readFile(root reflect.Value, name string) error {
-	text, err := os.ReadFile(name)
+func readFile(root reflect.Value, in *inputs) error {
+	name := in.file
+	text, err := in.read(name)
 	if err != nil {
 		return fmt.Errorf("reading the configuration: %w", err)
 	}
@@ -162,7 +167,7 @@ func readFile(root reflect.Value, name string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return source{name: name, dir: filepath.Dir(name)}.decode(node, field{value: root}, "")
+	return source{name: name, dir: filepath.Dir(name), inputs: in}.decode(node, field{value: root}, "")
 }
 
 var unquotedDenial = regexp.MustCompile(`[\[,]\s*![\w*]`)

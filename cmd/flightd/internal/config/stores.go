@@ -12,9 +12,9 @@ import (
 
 // S3 overrides what the AWS SDK finds by itself.
 type S3 struct {
-	Endpoint        string `key:"endpoint" help:"the URL of an S3 store other than Amazon's"`
+	Endpoint        string `key:"endpoint" reload:"no" help:"the URL of an S3 store other than Amazon's"`
 	VirtualHosted   bool   `key:"virtual_hosted" help:"put the bucket in that endpoint's host name, not in its path"`
-	Region          string `key:"region" help:"the region in which buckets are looked for first"`
+	Region          string `key:"region" reload:"no" help:"the region in which buckets are looked for first"`
 	Profile         string `key:"profile" help:"a profile of the AWS configuration files"`
 	AccessKeyID     Secret `key:"access_key_id" help:"the ID of an access key"`
 	SecretAccessKey Secret `key:"secret_access_key" help:"the secret of that key"`
@@ -27,7 +27,7 @@ type S3 struct {
 
 // GCS overrides what Google's SDK finds by itself.
 type GCS struct {
-	Endpoint        string `key:"endpoint" help:"the URL of a private endpoint or an emulator"`
+	Endpoint        string `key:"endpoint" reload:"no" help:"the URL of a private endpoint or an emulator"`
 	CredentialsFile Path   `key:"credentials_file" help:"a service account's key"`
 	Anonymous       bool   `key:"anonymous" help:"read public GCS buckets, without credentials"`
 	BillingProject  string `key:"billing_project" help:"the project that pays for the requests to GCS buckets that ask for that"`
@@ -35,8 +35,8 @@ type GCS struct {
 
 // Azure overrides what Microsoft's SDK finds by itself.
 type Azure struct {
-	Account          string `key:"account" help:"the storage account"`
-	Endpoint         string `key:"endpoint" help:"the account's URL, if not https://ACCOUNT.blob.core.windows.net"`
+	Account          string `key:"account" reload:"no" help:"the storage account"`
+	Endpoint         string `key:"endpoint" reload:"no" help:"the account's URL, if not https://ACCOUNT.blob.core.windows.net"`
 	Key              Secret `key:"key" help:"the account's key"`
 	SASToken         Secret `key:"sas_token" help:"a shared access signature"`
 	ConnectionString Secret `key:"connection_string" help:"a connection string"`

@@ -57,7 +57,7 @@ type UserLimits struct {
 // AuthOptions returns the settings as [auth.New] takes them.
 func (c *Config) AuthOptions(log *slog.Logger) auth.Options {
 	options := auth.Options{
-		Accounts: map[string]auth.Account{}, Roles: map[string]auth.Role{},
+		Accounts: map[string]auth.Account{}, Roles: map[string]auth.Role{}, Views: map[catalog.Name]string{},
 		JWT: auth.JWT{
 			Keys: string(c.JWT.JWKS), Issuer: c.JWT.Issuer, Audience: c.JWT.Audience, UserClaim: c.JWT.UserClaim, RolesClaim: c.JWT.RolesClaim,
 		},
@@ -71,6 +71,9 @@ func (c *Config) AuthOptions(log *slog.Logger) auth.Options {
 	}
 	for name, role := range c.Roles {
 		options.Roles[name] = auth.Role{Tables: role.Tables, Policies: policies(role.Policies), Limits: role.Limits.options()}
+	}
+	for name, view := range c.DeclaredViews() {
+		options.Views[name] = view.SQL
 	}
 	return options
 }

@@ -1,0 +1,26 @@
+package main
+
+import "context"
+
+// review logs what the settings say that does not fit the tables. A warning is of a setting that has no effect,
+// and an error of one that makes queries fail.
+func (s *server) review(ctx context.Context, l *lake) {
+	if !s.auth.NamesTables() {
+		return // This spares a metastore the listing.
+	}
+	tables, err := l.catalog.Tables(ctx)
+	if err != nil {
+		return // Only ctx can end it.
+	}
+	warnings, placed := s.auth.Review(tables)
+	for _, warning := range warnings {
+		s.log.Warn("a right has no effect", "problem", warning)
+	}
+	for _, each := range placed {
+		if err := l.planner.CheckPolicy(ctx, each.Table, each.Policy); ctx.Err() != nil {
+			return
+		} else if err != nil {
+			s.log.Error("a policy closes its table", "of", each.Owner, "error", err)
+		}
+	}
+}
