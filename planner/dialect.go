@@ -54,7 +54,7 @@ func (r resolver) parse(ctx context.Context, sql string) (q query, _ error) {
 		return query{}, err
 	}
 	if r.dialect == DuckDB || command.Query == "" {
-		q, err = r.planner.parser.parse(ctx, command.Head+command.Query)
+		q, err = r.parser().parse(ctx, command.Head+command.Query)
 	} else if q, err = r.planner.parser.parseSpark(command.Query); err == nil {
 		q.spark.head = command.Head
 	}

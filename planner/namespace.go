@@ -18,10 +18,17 @@ type namespace struct {
 	// schema is searched for unqualified names before the default one.
 	schema  string
 	allowed func(catalog.Name) bool
+	// hasPublic makes public another name of the default schema.
+	hasPublic bool
 }
 
 // candidates returns the tables that a dotted name may mean, likeliest first.
-func (n namespace) candidates(path []string) []catalog.Name { return catalog.Readings(path, n.schema) }
+func (n namespace) candidates(path []string) []catalog.Name {
+	if n.hasPublic {
+		return inDefaultSchema(catalog.Readings(path, n.schema))
+	}
+	return catalog.Readings(path, n.schema)
+}
 
 // lookUp returns the table that a path stood for when it was last found, or nil.
 func (n namespace) lookUp(path []string) *catalog.Table {

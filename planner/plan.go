@@ -16,8 +16,10 @@ type Plan struct {
 	engine  *duckdb.Engine
 	query   query
 	dialect Dialect
-	session duckdb.Session
-	binding binding
+	// postgres is [Request.Postgres].
+	postgres bool
+	session  duckdb.Session
+	binding  binding
 	// There is a source and a scan for each of the query's references.
 	sources []source.Source
 	scans   []source.Scan

@@ -14,6 +14,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"log/slog"
 	"time"
 
@@ -120,6 +121,9 @@ type Request struct {
 	Claims map[string]string
 	// Postgres makes a statement understood as PostgreSQL's clients write it, with pg_catalog and its functions.
 	Postgres bool
+	// Settings and ProcessID are what current_setting and pg_backend_pid then give.
+	Settings  iter.Seq2[string, string]
+	ProcessID int
 	// Estimate lets [Planner.Describe] miss a change that the last minute made to the columns of a
 	// table on an object store, which saves a round trip. It never makes Describe fail.
 	Estimate bool
@@ -156,6 +160,10 @@ func (p *Planner) plan(ctx context.Context, r resolver, q query, pinned []source
 	if len(q.parameters) != len(q.Parameters) {
 		return nil, wrongParameterCount(len(q.Parameters), len(q.parameters))
 	}
+	q, err := r.answerQuestions(ctx, q)
+	if err != nil {
+		return nil, err
+	}
 	q, sources, err := r.resolve(ctx, q, pinned)
 	if err != nil {
 		return nil, err
@@ -170,7 +178,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 		return nil, err
 	}
 	bound.schema = q.named(bound.schema)
-	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, session: r.session, binding: bound, sources: sources, pinned: pinned}
+	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, postgres: r.postgres != nil, session: r.session, binding: bound, sources: sources, pinned: pinned}
 	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
 		if pinned != nil {
@@ -182,6 +190,9 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 		if specs[i], err = r.narrow(ctx, sources[i], spec); err != nil {
 			return nil, err
 		}
+	}
+	if err := r.narrowCatalog(ctx, sources, specs); err != nil {
+		return nil, err
 	}
 	if !p.disabled.RuntimeFilters {
 		if err := addRuntimeFilters(ctx, r, sources, specs); err != nil {
@@ -215,6 +226,9 @@ func (p *Planner) Describe(ctx context.Context, request Request) (result, parame
 }
 
 func (p *Planner) describe(ctx context.Context, r resolver, q query) (result, parameters *arrow.Schema, err error) {
+	if q, err = r.answerQuestions(ctx, q); err != nil {
+		return nil, nil, err
+	}
 	q, sources, err := r.resolve(ctx, q, nil)
 	if err != nil {
 		return nil, nil, err

@@ -20,7 +20,9 @@ func (r resolver) pinnedTable(ctx context.Context, target source.Target) (source
 }
 
 func (r resolver) table(ctx context.Context, reference syntax.Reference, q query) (source.Source, error) {
-	if view := r.listing().InformationSchema(reference.Path); view != nil && reference.At == nil {
+	if relation := r.postgres.Relation(reference.Path); relation != nil && reference.At == nil {
+		return relation, nil
+	} else if view := r.listing().InformationSchema(reference.Path); view != nil && reference.At == nil {
 		return view, nil
 	}
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))

@@ -11,6 +11,7 @@ import (
 	"hudiflight/internal/javazone"
 	"hudiflight/internal/parallel"
 	"hudiflight/planner/internal/duckdb"
+	"hudiflight/planner/internal/pgcatalog"
 	"hudiflight/planner/internal/source"
 	"hudiflight/planner/internal/syntax"
 	"hudiflight/storage"
@@ -26,6 +27,8 @@ type resolver struct {
 	pinner  *source.Pinner
 	// policies is [Request.Policies]. Nil stands for none.
 	policies func(*catalog.Table) []catalog.Policy
+	// postgres is nil unless the request is from a client of PostgreSQL.
+	postgres *pgcatalog.Catalog
 	// planner plans the queries that are arguments, which nest depth deep here.
 	planner *Planner
 	depth   int
@@ -46,9 +49,9 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 		session.TimeZone = zone.String()
 	}
 	return resolver{
-		names: namespace{p.tables, schema, allowed}, dialect: request.Dialect, zone: zone, session: session,
+		names: namespace{tables: p.tables, schema: schema, allowed: allowed}, dialect: request.Dialect, zone: zone, session: session,
 		pinner: source.NewPinner(p.shared), policies: request.Policies, planner: p,
-	}, nil
+	}.forPostgres(request), nil
 }
 
 // resolve returns the query in DuckDB's dialect and without views, and a source for each of its references. While the

@@ -39,6 +39,9 @@ type partQuery struct {
 // Split returns between 1 and n parts of about equal size, whose rows together
 // are the plan's. Only a query that handles each row of one table alone has several.
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
+	if p.postgres {
+		return nil, errPostgresTicket
+	}
 	whole := part{
 		Query: partQuery{SQL: p.query.sql, Parameters: p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now,
 		Dialect: p.dialect, TimeZone: p.session.TimeZone, User: p.session.User,

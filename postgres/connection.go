@@ -218,6 +218,7 @@ func (c *connection) asStatement(ctx context.Context, work func(context.Context)
 func (c *connection) session() session.Session {
 	s := c.settings.In(c.server.session)
 	s.User = c.user
+	s.Settings, s.ProcessID = c.settings.All(s), int(c.key.ProcessID)
 	return s
 }
 

@@ -18,9 +18,9 @@ var layers = strings.Fields(`
 	flight flight/internal/*
 	postgres postgres/internal/settings postgres/internal/encode postgres/internal/command postgres/internal/parameter postgres/internal/sqlstate
 	internal/server/console internal/server/session internal/server/admission internal/server/auth
-	planner planner/internal/tablefunc planner/internal/source planner/internal/policy planner/internal/dialect planner/internal/duckdb
+	planner planner/internal/pgcatalog planner/internal/tablefunc planner/internal/source planner/internal/policy planner/internal/dialect planner/internal/duckdb
 	planner/internal/dialect/internal/replay planner/internal/dialect/internal/functions planner/internal/dialect/internal/expr planner/internal/dialect/internal/types
-	planner/internal/dialect/internal/ast planner/internal/sparkfunc planner/internal/sparkfunc/* planner/internal/*
+	planner/internal/dialect/internal/ast planner/internal/sparkfunc planner/internal/sparkfunc/* planner/internal/syntax planner/internal/*
 	. catalog/* catalog/internal/* internal/testcatalog catalog internal/health cdc fileindex mdt reader reader/internal/* internal/recordkey table
 	internal/testmetaserver internal/testlake internal/fuzztest internal/format/logfile/logtest
 	internal/format/logfile internal/format/parquet internal/format/orc internal/format/hfile internal/format/*

@@ -31,6 +31,9 @@ type Session struct {
 	Dialect       planner.Dialect
 	// Postgres is set if the client speaks PostgreSQL's protocol: see [planner.Request.Postgres].
 	Postgres bool
+	// Settings and ProcessID are such a client's: see [planner.Request.Settings].
+	Settings  iter.Seq2[string, string]
+	ProcessID int
 }
 
 // A Statement is a text, and the schema and dialect that were in effect when it came. They keep its meaning
@@ -104,6 +107,7 @@ func (s Session) request(statement Statement, parameters arrow.RecordBatch) plan
 	}
 	if !statement.composed {
 		request.TimeZone, request.Postgres = s.State()[TimeZone], s.Postgres
+		request.Settings, request.ProcessID = s.Settings, s.ProcessID
 	}
 	return request
 }

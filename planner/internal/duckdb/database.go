@@ -52,7 +52,7 @@ func openDatabase(settings map[string]string, streamBytes int64, adjust func(*co
 		return nil, errors.New(message)
 	}
 	return db, db.use(context.Background(), Query{}, func(c *conn) error {
-		return errors.Join(c.limitAllocations(), db.registerInputs(c), db.registerSparkFunctions(c), c.exec(sessionSetUp), adjust(c),
+		return errors.Join(c.limitAllocations(), db.registerInputs(c), db.registerFunctions(c), c.exec(sessionSetUp), adjust(c),
 			c.exec("SET enable_external_access = false; SET allowed_configs = ['preserve_insertion_order', 'max_streaming_buffer_size', 'TimeZone']; SET lock_configuration = true"))
 	})
 }

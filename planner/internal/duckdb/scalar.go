@@ -16,24 +16,25 @@ import (
 	"hudiflight/internal/fault"
 	"hudiflight/internal/javazone"
 	"hudiflight/internal/spark"
+	"hudiflight/planner/internal/pgfunc"
 	"hudiflight/planner/internal/sparkfunc"
 	"hudiflight/planner/internal/sparkvalue"
 )
 
-// A scalar is one of Spark's functions. Unlike a macro, it is still there in
+// A scalar is one of Spark's or PostgreSQL's functions. Unlike a macro, it is still there in
 // the plan for an expression index to recognise.
 type scalar struct {
 	spark.Function
 	db *database
 }
 
-func (db *database) registerSparkFunctions(c *conn) error {
-	for _, function := range slices.Concat(spark.Functions, sparkfunc.Functions, sparkvalue.Functions) {
+func (db *database) registerFunctions(c *conn) error {
+	for _, function := range slices.Concat(spark.Functions, sparkfunc.Functions, sparkvalue.Functions, pgfunc.Callbacks) {
 		if err := (scalar{function, db}).register(c); err != nil {
 			return fmt.Errorf("registering %s: %w", function.Name, err)
 		}
 	}
-	return c.exec("CREATE MACRO identity(x) AS x") // An index on it is one on the column.
+	return c.exec(pgfunc.Macros() + "CREATE MACRO identity(x) AS x") // An index on identity is one on the column.
 }
 
 func (s scalar) register(c *conn) error {

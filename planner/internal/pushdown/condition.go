@@ -17,13 +17,13 @@ import (
 const maxUnnested = 1000
 
 // pureFunctions give the same result for the same arguments, and keep all of
-// their arguments in the plan. So do the callbacks of Spark's dialect, which start with spark_.
+// their arguments in the plan. So do the callbacks into Go, which start with spark_ or postgres_.
 var pureFunctions = strings.Fields(`+ - * / // % || & xor abs floor ceil trunc greatest isnan
 	epoch_us make_timestamp make_timestamptz to_months
 	year quarter month week weekofyear yearweek day dayofmonth dayofweek dayofyear isodow isoyear hour minute second epoch epoch_ms
 	dayname monthname last_day make_date date_part date_trunc strftime strptime
 	lower upper length strlen substring substr left right replace split_part trim ltrim rtrim lpad rpad concat reverse
-	prefix suffix contains starts_with ends_with ~~ !~~ ~~* !~~* regexp_matches regexp_full_match regexp_extract
+	prefix suffix contains starts_with ends_with ~~ !~~ ~~* !~~* like_escape ilike_escape regexp_matches regexp_full_match regexp_extract
 	date_format from_unixtime to_date to_timestamp unix_timestamp dateadd date_sub`)
 
 var operators = map[string]string{
@@ -88,7 +88,7 @@ func (w *writer) write(e expression) string {
 		return "(" + parts[0] + " IN (" + strings.Join(parts[1:], ", ") + "))"
 	case e.Type == "COMPARE_NOT_IN":
 		return "(" + parts[0] + " NOT IN (" + strings.Join(parts[1:], ", ") + "))"
-	case slices.Contains(pureFunctions, e.function()) || strings.HasPrefix(e.function(), "spark_"):
+	case slices.Contains(pureFunctions, e.function()) || strings.HasPrefix(e.function(), "spark_") || strings.HasPrefix(e.function(), "postgres_"):
 		return "CAST(" + sqltext.Name(e.function()) + "(" + list + ") AS " + w.typeName(e.Result) + ")"
 	}
 	w.ok = false

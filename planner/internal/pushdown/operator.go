@@ -46,6 +46,9 @@ type joinFields struct {
 
 	// Of VALUES:
 	RowTypes []sqlType `json:"expr_types"`
+
+	// Of a part of the query that is known to have no rows:
+	EmptyTypes []sqlType `json:"return_types"`
 }
 
 // joinKind returns INNER, LEFT, SEMI and so on, or "" unless the operator is an ordinary join.

@@ -56,6 +56,8 @@ func (l *Logical) relationOf(op *operator, ctes map[uint64]*relation) *relation 
 	switch {
 	case op.Type == "LOGICAL_DUMMY_SCAN":
 		r.outputs = make([]output, 1)
+	case op.Type == "LOGICAL_EMPTY_RESULT":
+		r.outputs = valuesOutputs(nil, len(op.EmptyTypes))
 	case op.Type == "LOGICAL_GET":
 		if len(op.ColumnIndexes) > 0 && len(op.ProjectionIDs)+len(op.Children) == 0 {
 			r.outputs = make([]output, len(op.ColumnIndexes))

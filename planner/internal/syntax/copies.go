@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/pgfunc"
 )
 
 // DuckDB copies some parts of an expression while it plans, so nesting those multiplies its work: twenty lambdas
@@ -95,6 +96,8 @@ func (n node) copiedPart() (key string, times int) {
 	case "FUNCTION":
 		if slices.Contains(repeatingMacros, fold(n.text("function_name"))) {
 			return "arguments", 2
+		} else if copies := pgfunc.Copies(fold(n.text("function_name"))); copies > 1 {
+			return "arguments", copies
 		}
 	case "COMPARE_IN", "COMPARE_NOT_IN":
 		items := n.children("children")[1:]

@@ -20,6 +20,8 @@ type Grammar interface {
 type Tree struct {
 	text  *Text
 	query node
+	// questions have holes in the tree already.
+	questions []Question
 }
 
 // Parse accepts one query, which reads nothing but named tables, its own CTEs and allowed functions.
@@ -40,6 +42,11 @@ func Parse(ctx context.Context, text *Text, grammar Grammar) (*Tree, error) {
 		return nil, errTooDeep
 	}
 	tree := &Tree{text: text, query: statements[0].child("node")}
+	if text.postgres {
+		if err := tree.translatePostgres(ctx, grammar); err != nil {
+			return nil, err
+		}
+	}
 	if err := checkCopies(tree.query); err != nil {
 		return nil, err
 	}

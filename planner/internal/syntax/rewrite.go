@@ -21,7 +21,7 @@ func Rewrite(ctx context.Context, tree *Tree, grammar Grammar) (*Statement, erro
 	if err != nil {
 		return nil, err
 	}
-	if s.Explain = tree.text.explain; !fitsTemplate {
+	if s.Explain, s.Questions = tree.text.explain, tree.questions; !fitsTemplate {
 		s.soleText = tree.text.sql
 	}
 	return s, nil

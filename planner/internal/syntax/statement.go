@@ -13,6 +13,8 @@ type Statement struct {
 	References []Reference
 	// Parameters has their names in order: "1", "2"... for positional ones.
 	Parameters []string
+	// Questions have values too, which follow those of the text's constants.
+	Questions []Question
 	// Explain is the EXPLAIN, with its options, that the query came with. [Statement.SQL] leaves it out.
 	Explain string
 	// UsesClock reports a use of now() or its kin, and UsesNames one of current_schema, current_user or theirs.

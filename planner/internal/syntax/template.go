@@ -29,6 +29,9 @@ type Constant struct {
 // keys have the same template, and so can share a [Statement] in a cache.
 func (t *Text) Template() string {
 	var out strings.Builder
+	if t.postgres {
+		out.WriteString("\x00") // The same words mean something else.
+	}
 	out.WriteString(t.explain)
 	copied := 0
 	for _, c := range t.Constants {

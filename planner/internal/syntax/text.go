@@ -4,6 +4,8 @@
 // lacks. [Parse] has DuckDB build the syntax tree, and checks that it is a harmless query.
 // [Rewrite] takes the tables and parameters out of the tree, and has DuckDB print what is left
 // as a [Statement], into which others can be put.
+//
+// For a client of PostgreSQL, [Parse] first changes the tree to give PostgreSQL's answer: see postgres.go.
 package syntax
 
 import (
@@ -42,24 +44,34 @@ type Text struct {
 	parameters []string
 	// asOf has the positions of the clauses that were written as AS OF.
 	asOf []int
+	// postgres and isEmpty are set by [LexPostgres].
+	postgres bool
+	isEmpty  func(path []string) bool
 }
 
 // Lex prepares a statement for parsing.
 func Lex(sql string, limits Limits) (*Text, error) {
-	return lexWith(sql, limits, maxTemplateBytes, findConstants)
+	return lexWith(sql, limits, lexing{templateBytes: maxTemplateBytes, find: findConstants})
 }
 
 // LexTranslation is [Lex] for a query that was translated from another dialect. That spells out
 // every column and puts an aggregation in a subquery, neither of which should cost it its template.
 func LexTranslation(sql string, limits Limits) (*Text, error) {
-	return lexWith(sql, limits, limits.Bytes, findInnermostConstants)
+	return lexWith(sql, limits, lexing{templateBytes: limits.Bytes, find: findInnermostConstants})
 }
 
-func lexWith(sql string, limits Limits, templateBytes int, find func(ts tokens, starts []int) []Constant) (*Text, error) {
+// lexing is what differs between the kinds of text. Up to templateBytes, find gives the constants.
+type lexing struct {
+	templateBytes int
+	find          func(ts tokens, starts []int) []Constant
+	postgres      bool
+}
+
+func lexWith(sql string, limits Limits, how lexing) (*Text, error) {
 	if err := limits.checkText(sql); err != nil {
 		return nil, err
 	}
-	ts, text := lex(sql), &Text{}
+	ts, text := lex(sql), &Text{postgres: how.postgres}
 	if err := checkSize(ts, limits.Nesting); err != nil {
 		return nil, err
 	} else if err := checkCaseCopies(ts); err != nil {
@@ -68,6 +80,10 @@ func lexWith(sql string, limits Limits, templateBytes int, find func(ts tokens, 
 	var err error
 	if text.parameters, err = numberParameters(ts); err != nil {
 		return nil, err
+	} else if how.postgres {
+		if ts, err = spellForDuckDB(ts); err != nil {
+			return nil, err
+		}
 	}
 	if n := explainPrefix(ts); n > 0 {
 		text.explain, _ = ts[:n].join()
@@ -84,8 +100,8 @@ func lexWith(sql string, limits Limits, templateBytes int, find func(ts tokens, 
 			text.Constants = append(text.Constants, list)
 		}
 	}
-	if len(sql) <= templateBytes && len(lists) == 0 {
-		text.Constants = find(ts, starts)
+	if len(sql) <= how.templateBytes && len(lists) == 0 {
+		text.Constants = how.find(ts, starts)
 	}
 	return text, nil
 }

@@ -33,7 +33,7 @@ var kinds = map[string]kind{
 	"int4":        {"INTEGER", reader(arrow.PrimitiveTypes.Int32, parseInteger[int32]), nil},
 	"int8":        {"BIGINT", reader(arrow.PrimitiveTypes.Int64, parseInteger[int64]), nil},
 	"oid":         {"BIGINT", reader(arrow.PrimitiveTypes.Int64, parseInteger[int64]), nil},
-	"float4":      {"FLOAT", reader(arrow.PrimitiveTypes.Float32, parseFloat32), nil},
+	"float4":      {"REAL", reader(arrow.PrimitiveTypes.Float32, parseFloat32), nil},
 	"float8":      {"DOUBLE", reader(arrow.PrimitiveTypes.Float64, parseFloat64), nil},
 	"numeric":     {"DECIMAL", readNumerics, nil},
 	"bytea":       {"BLOB", reader(arrow.BinaryTypes.Binary, parseBytes), nil},

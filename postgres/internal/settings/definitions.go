@@ -52,6 +52,7 @@ var definitions = byLowerName([]definition{
 	{"transaction_deferrable", "off", printable},
 	{"work_mem", "4MB", printable},
 
+	{"default_table_access_method", "heap", nil},
 	{"in_hot_standby", "off", nil},
 	{"integer_datetimes", "on", nil},
 	{"is_superuser", "off", nil},

@@ -1,0 +1,156 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"hudiflight/internal/fault"
+	"hudiflight/planner/internal/pgfunc"
+)
+
+// operators has those that differ, by the name that DuckDB's parser gives them.
+var operators = map[string]pgfunc.Template{
+	"~": "regexp_matches($1, postgres_regex($2))", "!~": "NOT regexp_matches($1, postgres_regex($2))",
+	"~*": "regexp_matches($1, postgres_regex($2), 'i')", "!~*": "NOT regexp_matches($1, postgres_regex($2), 'i')",
+	// These come as calls only from OPERATOR(pg_catalog.=).
+	"=": "$1 = $2", "<>": "$1 <> $2", "!=": "$1 <> $2", "<": "$1 < $2", "<=": "$1 <= $2", ">": "$1 > $2", ">=": "$1 >= $2",
+}
+
+// likes make a backslash escape. A pattern without one stays a plain LIKE, which prunes.
+var likes = map[string]pgfunc.Template{
+	"~~":   `CASE WHEN contains($2::VARCHAR, '\') THEN like_escape($1, $2, '\') ELSE $1 LIKE $2 END`,
+	"!~~":  `CASE WHEN contains($2::VARCHAR, '\') THEN NOT like_escape($1, $2, '\') ELSE $1 NOT LIKE $2 END`,
+	"~~*":  `CASE WHEN contains($2::VARCHAR, '\') THEN ilike_escape($1, $2, '\') ELSE $1 ILIKE $2 END`,
+	"!~~*": `CASE WHEN contains($2::VARCHAR, '\') THEN NOT ilike_escape($1, $2, '\') ELSE $1 NOT ILIKE $2 END`,
+}
+
+var jsonTemplates = map[string]pgfunc.Template{"text_at_path": pgfunc.TextAtPath, "json_at_path": pgfunc.JSONAtPath, "json_field": "json_extract($1::JSON, $2)"}
+
+func isJSONOperator(n node) bool {
+	return jsonTemplates[n.text("schema")] != "" && n.text("function_name") == "||"
+}
+
+// call translates a function, an aggregate or an operator.
+func (t *translator) call(n node, shown, compared bool, witness node) {
+	name, operands := fold(n.text("function_name")), n.operands()
+	switch {
+	case isJSONOperator(n) && len(operands) == 2:
+		if path, ok := operands[1].stringValue(); ok && n.text("schema") != "json_field" {
+			operands[1] = t.arrayOf(path)
+		}
+		n.replaceBy(t.template(jsonTemplates[n.text("schema")], operands...))
+	case n.text("schema") != "" || hasStar(n):
+	case name == "sum" && len(operands) == 1:
+		typed := t.copyOf(n)
+		delete(typed, "alias")
+		t.wrap(typed.operands()[0], pgfunc.Summand)
+		t.wrap(n, pgfunc.Sum, typed)
+	case name == "quantile_cont": // Between decimals, DuckDB would round to their scale.
+		for _, order := range n.child("order_bys").children("orders") {
+			t.wrap(order.child("expression"), "$1::DOUBLE")
+		}
+	case pgfunc.Synonyms[name] != "":
+		n.rename(pgfunc.Synonyms[name])
+	case n.text("class") == "WINDOW":
+	case witness != nil:
+		n.replaceBy(t.template("postgres_round($1, $2)", operands[0], witness))
+	case n["is_operator"] == true && len(operands) == 2:
+		t.operator(n, name, operands)
+	case name == "date_part" && len(operands) == 2:
+		t.datePart(n, operands, shown, compared)
+	case !t.askCall(n, name, operands):
+		t.function(n, name, operands, compared)
+	}
+}
+
+func (t *translator) operator(n node, symbol string, operands []node) {
+	pattern, isString := operands[1].stringValue()
+	switch {
+	case operators[symbol] != "":
+		n.replaceBy(t.template(operators[symbol], operands...))
+	case likes[symbol] != "" && (!isString || strings.Contains(pattern, `\`)):
+		n.replaceBy(t.template(likes[symbol], operands...))
+	case symbol == "/" && !isInterval(operands[0]): // The other operator cuts off a quotient of integers, and refuses zero.
+		n.rename("//")
+	case symbol == "||" && slices.ContainsFunc(operands, isTextOperand): // Without text it may join arrays.
+		t.asText(operands[0])
+		t.asText(operands[1])
+	}
+}
+
+func isTextOperand(n node) bool {
+	text, isString := n.stringValue()
+	return isString && !strings.HasPrefix(text, "{") || isText(n.typeName()) ||
+		n.text("function_name") == "||" && slices.ContainsFunc(n.operands(), isTextOperand)
+}
+
+// isInterval reports whether an expression is written as one. Dividing any other interval is an error.
+func isInterval(n node) bool {
+	name := fold(n.text("function_name"))
+	return n.typeName() == "interval" || name == "age" || strings.HasPrefix(name, "to_") && strings.HasSuffix(name, "s") ||
+		isArithmetic(n) && slices.ContainsFunc(n.operands(), isInterval)
+}
+
+func (t *translator) function(n node, name string, operands []node, compared bool) {
+	asWritten := t.wordAt(n) == name || t.wordAt(n) == "pg_catalog"
+	switch {
+	case name == "regexp_matches" && asWritten:
+		t.fail(fault.Unsupported("regexp_matches is not supported, since it gives a boolean in DuckDB's dialect; use ~ or substring(text FROM pattern)"))
+	case name == "regexp_matches":
+		t.wrap(operands[1], "postgres_regex($1)")
+	case name == "regexp_full_match" && !asWritten:
+		t.wrap(operands[1], "postgres_similar($1)")
+	case name == "generate_series":
+		if len(operands) == 3 {
+			t.wrap(operands[0], pgfunc.AsInstant)
+			t.wrap(operands[1], pgfunc.AsInstant)
+		}
+		t.wrap(n, "unnest($1)")
+	case name == "date_trunc" && len(operands) == 2:
+		if unit, _ := operands[0].stringValue(); strings.HasPrefix(fold(unit), "cent") || strings.HasPrefix(fold(unit), "millen") {
+			n.replaceBy(t.template("date_trunc($1, $2 - INTERVAL '1 year') + INTERVAL '1 year'", operands[0], t.template(pgfunc.AsInstant, operands[1])))
+		} else if !compared {
+			t.wrap(operands[1], pgfunc.AsInstant)
+		}
+	case name == "concat" || name == "concat_ws":
+		for _, operand := range operands {
+			t.asText(operand)
+		}
+	case name == "format" && len(operands) > 0:
+		for _, operand := range operands[1:] {
+			t.asText(operand)
+			t.wrap(operand, "$1::VARCHAR")
+		}
+		n.replaceBy(t.template("postgres_format($1, to_json($2)::VARCHAR)", operands[0], arrayNode(operands[1:])))
+	case (name == "substring" || name == "substr") && len(operands) > 1 && !slices.ContainsFunc(operands[1:], isNotPositive): // An index may be on it.
+	default:
+		if template, ok := pgfunc.Function(name, len(operands)); ok && len(operands) >= template.Operands() {
+			n.replaceBy(t.template(template, operands...))
+		}
+	}
+}
+
+func isNotPositive(n node) bool {
+	literal := n.child("literal")
+	return literal.text("kind") != "INTEGER" || strings.IndexAny(literal.text("text"), "123456789") != 0
+}
+
+// datePart gives a field of a time its fraction, and a type that divides without a remainder.
+func (t *translator) datePart(n node, operands []node, shown, compared bool) {
+	unit, isConstant := operands[0].stringValue()
+	isExtract := t.wordAt(n) == "extract"
+	switch unit = fold(unit); {
+	case !isConstant:
+		n.replaceBy(t.template(`CASE WHEN lower($1) LIKE 'sec%' THEN date_part('microseconds', $2) / 1e6
+			WHEN lower($1) LIKE 'millis%' THEN date_part('microseconds', $2) / 1e3 ELSE date_part($1, $2) END`, operands...))
+	case slices.Contains([]string{"second", "seconds", "sec", "secs", "s"}, unit):
+		n.replaceBy(t.template("date_part('microseconds', $1)::DECIMAL(12,0) * 0.000001", operands[1]))
+	case slices.Contains([]string{"millisecond", "milliseconds", "msec", "msecs", "ms"}, unit):
+		n.replaceBy(t.template("date_part('microseconds', $1)::DECIMAL(12,0) * 0.001", operands[1]))
+	case unit != "epoch" && unit != "julian" && !compared:
+		t.wrap(n, "$1::DECIMAL(18,0)")
+	}
+	if shown && !isExtract {
+		t.wrap(n, "$1::DOUBLE")
+	}
+}
