@@ -33,7 +33,7 @@ var actions = map[string]action{
 	"CancelFlightInfo":            {"Stops a query.", flightAction((*service).cancelFlightInfo)},
 	"SetSessionOptions":           {"Sets the catalog, the schema, the dialect and the time zone.", flightAction((*service).setSessionOptions)},
 	"GetSessionOptions":           {"Returns the catalog, the schema, the dialect and the time zone.", flightAction((*service).getSessionOptions)},
-	"CloseSession":                {"Forgets the session's options.", flightAction((*service).closeSession)},
+	"CloseSession":                {"Forgets the session's options and temporary tables.", flightAction((*service).closeSession)},
 }
 
 // DoAction runs one of the actions.

@@ -23,7 +23,10 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *pb.FlightDescri
 	if query, ok := s.metadataQueryOf(command); ok {
 		// Metadata is not pinned to a commit, so the command itself can serve as the ticket.
 		info.Schema, info.Endpoint = encodeSchema(query.schema), []*pb.FlightEndpoint{{Ticket: &pb.Ticket{Ticket: descriptor.Cmd}}}
-		return info, nil
+		if asked, ok := command.(*pb.CommandGetSqlInfo); ok {
+			err = greet(ctx, asked)
+		}
+		return info, err
 	}
 	planned, err := s.planCommand(ctx, command)
 	if err != nil {
@@ -102,7 +105,8 @@ func (s *service) DoGet(ticket *pb.Ticket, stream pb.FlightService_DoGetServer) 
 	return errForeignTicket
 }
 
-// DoPut binds a prepared statement's parameters, or changes the session. Every other use of DoPut is a write, and is refused.
+// DoPut binds a prepared statement's parameters, changes the session, or uploads a temporary table.
+// Every other use of DoPut is a write, and is refused.
 func (s *service) DoPut(stream pb.FlightService_DoPutServer) error {
 	first, err := stream.Recv()
 	if err != nil {
@@ -112,6 +116,8 @@ func (s *service) DoPut(stream pb.FlightService_DoPutServer) error {
 	switch command := command.(type) {
 	case *pb.CommandPreparedStatementQuery:
 		return s.bind(string(command.PreparedStatementHandle), first, stream)
+	case *pb.CommandStatementIngest:
+		return s.ingest(command, first, stream)
 	case *pb.CommandStatementUpdate:
 		return s.update(&pb.CommandStatementQuery{Query: command.Query}, stream)
 	case *pb.CommandPreparedStatementUpdate:

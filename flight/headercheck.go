@@ -14,11 +14,11 @@ const (
 	messageKind, messageHeader, messageMetadata = 6, 8, 12
 	schemaFields, schemaMetadata                = 6, 8
 	fieldName, fieldKind, fieldType             = 4, 8, 10
-	fieldChildren, fieldMetadata                = 14, 16
+	fieldEncoding, fieldChildren, fieldMetadata = 12, 14, 16
 	pairKey, pairValue                          = 4, 6
 	typeDetail                                  = 6 // a timestamp's zone, or a union's codes
-	dictionaryBatch                             = 6
-	batchCompression                            = 10
+	dictionaryID, dictionaryBatch, deltaFlag    = 4, 6, 8
+	batchBuffers, batchCompression, batchViews  = 8, 10, 12
 )
 
 // Members of the union Type.
@@ -36,22 +36,35 @@ const (
 type headerCheck struct {
 	// cost estimates the bytes needed to decode all the headers seen so far.
 	cost int64
-	err  error
+	// views counts the fields of view types in each kind of batch. If it is nil, they are refused.
+	views map[batchKey]int
+	// last is the kind of the last message, and isDelta tells whether that adds to its dictionary.
+	last    batchKey
+	isDelta bool
+	err     error
+}
+
+// A batchKey stands for the batches of one dictionary, or if it is zero, for those of rows.
+type batchKey struct {
+	isDictionary bool
+	dictionary   int64
 }
 
 func (c *headerCheck) message(header []byte) (err error) {
 	defer func() {
 		if recover() != nil { // Flatbuffers report a bad offset by indexing out of range.
-			err = fault.Invalid("the parameters are not valid Arrow data: a message's header is damaged")
+			err = fault.Invalid("what was sent is not valid Arrow data: a message's header is damaged")
 		}
 	}()
 	message := flatbuffers.Table{Bytes: header, Pos: flatbuffers.GetUOffsetT(header)}
 	c.metadata(message, messageMetadata)
+	c.last = batchKey{}
 	switch body := child(message, messageHeader); ipc.MessageType(message.GetByteSlot(messageKind, 0)) {
 	case ipc.MessageSchema:
 		c.metadata(body, schemaMetadata)
-		c.fields(body, schemaFields, 0)
+		c.fields(body, schemaFields, batchKey{}, 0)
 	case ipc.MessageDictionaryBatch:
+		c.last, c.isDelta = batchKey{true, body.GetInt64Slot(dictionaryID, 0)}, body.GetBoolSlot(deltaFlag, false)
 		c.batch(child(body, dictionaryBatch))
 	default:
 		c.batch(body)
@@ -59,20 +72,29 @@ func (c *headerCheck) message(header []byte) (err error) {
 	return c.err
 }
 
-func (c *headerCheck) fields(parent flatbuffers.Table, slot flatbuffers.VOffsetT, depth int) {
+func (c *headerCheck) fields(parent flatbuffers.Table, slot flatbuffers.VOffsetT, parentKey batchKey, depth int) {
 	if depth > maxFieldDepth {
-		c.err = fault.Limit("a parameter may be nested up to %d levels deep", maxFieldDepth)
+		c.err = fault.Limit("a type may be nested up to %d levels deep", maxFieldDepth)
 	}
 	c.eachTable(parent, slot, func(field flatbuffers.Table) {
+		key := parentKey
+		if field.Offset(fieldEncoding) != 0 {
+			encoding := child(field, fieldEncoding)
+			key = batchKey{true, encoding.GetInt64Slot(dictionaryID, 0)}
+		}
 		c.chargeLength(field, fieldName)
 		switch field.GetByteSlot(fieldKind, 0) {
 		case timestampKind, unionKind:
 			c.chargeLength(child(field, fieldType), typeDetail)
-		case binaryViewKind, textViewKind: // The decoder looks for their counts even past the header's list of them.
-			c.err = fault.Invalid("a parameter cannot be a view; send it as utf8 or binary")
+		case binaryViewKind, textViewKind:
+			if c.views == nil {
+				c.err = fault.Invalid("a parameter cannot be a view; send it as utf8 or binary")
+			} else {
+				c.views[key]++
+			}
 		}
 		c.metadata(field, fieldMetadata)
-		c.fields(field, fieldChildren, depth+1)
+		c.fields(field, fieldChildren, key, depth+1)
 	})
 }
 
@@ -85,7 +107,15 @@ func (c *headerCheck) metadata(parent flatbuffers.Table, slot flatbuffers.VOffse
 
 func (c *headerCheck) batch(batch flatbuffers.Table) {
 	if batch.Offset(batchCompression) != 0 {
-		c.err = fault.Invalid("parameters must be sent without compression")
+		c.err = fault.Invalid("parameters and uploads must be sent without compression")
+	}
+	// The decoder makes room for as many buffers as a view's count says, and looks for counts even past the list of them.
+	_, buffers := vector(batch, batchBuffers)
+	start, counts := vector(batch, batchViews)
+	for i := range flatbuffers.UOffsetT(c.views[c.last]) {
+		if i >= counts || batch.GetUint64(start+i*flatbuffers.SizeInt64) > uint64(min(int(buffers), len(batch.Bytes))) {
+			panic("a view has a bad count of buffers")
+		}
 	}
 }
 

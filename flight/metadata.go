@@ -29,13 +29,13 @@ func (s *service) metadataQueryOf(command proto.Message) (metadataQuery, bool) {
 	case *pb.CommandGetCatalogs:
 		return fixedMetadata(schemas.Catalogs, row{catalog.Database}), true
 	case *pb.CommandGetDbSchemas:
-		return metadataQuery{schemas.DBSchemas, func(ctx context.Context) ([]row, error) { return s.schemaRows(ctx, command) }}, true
+		return metadataQuery{schemas.DBSchemas, func(ctx context.Context) ([]row, error) { return s.schemaRowsWithTemporary(ctx, command) }}, true
 	case *pb.CommandGetTables:
 		schema := schemas.Tables
 		if command.IncludeSchema {
 			schema = schemas.TablesWithIncludedSchema
 		}
-		return metadataQuery{schema, func(ctx context.Context) ([]row, error) { return s.tableRows(ctx, command) }}, true
+		return metadataQuery{schema, func(ctx context.Context) ([]row, error) { return s.tableRowsWithTemporary(ctx, command) }}, true
 	case *pb.CommandGetTableTypes:
 		return fixedMetadata(schemas.TableTypes, s.typeNameRows()...), true
 	case *pb.CommandGetPrimaryKeys:

@@ -63,7 +63,7 @@ func (p *parameterStream) rows() ([]arrow.RecordBatch, error) {
 			return nil, fault.Limit("one execution takes up to %d rows of parameters; send fewer, or a list as one parameter", maxParameterRows)
 		}
 		for _, column := range batch.Columns() {
-			p.checkArray(column.Data())
+			eachArray(column.Data(), p.checkArray)
 		}
 		if p.checked.err != nil {
 			return nil, p.checked.err
@@ -81,18 +81,26 @@ func (p *parameterStream) rows() ([]arrow.RecordBatch, error) {
 }
 
 // checkArray charges an array's length against the size limit, since some arrays, such as those of nulls, take no bytes
-// to send however long they are. It also gives an array of nulls the empty buffer that Arrow's decoder omits but its
-// validation requires.
+// to send however long they are.
 func (p *parameterStream) checkArray(data arrow.ArrayData) {
 	p.checked.charge(int64(max(data.Len(), 0)))
-	switch data.DataType().ID() {
-	case arrow.NULL:
+	mendNulls(data)
+}
+
+// mendNulls gives an array of nulls the empty buffer that Arrow's decoder omits but its validation requires.
+func mendNulls(data arrow.ArrayData) {
+	if data.DataType().ID() == arrow.NULL {
 		data.Reset(arrow.Null, data.Len(), []*memory.Buffer{nil}, nil, data.Len(), 0)
-	case arrow.DICTIONARY:
-		p.checkArray(data.Dictionary())
+	}
+}
+
+// eachArray visits an array and all those within it.
+func eachArray(data arrow.ArrayData, visit func(arrow.ArrayData)) {
+	if visit(data); data.DataType().ID() == arrow.DICTIONARY {
+		eachArray(data.Dictionary(), visit)
 	}
 	for _, child := range data.Children() {
-		p.checkArray(child)
+		eachArray(child, visit)
 	}
 }
 

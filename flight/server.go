@@ -25,6 +25,7 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/internal/server/admission"
+	"hudiflight/internal/server/upload"
 	"hudiflight/planner"
 )
 
@@ -33,6 +34,7 @@ const (
 	DefaultTicketLifetime = time.Hour
 	DefaultMaxPrepared    = 4096
 	DefaultMaxHeldBytes   = 256 << 20
+	DefaultMaxUploadBytes = 256 << 20
 )
 
 // maxRequestBytes bounds one message from a client, and the parameters of one execution.
@@ -59,6 +61,8 @@ type Options struct {
 	MaxPrepared int
 	// MaxHeldBytes bounds the SQL text and parameters of a user's prepared statements, and again those of their tickets.
 	MaxHeldBytes int
+	// MaxUploadBytes bounds the temporary tables of all sessions. One user may take half, and one session a quarter.
+	MaxUploadBytes int64
 	// Dialect is that of the statements whose session, call and user choose none.
 	Dialect planner.Dialect
 	// Version is the server's version, as clients see it.
@@ -83,6 +87,7 @@ type service struct {
 	tables     *catalog.Catalog
 	results    *handles[*result]
 	statements *handles[*statement]
+	temporary  *upload.Store
 	ticketKey  atomic.Pointer[[]byte]
 	// draining ends when the server begins to shut down, and stopping when it stops waiting for the remaining calls.
 	draining, stopping context.Context
@@ -104,6 +109,7 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 		tables:     tables,
 		results:    newResults(options),
 		statements: newStatements(options),
+		temporary:  upload.NewStore(cmp.Or(options.MaxUploadBytes, DefaultMaxUploadBytes)),
 	}}
 	s.SetTicketKey(options.TicketKey)
 	s.service.draining, s.drain = context.WithCancel(context.Background())
@@ -120,7 +126,7 @@ func (s *service) transportOptions() []grpc.ServerOption {
 		grpc.ForceServerCodecV2(newCodec()),
 		grpc.UnaryInterceptor(s.interceptUnary),
 		grpc.StreamInterceptor(s.interceptStream),
-		grpc.StatsHandler(connectionTagger{}),
+		grpc.StatsHandler(connectionTracker{}),
 		grpc.MaxRecvMsgSize(maxRequestBytes),
 		grpc.MaxConcurrentStreams(2 * maxEndpoints),
 		// Requests are small. Fixed windows spare each one a ping that estimates bandwidth.
@@ -152,6 +158,9 @@ func (s *Server) Serve(listener net.Listener) error {
 	return nil
 }
 
+// UploadBytes returns the memory that the temporary tables of all sessions take.
+func (s *Server) UploadBytes() int64 { return s.service.temporary.Bytes() }
+
 // Shutdown refuses new calls, ends live feeds and waits for the other calls.
 // If ctx ends first it cancels them and returns ctx's error. Some work cannot be interrupted
 // and may outlast it, so call Wait on [Options.Queries] before closing the planner.
@@ -171,6 +180,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	close(ended)
 	s.service.results.clear()
 	s.service.statements.clear()
+	s.service.temporary.Clear()
 	if !inTime() {
 		return ctx.Err()
 	}

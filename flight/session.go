@@ -7,12 +7,10 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
-	"google.golang.org/grpc/stats"
 	"google.golang.org/protobuf/proto"
 
 	"hudiflight/catalog"
@@ -42,7 +40,7 @@ func (s *service) session(ctx context.Context) session.Session {
 	}
 	return session.Session{
 		Planner: s.planner, Tables: s.tables, Queries: s.options.Queries, User: userOf(ctx),
-		Chosen: chosenState(ctx), Asked: asked, Dialect: s.options.Dialect,
+		Chosen: chosenState(ctx), Asked: asked, Dialect: s.options.Dialect, Uploads: s.uploads(ctx),
 	}
 }
 
@@ -54,7 +52,7 @@ type lastChange struct {
 }
 
 func chosenState(ctx context.Context) session.State {
-	user, changes := userOf(ctx).Name, connectionChanges(ctx)
+	user, changes := userOf(ctx).Name, &connectionOf(ctx).changes
 	known, _ := changes.Load(user)
 	last, _ := known.(lastChange)
 	inCookies, stamp := returnedCookies(ctx)
@@ -68,20 +66,23 @@ func chosenState(ctx context.Context) session.State {
 }
 
 func returnedCookies(ctx context.Context) (state session.State, stamp string) {
-	request := http.Request{Header: http.Header{"Cookie": metadata.ValueFromIncomingContext(ctx, "cookie")}}
-	value := func(name string) (text string) {
-		if cookie, err := request.Cookie(name); err == nil {
+	state = session.StateOf(func(setting session.Setting) string { return returnedCookie(ctx, cookiePrefix+setting.String()) })
+	return state, returnedCookie(ctx, stampCookie)
+}
+
+func returnedCookie(ctx context.Context, name string) (text string) {
+	if lines := metadata.ValueFromIncomingContext(ctx, "cookie"); lines != nil {
+		if cookie, err := (&http.Request{Header: http.Header{"Cookie": lines}}).Cookie(name); err == nil {
 			text, _ = url.QueryUnescape(cookie.Value) // One that flightd did not write counts as absent.
 		}
-		return text
 	}
-	return session.StateOf(func(setting session.Setting) string { return value(cookiePrefix + setting.String()) }), value(stampCookie)
+	return text
 }
 
 // keepState has the caller's later calls find a state.
 func keepState(ctx context.Context, state session.State) error {
 	_, stamp := returnedCookies(ctx)
-	connectionChanges(ctx).Store(userOf(ctx).Name, lastChange{state, stamp})
+	connectionOf(ctx).changes.Store(userOf(ctx).Name, lastChange{state, stamp})
 	cookies := metadata.Pairs("set-cookie", (&http.Cookie{Name: stampCookie, Value: rand.Text()}).String())
 	for setting, value := range state.All() {
 		cookie := http.Cookie{Name: cookiePrefix + setting.String(), Value: url.QueryEscape(value)}
@@ -130,20 +131,8 @@ func (s *service) getSessionOptions(ctx context.Context, _ *pb.GetSessionOptions
 }
 
 func (s *service) closeSession(ctx context.Context, _ *pb.CloseSessionRequest) (proto.Message, error) {
+	if tables := s.uploads(ctx); tables != nil {
+		tables.Close()
+	}
 	return &pb.CloseSessionResult{Status: pb.CloseSessionResult_CLOSED}, keepState(ctx, session.State{})
 }
-
-// connectionChanges returns the [lastChange] of each user on a call's connection.
-func connectionChanges(ctx context.Context) *sync.Map {
-	return ctx.Value(connectionTagger{}).(*sync.Map)
-}
-
-// connectionTagger gives each connection its map. gRPC has no other hook for that.
-type connectionTagger struct{}
-
-func (t connectionTagger) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context {
-	return context.WithValue(ctx, t, new(sync.Map))
-}
-func (connectionTagger) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context { return ctx }
-func (connectionTagger) HandleConn(context.Context, stats.ConnStats)                     {}
-func (connectionTagger) HandleRPC(context.Context, stats.RPCStats)                       {}

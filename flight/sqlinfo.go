@@ -44,7 +44,7 @@ var sqlInfo = map[pb.SqlInfo]unionValue{
 	pb.SqlInfo_FLIGHT_SQL_SERVER_SUBSTRAIT_MAX_VERSION:         infoText("0.999.0"),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_TRANSACTION:                   infoCode(pb.SqlSupportedTransaction_SQL_SUPPORTED_TRANSACTION_TRANSACTION),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_CANCEL:                        infoFlag(true),
-	pb.SqlInfo_FLIGHT_SQL_SERVER_BULK_INGESTION:                infoFlag(false),
+	pb.SqlInfo_FLIGHT_SQL_SERVER_BULK_INGESTION:                infoFlag(true), // Of temporary tables.
 	pb.SqlInfo_FLIGHT_SQL_SERVER_INGEST_TRANSACTIONS_SUPPORTED: infoFlag(false),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_STATEMENT_TIMEOUT:             infoCode(int32(statementLifetime.Milliseconds())),
 	pb.SqlInfo_FLIGHT_SQL_SERVER_TRANSACTION_TIMEOUT:           infoCode(int32(0)),

@@ -70,6 +70,9 @@ func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output
 	for i, scan := range scans {
 		files, isTable := scan.(*source.TableScan)
 		query.Inputs[i].Open, query.Inputs[i].Serial = scan.Open, !isTable
+		if own, ok := scan.(source.Temporary); ok {
+			query.Inputs[i].Rows = max(own.Rows, 1)
+		}
 		if isTable && p.binding.joins {
 			estimating.Go(func() (err error) {
 				defer fault.Recover(&err)

@@ -24,7 +24,8 @@ type Plan struct {
 	sources []source.Source
 	scans   []source.Scan
 	// pinned has the specs of the ticket that the plan was made from, or is nil.
-	pinned []source.ScanSpec
+	pinned  []source.ScanSpec
+	private bool
 }
 
 // Schema returns the schema of every batch.
@@ -39,8 +40,11 @@ func (p *Plan) Follows() bool { return slices.ContainsFunc(p.sources, is[*source
 // IsPinned reports whether a part from [Plan.Split] pins all that the plan reads. A report, such as
 // hudi_timeline, is made anew when the part is resumed.
 func (p *Plan) IsPinned() bool {
-	return !slices.ContainsFunc(p.sources, func(s source.Source) bool { return s.Spec().Target == source.Target{} })
+	return !p.private && !slices.ContainsFunc(p.sources, func(s source.Source) bool { return s.Spec().Target == source.Target{} })
 }
+
+// IsPrivate reports whether the plan reads or lists temporary tables. No other process has those, so it cannot be split.
+func (p *Plan) IsPrivate() bool { return p.private }
 
 // UsesEngine reports whether the plan runs in DuckDB, rather than in the reader alone.
 func (p *Plan) UsesEngine() bool { return !p.binding.direct }

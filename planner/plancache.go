@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"hudiflight/internal/cache"
+	"hudiflight/internal/columnar"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/pushdown"
 	"hudiflight/planner/internal/source"
@@ -39,7 +40,7 @@ func spellQuery(q query, sources []source.Source, values []string) spelledQuery 
 	var fingerprints strings.Builder
 	for i, each := range sources {
 		inputs[i], s.schemas = duckdb.InputSQL(i), append(s.schemas, each.Schema())
-		fingerprints.WriteString(each.Schema().Fingerprint())
+		fingerprints.WriteString(columnar.Fingerprint(each.Schema()))
 	}
 	s.key = bindingKey{q.Explain + q.SQL(inputs, values), fingerprints.String(), q.session}
 	s.key.session.Now = time.Time{}

@@ -119,6 +119,8 @@ type Request struct {
 	Policies func(*catalog.Table) []catalog.Policy
 	// Claims are what current_claim gives.
 	Claims map[string]string
+	// Temporary tables are found before the catalog's, by the statement itself but never by a view or a policy.
+	Temporary []TemporaryTable
 	// Postgres makes a statement understood as PostgreSQL's clients write it, with pg_catalog and its functions.
 	Postgres bool
 	// Settings and ProcessID are what current_setting and pg_backend_pid then give.
@@ -179,6 +181,7 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 	}
 	bound.schema = q.named(bound.schema)
 	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, postgres: r.postgres != nil, session: r.session, binding: bound, sources: sources, pinned: pinned}
+	plan.private = r.temporary.wereUsed()
 	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
 		if pinned != nil {

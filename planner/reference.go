@@ -24,6 +24,8 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 		return relation, nil
 	} else if view := r.listing().InformationSchema(reference.Path); view != nil && reference.At == nil {
 		return view, nil
+	} else if own := r.temporary.find(reference.Path); own != nil {
+		return own.at(reference.At)
 	}
 	served, err := r.names.find(ctx, strings.Join(reference.Path, "."), r.names.candidates(reference.Path))
 	// A metastore that is down, or that grants names one by one, does not say that there is no such table.
@@ -101,7 +103,9 @@ func (r resolver) function(ctx context.Context, reference syntax.Reference, q qu
 		}
 	}
 	if name := call.Arguments["table"]; name != "" {
-		if call.Table, err = r.names.findByText(ctx, name); err != nil {
+		if own := r.temporary.find(syntax.SplitName(strings.TrimSpace(name))); own != nil {
+			return function.BindTemporary(tablefunc.Temporary{Name: own.Name, Columns: own.Schema})
+		} else if call.Table, err = r.names.findByText(ctx, name); err != nil {
 			return nil, err
 		} else if call.Guard, err = r.latestGuard(ctx, call.Table); err != nil {
 			return nil, err

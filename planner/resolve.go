@@ -25,6 +25,8 @@ type resolver struct {
 	zone    *time.Location
 	session duckdb.Session
 	pinner  *source.Pinner
+	// temporary is nil within a view.
+	temporary *temporaries
 	// policies is [Request.Policies]. Nil stands for none.
 	policies func(*catalog.Table) []catalog.Policy
 	// postgres is nil unless the request is from a client of PostgreSQL.
@@ -50,7 +52,7 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 	}
 	return resolver{
 		names: namespace{tables: p.tables, schema: schema, allowed: allowed}, dialect: request.Dialect, zone: zone, session: session,
-		pinner: source.NewPinner(p.shared), policies: request.Policies, planner: p,
+		pinner: source.NewPinner(p.shared), temporary: newTemporaries(request.Temporary), policies: request.Policies, planner: p,
 	}.forPostgres(request), nil
 }
 

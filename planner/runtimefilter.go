@@ -48,6 +48,9 @@ type joinNarrower struct {
 	// tables has nil for a source that is not a table.
 	tables []*joinedTable
 	values map[pushdown.Side]pushdown.Values
+	// sources and specs are as they were before any run-time filter.
+	sources []source.Source
+	specs   []source.ScanSpec
 }
 
 // addRuntimeFilters narrows the specs by their links. A side that cannot be read, or on which an
@@ -76,13 +79,16 @@ func addRuntimeFilters(ctx context.Context, r resolver, sources []source.Source,
 func newJoinNarrower(r resolver, sources []source.Source, specs []source.ScanSpec) *joinNarrower {
 	n := &joinNarrower{
 		sides: &sideReader{resolver: r, bytesLeft: maxValueBytes}, tables: make([]*joinedTable, len(sources)), values: map[pushdown.Side]pushdown.Values{},
+		sources: sources, specs: specs,
 	}
 	for i, each := range sources {
 		if table, ok := each.(*source.Table); ok {
 			n.tables[i] = &joinedTable{Table: table, spec: specs[i]}
 		}
 	}
-	isUnreadable := func(side pushdown.Side) bool { return side.Table >= 0 && n.tables[side.Table] == nil }
+	isUnreadable := func(side pushdown.Side) bool {
+		return side.Table >= 0 && n.tables[side.Table] == nil && !is[source.Temporary](sources[side.Table])
+	}
 	for i, target := range n.tables {
 		for _, link := range specs[i].Links {
 			if target == nil || slices.ContainsFunc(link.Sides, isUnreadable) {
@@ -90,7 +96,7 @@ func newJoinNarrower(r resolver, sources []source.Source, specs []source.ScanSpe
 			}
 			target.waiting = append(target.waiting, link)
 			for _, side := range link.Sides {
-				if side.Table >= 0 && !side.Aggregates {
+				if side.Table >= 0 && n.tables[side.Table] != nil && !side.Aggregates {
 					n.tables[side.Table].feeds = append(n.tables[side.Table].feeds, feed{side, target})
 				}
 			}
@@ -99,14 +105,19 @@ func newJoinNarrower(r resolver, sources []source.Source, specs []source.ScanSpe
 	return n
 }
 
-// computeSides finds those sides of a table's links that no other filter can narrow: constants, and
-// the minima and maxima of other references.
+// computeSides finds those sides of a table's links that no other filter can narrow: constants,
+// temporary tables, and the minima and maxima of other references.
 func (n *joinNarrower) computeSides(ctx context.Context, reference int) {
 	target := n.tables[reference]
 	for _, link := range target.waiting {
 		for _, side := range link.Sides {
 			var from source.Source
 			if _, known := n.values[side]; known {
+				continue
+			} else if side.Table >= 0 && n.tables[side.Table] == nil {
+				if values, ok := n.sides.ofTemporary(ctx, side, n.sources[side.Table].(source.Temporary), n.specs[side.Table]); ok {
+					n.values[side] = values
+				}
 				continue
 			} else if side.Table >= 0 {
 				if !side.Aggregates || side.Table == reference || !n.tables[side.Table].isWorthAggregating(ctx, target) {

@@ -25,8 +25,12 @@ var runtimeFilter = regexp.MustCompile(`run-time filter: ([^;]*?)(;|"]$)`)
 
 // runtimeFilters returns those that hudi_explain shows.
 func (l *lake) runtimeFilters(sql string) string {
+	return runtimeFiltersIn(l.rows("SELECT detail FROM hudi_explain(" + sqltext.Text(sql) + ")"))
+}
+
+func runtimeFiltersIn(details []string) string {
 	var filters []string
-	for _, row := range l.rows("SELECT detail FROM hudi_explain(" + sqltext.Text(sql) + ")") {
+	for _, row := range details {
 		row = strings.NewReplacer(`\u003c`, "<", `\u003e`, ">").Replace(row)
 		for _, match := range runtimeFilter.FindAllStringSubmatch(row, -1) {
 			filters = append(filters, match[1])

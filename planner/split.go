@@ -41,6 +41,8 @@ type partQuery struct {
 func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 	if p.postgres {
 		return nil, errPostgresTicket
+	} else if p.private {
+		return nil, fault.Unsupported("a query of temporary tables cannot be split; run it whole")
 	}
 	whole := part{
 		Query: partQuery{SQL: p.query.sql, Parameters: p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now,

@@ -17,7 +17,7 @@ var layers = strings.Fields(`
 	cmd/flightd cmd/flightd/internal/*
 	flight flight/internal/*
 	postgres postgres/internal/settings postgres/internal/encode postgres/internal/command postgres/internal/parameter postgres/internal/sqlstate
-	internal/server/console internal/server/session internal/server/admission internal/server/auth
+	internal/server/console internal/server/session internal/server/upload internal/server/admission internal/server/auth
 	planner planner/internal/pgcatalog planner/internal/tablefunc planner/internal/source planner/internal/policy planner/internal/dialect planner/internal/duckdb
 	planner/internal/dialect/internal/replay planner/internal/dialect/internal/functions planner/internal/dialect/internal/expr planner/internal/dialect/internal/types
 	planner/internal/dialect/internal/ast planner/internal/sparkfunc planner/internal/sparkfunc/* planner/internal/syntax planner/internal/*

@@ -30,8 +30,9 @@ type budget struct {
 	hot int64
 	// engine is DuckDB's share, and heap is Go's.
 	engine, heap int64
-	// These are parts of the heap: the cache, merges in progress and open pages. They are seldom full at once, and see heapLimit for when they are.
-	cache, merges, scans int64
+	// These are parts of the heap: the cache, merges in progress, open pages and temporary tables.
+	// They are seldom full at once, and see heapLimit for when they are.
+	cache, merges, scans, uploads int64
 }
 
 func newBudget(total config.Size) budget {
@@ -44,7 +45,7 @@ func newBudget(total config.Size) budget {
 	b.hot = (above - headroom) / 100 * 30
 	percent := (b.total - headroom - b.hot) / 100
 	b.engine, b.heap, b.cache = 45*percent, 45*percent, 20*percent
-	b.merges, b.scans = 24*percent, 8*percent
+	b.merges, b.scans, b.uploads = 24*percent, 8*percent, 10*percent
 	return b
 }
 
@@ -106,7 +107,8 @@ func (b budget) lendToHeap(ctx context.Context) {
 const programBytes = 110 << 20
 
 // guard returns the last defence of a lake's budget. It works on Linux alone, where the resident size is cheap to read.
-func (l *lake) guard() (admission.Guard, error) {
+// uploaded tells the bytes of temporary tables, for which no query is to blame.
+func (l *lake) guard(uploaded func() int64) (admission.Guard, error) {
 	self, err := procfs.Self()
 	atStart, _ := self.Statm()
 	return admission.Guard{
@@ -114,7 +116,7 @@ func (l *lake) guard() (admission.Guard, error) {
 		Limit: max(l.budget.total/100*92, l.budget.engine+l.budget.heap+max(programBytes, int64(atStart.ResidentBytes()))),
 		Measure: func() (resident, cached int64) {
 			pages, _ := self.Statm() // A failure measures nothing, and stops no query.
-			if cached = l.cache.Stats().Bytes; l.hot != nil {
+			if cached = l.cache.Stats().Bytes + uploaded(); l.hot != nil {
 				cached += l.hot.Stats().Bytes
 			}
 			return int64(pages.ResidentBytes()), cached

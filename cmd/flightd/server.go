@@ -144,7 +144,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 	flightServer := flight.NewServer(l.planner, l.catalog, flight.Options{
 		Auth: s.auth, Queries: runner, TLS: s.tlsOf(s.flightListener), TicketKey: []byte(settings.Key), TicketLifetime: settings.TicketTime,
 		MaxPrepared: limits.Prepared, MaxHeldBytes: int(min(l.budget.total/8, flight.DefaultMaxHeldBytes)), Dialect: s.dialect(),
-		Version: buildVersion(), Log: s.log,
+		MaxUploadBytes: l.budget.uploads, Version: buildVersion(), Log: s.log,
 	})
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return flightServer.Serve(s.flightListener) })
@@ -153,7 +153,7 @@ func (s *server) run(ctx context.Context, l *lake) error {
 		reloader := s.newReloader(l, flightServer, registry)
 		group.Go(func() error { reloader.watch(ctx); return nil })
 	}
-	if guard, err := l.guard(); err == nil {
+	if guard, err := l.guard(flightServer.UploadBytes); err == nil {
 		guarding, stop := context.WithCancel(context.WithoutCancel(ctx)) // Queries go on during the drain.
 		defer stop()
 		go l.budget.lendToHeap(guarding)

@@ -77,6 +77,22 @@ func lowerASCII(name string) string {
 	}, name)
 }
 
+// Fingerprint returns a text that differs for schemas whose names or types differ. Arrow's own does not
+// mark where a name ends, so one column with a contrived name could pass for another table's columns.
+func Fingerprint(schema *arrow.Schema) string {
+	return string(appendNameLengths(nil, schema.Fields())) + schema.Fingerprint()
+}
+
+func appendNameLengths(text []byte, fields []arrow.Field) []byte {
+	for _, field := range fields {
+		text = append(strconv.AppendInt(text, int64(len(field.Name)), 10), ',')
+		if nested, ok := field.Type.(arrow.NestedType); ok {
+			text = appendNameLengths(text, nested.Fields())
+		}
+	}
+	return text
+}
+
 // MapChildren rebuilds a type with change applied to its fields, its element, or its key and value.
 func MapChildren(dataType arrow.DataType, change func(int, arrow.Field) arrow.Field) arrow.DataType {
 	switch t := dataType.(type) {

@@ -16,6 +16,7 @@ import (
 	"hudiflight/internal/fault"
 	"hudiflight/internal/server/admission"
 	"hudiflight/internal/server/auth"
+	"hudiflight/internal/server/upload"
 	"hudiflight/planner"
 )
 
@@ -34,6 +35,8 @@ type Session struct {
 	// Settings and ProcessID are such a client's: see [planner.Request.Settings].
 	Settings  iter.Seq2[string, string]
 	ProcessID int
+	// Uploads has the session's temporary tables. It is nil if the protocol keeps none.
+	Uploads *upload.Session
 }
 
 // A Statement is a text, and the schema and dialect that were in effect when it came. They keep its meaning
@@ -63,7 +66,7 @@ func (s Session) Compose(sql string) Statement {
 // A Result is the rows of a statement, pinned to the commits that were complete when it was planned.
 type Result struct {
 	Schema *arrow.Schema
-	// Chosen is set after a USE, SET or RESET. The protocol must keep it as the session's.
+	// Chosen is set after a USE, SET, RESET or DROP TABLE. The protocol must keep it as the session's.
 	Chosen *State
 	// plans holds one plan for each row of parameters. They run in order, and their rows are concatenated.
 	plans     []*planner.Plan
@@ -85,8 +88,8 @@ func (r Result) Size() (size int64) {
 	return size
 }
 
-// CanSplit reports whether [Session.Split] accepts the result: it must have exactly one plan, and not be a live feed.
-func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() }
+// CanSplit reports whether [Session.Split] accepts the result: it must have exactly one plan, and be neither a live feed nor [planner.Plan.IsPrivate].
+func (r Result) CanSplit() bool { return len(r.plans) == 1 && !r.Follows() && !r.plans[0].IsPrivate() }
 
 // IsPinned reports whether the result can be split, and gives the same rows when it is resumed.
 func (r Result) IsPinned() bool { return r.CanSplit() && r.plans[0].IsPinned() }
@@ -103,7 +106,7 @@ func (r Result) Pins() ([]byte, error) {
 func (s Session) request(statement Statement, parameters arrow.RecordBatch) planner.Request {
 	request := planner.Request{
 		SQL: statement.SQL, Parameters: parameters, Schema: statement.Schema, Dialect: statement.Dialect,
-		User: s.User.Name, Allowed: s.User.Allowed, Policies: s.User.Policies, Claims: s.User.Claims,
+		User: s.User.Name, Allowed: s.User.Allowed, Policies: s.User.Policies, Claims: s.User.Claims, Temporary: s.Uploads.Tables(),
 	}
 	if !statement.composed {
 		request.TimeZone, request.Postgres = s.State()[TimeZone], s.Postgres
@@ -129,6 +132,9 @@ func (s Session) Estimate(ctx context.Context, statement Statement) (result, par
 }
 
 func (s Session) describeStatement(ctx context.Context, statement Statement, estimate bool) (result, parameters *arrow.Schema, err error) {
+	if s.Uploads != nil && statement.IsDrop() {
+		return noColumns, noColumns, nil
+	}
 	answer, chosen, err := s.carryOut(ctx, statement)
 	if err != nil || chosen != nil && answer.SQL == "" {
 		return noColumns, noColumns, err
@@ -149,6 +155,9 @@ func (s Session) describe(ctx context.Context, request planner.Request) (result,
 
 // Plan plans a statement and pins its tables, once for each row of its parameters.
 func (s Session) Plan(ctx context.Context, statement Statement) (Result, error) {
+	if s.Uploads != nil && statement.IsDrop() {
+		return Result{Schema: noColumns, Chosen: &s.Chosen}, s.drop(ctx, statement)
+	}
 	answer, chosen, err := s.carryOut(ctx, statement)
 	if err != nil {
 		return Result{}, err

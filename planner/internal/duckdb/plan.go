@@ -7,11 +7,12 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/sqltext"
 )
 
-// maxEmptyTables bounds the empty tables that are kept for planning.
-const maxEmptyTables = 4096
+// These bound the empty tables that are kept for planning: their number, and the length of their schemas' fingerprints.
+const maxEmptyTables, maxEmptySchemaBytes = 4096, 2 << 20
 
 // disableOtherOptimizers leaves only the optimizers that move filters toward scans. Of
 // the others, some make plans that cannot be serialised, and some would draw
@@ -31,10 +32,10 @@ func disableOtherOptimizers(c *conn) error {
 // emptyTables stand in for inputs while a query is planned, since DuckDB cannot serialise a
 // plan that scans a table function of ours. There is one for each position and schema.
 type emptyTables struct {
-	mu     sync.Mutex
-	names  map[emptyTableKey]string
-	oldest []emptyTableKey
-	made   int
+	mu                sync.Mutex
+	names             map[emptyTableKey]string
+	oldest            []emptyTableKey
+	made, schemaBytes int
 }
 
 type emptyTableKey struct {
@@ -51,7 +52,7 @@ func (e *Engine) Plan(ctx context.Context, schemas []*arrow.Schema, session Sess
 	}
 	err = e.planning.use(ctx, query, func(c *conn) error {
 		for i, schema := range schemas {
-			name, err := e.emptyTables.table(c, emptyTableKey{i, schema.Fingerprint()})
+			name, err := e.emptyTables.table(c, emptyTableKey{i, columnar.Fingerprint(schema)})
 			if err != nil {
 				return err
 			}
@@ -71,12 +72,13 @@ func (s *emptyTables) table(c *conn, key emptyTableKey) (string, error) {
 	} else if s.names == nil {
 		s.names = map[emptyTableKey]string{}
 	}
-	if len(s.oldest) == maxEmptyTables {
+	for len(s.oldest) == maxEmptyTables || s.schemaBytes > maxEmptySchemaBytes {
 		// A query that is about to plan with the table then runs unpruned.
 		if err := c.exec("DROP TABLE IF EXISTS " + s.names[s.oldest[0]]); err != nil {
 			return "", err
 		}
 		delete(s.names, s.oldest[0])
+		s.schemaBytes -= len(s.oldest[0].schema)
 		s.oldest = s.oldest[1:]
 	}
 	s.made++
@@ -85,5 +87,6 @@ func (s *emptyTables) table(c *conn, key emptyTableKey) (string, error) {
 		return "", err
 	}
 	s.names[key], s.oldest = name, append(s.oldest, key)
+	s.schemaBytes += len(key.schema)
 	return name, nil
 }

@@ -14,7 +14,7 @@ var primitiveTypes = map[arrow.Type]capi.Type{
 	arrow.INT32: capi.TypeInteger, arrow.INT64: capi.TypeBigInt,
 	arrow.FLOAT32: capi.TypeFloat, arrow.FLOAT64: capi.TypeDouble,
 	arrow.STRING: capi.TypeVarchar, arrow.BINARY: capi.TypeBlob, arrow.DATE32: capi.TypeDate,
-	arrow.NULL: capi.TypeInteger,
+	arrow.NULL: capi.TypeInteger, arrow.TIME64: capi.TypeTime, arrow.INTERVAL_MONTH_DAY_NANO: capi.TypeInterval,
 }
 
 // logicalType returns DuckDB's type for one of the plain types that tables have. The caller destroys it.

@@ -40,6 +40,11 @@ func writeVector(vector capi.Vector, column arrow.Array, from, rows int, inherit
 		}
 	case *array.Decimal128:
 		writeDecimals(vector, c.Values()[from:from+rows], c.DataType().(*arrow.Decimal128Type).Precision)
+	case *array.MonthDayNanoInterval:
+		for i, out := 0, valuesOf[arrow.MonthDayNanoInterval](vector, rows); i < rows; i++ {
+			out[i] = c.Value(from + i)
+			out[i].Nanoseconds /= 1000 // DuckDB has microseconds in their place.
+		}
 	case *array.String:
 		return writeText(vector, c.ValueOffsets()[from:from+rows+1], bytesOf(c))
 	case *array.Binary:

@@ -13,7 +13,7 @@ var showTables = `SELECT CASE table_schema WHEN 'main' THEN '' ELSE ` + sqltext.
 const (
 	showAllTables = `SELECT table_catalog AS "database", table_schema AS "schema", table_name AS name,
 			list(column_name ORDER BY ordinal_position) FILTER (column_name IS NOT NULL) AS column_names,
-			list(data_type ORDER BY ordinal_position) FILTER (column_name IS NOT NULL) AS column_types, false AS "temporary"
+			list(data_type ORDER BY ordinal_position) FILTER (column_name IS NOT NULL) AS column_types, bool_or(table_type = 'LOCAL TEMPORARY') AS "temporary"
 		FROM information_schema.tables LEFT JOIN information_schema.columns USING (table_catalog, table_schema, table_name)
 		GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`
 	showDatabases = `SELECT DISTINCT catalog_name AS database_name FROM information_schema.schemata`

@@ -13,7 +13,8 @@ const (
 	sparkSchemas       = `SELECT CASE schema_name WHEN 'main' THEN 'default' ELSE schema_name END AS namespace FROM information_schema.schemata`
 	sparkCurrentSchema = `SELECT current_catalog() AS "catalog", CASE current_schema() WHEN 'main' THEN 'default' ELSE current_schema() END AS namespace`
 	sparkTables        = `SELECT CASE table_schema WHEN 'main' THEN 'default' ELSE table_schema END AS namespace, table_name AS %[1]s, false AS isTemporary
-		FROM information_schema.tables WHERE lower(table_schema) = lower(%[2]s) AND %[3]s
+		FROM information_schema.tables WHERE lower(table_schema) = lower(%[2]s) AND table_type <> 'LOCAL TEMPORARY' AND %[3]s
+		UNION ALL SELECT '', table_name, true FROM information_schema.tables WHERE table_schema = 'temp' AND table_type = 'LOCAL TEMPORARY' AND %[3]s
 		UNION ALL SELECT NULL, error('there is no schema ' || %[2]s || '; SHOW DATABASES lists those in which you can read a table'), NULL
 		WHERE NOT EXISTS (FROM information_schema.schemata WHERE lower(schema_name) = lower(%[2]s))`
 )

@@ -218,10 +218,5 @@ func bindDescribeQuery(ctx context.Context, call Call) (source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.Report(queryColumns, func(_ context.Context, out *source.ReportWriter) error {
-		for _, field := range result.Fields() {
-			out.Add(field.Name, dialect.TypeName(field.Type), nil)
-		}
-		return nil
-	}), nil
+	return describeColumns(result), nil
 }

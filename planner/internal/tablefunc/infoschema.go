@@ -27,6 +27,9 @@ type Listing struct {
 	Columns func(context.Context, []*catalog.Table) ([]*arrow.Schema, error)
 	// Describe is [catalog.Describe] under the user's policies.
 	Describe func(context.Context, []*catalog.Table) ([]*table.Description, error)
+	// Temporary returns the session's own tables. It is called only if something is listed, and fills temporary.
+	Temporary func() []Temporary
+	temporary []Temporary
 }
 
 const constraintColumns = "constraint_catalog, constraint_schema, constraint_name, table_catalog, table_schema, table_name, "
@@ -49,6 +52,7 @@ func (l Listing) InformationSchema(path []string) source.Source {
 	if !ok || !inSchema {
 		return nil
 	}
+	l.temporary = l.Temporary()
 	return source.Report(v.columns, func(ctx context.Context, out *source.ReportWriter) error { return v.write(l, ctx, out) })
 }
 
@@ -62,6 +66,9 @@ func (l Listing) tables(ctx context.Context, out *source.ReportWriter) ([]*catal
 
 func (l Listing) writeSchemata(ctx context.Context, out *source.ReportWriter) error {
 	schemas, err := l.Catalog.Schemas(ctx, func(schema string) bool { return out.MayUse(map[string]string{"schema_name": schema}) }, l.Allowed)
+	if len(l.temporary) > 0 && !slices.Contains(schemas, TemporarySchema) {
+		schemas = append(schemas, TemporarySchema)
+	}
 	for _, schema := range schemas {
 		out.Add(catalog.Database, schema, nil)
 	}
@@ -76,6 +83,9 @@ func (l Listing) writeTables(ctx context.Context, out *source.ReportWriter) erro
 			kind = "VIEW"
 		}
 		out.Add(catalog.Database, t.Name.Schema, t.Name.Table, kind, "NO", orNull(t.Comment()))
+	}
+	for _, t := range l.temporary {
+		out.Add(catalog.Database, TemporarySchema, t.Name, "LOCAL TEMPORARY", "NO", nil)
 	}
 	return err
 }
@@ -97,21 +107,28 @@ func (l Listing) writeColumns(ctx context.Context, out *source.ReportWriter) err
 	}
 	schemas, err := l.Columns(ctx, tables)
 	for at, schema := range schemas {
-		if schema == nil {
-			continue
-		}
-		for i, field := range schema.Fields() {
-			var precision, scale, fractionDigits any
-			if decimal, ok := field.Type.(arrow.DecimalType); ok {
-				precision, scale = int(decimal.GetPrecision()), int(decimal.GetScale())
-			} else if field.Type.ID() == arrow.TIMESTAMP {
-				fractionDigits = 6
-			}
-			name, comment := tables[at].Name, orNull(tables[at].ColumnComment(field.Name))
-			out.Add(catalog.Database, name.Schema, name.Table, field.Name, i+1, nil, "YES", sqltext.Type(field.Type), nil, precision, scale, fractionDigits, comment)
+		if schema != nil {
+			writeColumnsOf(tables[at].Name, schema, tables[at].ColumnComments(), out)
 		}
 	}
+	for _, t := range l.temporary {
+		writeColumnsOf(catalog.Name{Schema: TemporarySchema, Table: t.Name}, t.Columns, nil, out)
+	}
 	return err
+}
+
+// writeColumnsOf takes comments by the columns' lower-case names.
+func writeColumnsOf(name catalog.Name, schema *arrow.Schema, comments map[string]string, out *source.ReportWriter) {
+	for i, field := range schema.Fields() {
+		var precision, scale, fractionDigits any
+		if decimal, ok := field.Type.(arrow.DecimalType); ok {
+			precision, scale = int(decimal.GetPrecision()), int(decimal.GetScale())
+		} else if field.Type.ID() == arrow.TIMESTAMP {
+			fractionDigits = 6
+		}
+		comment := orNull(comments[strings.ToLower(field.Name)])
+		out.Add(catalog.Database, name.Schema, name.Table, field.Name, i+1, nil, "YES", sqltext.Type(field.Type), nil, precision, scale, fractionDigits, comment)
+	}
 }
 
 // eachKey passes over the tables that have no record key, and over those that are broken, so that they spoil no listing.
