@@ -67,7 +67,7 @@ func showTour(cmd *cobra.Command, tour []demo.Step, dir string, settings *config
 	p := &printer{client: connection.Client, out: cmd.OutOrStdout(), notes: io.Discard}
 	for _, step := range tour {
 		fmt.Fprintf(p.out, "-- %s\n%s;\n\n", step.About, step.SQL)
-		if err := p.print(cmd.Context(), step.SQL); err != nil {
+		if err := p.print(cmd.Context(), step.SQL, true); err != nil {
 			return err
 		}
 		fmt.Fprintln(p.out)

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strings"
 
@@ -12,7 +12,6 @@ import (
 
 	"hudiflight/catalog"
 	"hudiflight/cmd/flightd/internal/client"
-	"hudiflight/internal/health"
 	"hudiflight/internal/render"
 	"hudiflight/internal/sqltext"
 )
@@ -22,19 +21,27 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor PATH-or-ADDRESS [TABLE...]",
 		Short: "Check how well tables are kept up",
 		Long: `Judge the files, merger, cleaning, compaction, retention and metadata of every
-table, or of those named, and say what to change. The exit status is 1 if there is
-a warning or a table cannot be read. hudi_health('TABLE') gives the same findings
-in SQL.
+table, or of those named, and say what to change. A summary follows on standard
+error. The exit status is 1 if there is a warning or a table cannot be read.
+hudi_health('TABLE') gives the same findings in SQL.
 
 ` + connectHelp,
 		Example: `  flightd doctor ./lake --deep
+  flightd doctor ./lake --warnings-only --format json
   flightd doctor s3://lake/raw sales.orders --streaming-hours 12`,
 		Args: expectArgs(1, math.MaxInt, "a PATH or ADDRESS"),
 	}
 	hours := cmd.Flags().Float64("streaming-hours", 2, "for how many `HOURS` a streaming reader may be down")
 	deep := cmd.Flags().Bool("deep", false, "also read the footer of every base file, and every log block")
+	report := &checkup{format: render.Table}
+	cmd.Flags().VarP(&report.format, "format", "f", "table, or json (an object for each finding, one a line)")
+	cmd.Flags().BoolVarP(&report.warningsOnly, "warnings-only", "w", false, "print only warnings, and tables that cannot be read")
 	flags := declareConnectFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if report.format != render.Table && report.format != render.JSON {
+			return errors.New("--format is table or json here; for another, query hudi_health('TABLE') with flightd sql")
+		}
+		report.out, report.notes = cmd.OutOrStdout(), cmd.ErrOrStderr()
 		connection, err := flags.connect(cmd, args[0])
 		if err != nil {
 			return err
@@ -55,7 +62,7 @@ in SQL.
 		if *deep {
 			options += ", deep => true"
 		}
-		return checkTables(cmd.Context(), connection.Client, cmd.OutOrStdout(), names, options)
+		return checkTables(cmd.Context(), connection.Client, report, names, options)
 	}
 	return cmd
 }
@@ -72,43 +79,22 @@ func namesToCheck(ctx context.Context, server *client.Client, names []string) ([
 	return names, err
 }
 
-// checkTables prints the findings for each table, and continues past one that cannot be read.
-func checkTables(ctx context.Context, server *client.Client, out io.Writer, tables []string, options string) error {
-	var unhealthy []string
-	for i, table := range tables {
-		findings, err := server.Strings(ctx, "FROM hudi_health("+sqltext.Text(table)+options+")")
+// checkTables reports the findings for each table, and continues past one that cannot be read.
+func checkTables(ctx context.Context, server *client.Client, report *checkup, tables []string, options string) error {
+	for _, table := range tables {
+		rows, err := server.Strings(ctx, "FROM hudi_health("+sqltext.Text(table)+options+")")
+		var findings []finding
+		for _, row := range rows {
+			findings = append(findings, finding{table, row["rule"], row["status"], row["found"], row["advice"]})
+		}
 		if ctx.Err() != nil {
-			return err
+			return cmp.Or(err, ctx.Err())
 		} else if err != nil {
-			findings = []map[string]string{{"status": "error", "rule": "readable", "found": err.Error()}}
+			findings = []finding{{Table: table, Rule: "readable", Status: unreadable, Found: err.Error()}}
 		}
-		if i > 0 {
-			fmt.Fprintln(out)
-		}
-		if warned := printFindings(out, table, findings); warned || err != nil {
-			unhealthy = append(unhealthy, table)
+		if err := report.add(table, findings); err != nil {
+			return err
 		}
 	}
-	if len(unhealthy) > 0 {
-		return fmt.Errorf("attention is needed for %d of %d tables: %s", len(unhealthy), len(tables), strings.Join(unhealthy, ", "))
-	}
-	return nil
-}
-
-func printFindings(out io.Writer, table string, findings []map[string]string) (warned bool) {
-	width := 0
-	for _, finding := range findings {
-		width = max(width, len(finding["rule"]))
-	}
-	line := func(status, rule, text string) {
-		fmt.Fprintln(out, render.EscapeControls(fmt.Sprintf("  %-7s  %-*s  %s", status, width, rule, text)))
-	}
-	fmt.Fprintln(out, render.EscapeControls(table))
-	for _, finding := range findings {
-		if line(finding["status"], finding["rule"], finding["found"]); finding["advice"] != "" {
-			line("", "", "→ "+finding["advice"])
-		}
-		warned = warned || finding["status"] == string(health.Warn)
-	}
-	return warned
+	return report.conclude()
 }

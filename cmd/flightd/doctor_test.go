@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -45,4 +47,26 @@ func TestDoctorFindsWhatCannotBeRead(t *testing.T) {
 	out, _, err = typeCommand(t.Context(), "", "doctor", dir, "sound", "--deep")
 	require.NoError(t, err)
 	assert.Regexp(t, `ok +data_files +the footers and log blocks`, out)
+}
+
+func TestDoctorSumsUpAndFilters(t *testing.T) {
+	dir := lakeWith(t, map[string]string{"broken": "future_version_h12", "cleaned": "cleaned_h12", "sound": "keyless_h12"})
+	out, notes, err := typeCommand(t.Context(), "", "doctor", dir, "--warnings-only")
+	require.ErrorContains(t, err, "2 of 3 tables")
+	assert.NotRegexp(t, `(?m)^(sound|  ok )`, out)
+	assert.Contains(t, notes, "Checked 3 tables: 1 without warnings, 1 with warnings, 1 unreadable.\n")
+	assert.Contains(t, notes, "  streaming_retention: 1 table\n")
+
+	out, _, err = typeCommand(t.Context(), "", "doctor", dir, "--format", "JSON")
+	require.Error(t, err)
+	seen := map[string]bool{}
+	for line := range strings.Lines(out) {
+		var found map[string]string
+		require.NoError(t, json.Unmarshal([]byte(line), &found))
+		seen[found["table"]+" "+found["status"]] = found["rule"] != "" && found["found"] != ""
+	}
+	assert.True(t, seen["broken error"] && seen["cleaned warn"] && seen["sound ok"], seen)
+
+	_, _, err = typeCommand(t.Context(), "", "doctor", dir, "--format", "csv")
+	assert.ErrorContains(t, err, "table or json")
 }

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
 	"hudiflight/cmd/flightd/internal/client"
@@ -23,7 +23,9 @@ import (
 func sqlCommand() *cobra.Command {
 	var format render.Format
 	var file string
-	var verbatim bool
+	var verbatim, all bool
+	var with []string
+	var parameters client.Parameters
 	cmd := &cobra.Command{
 		Use:   `sql PATH-or-ADDRESS ["SELECT ..."]`,
 		Short: "Run a query, or open a SQL shell",
@@ -33,12 +35,17 @@ standard input: at a terminal that is a shell, with history and completion.
 ` + connectHelp,
 		Example: `  flightd sql ./lake "SELECT city, count(*) FROM trips GROUP BY city"
   flightd sql s3://lake/raw "FROM sales.orders" -o orders.parquet
+  flightd sql ./lake 'FROM trips WHERE city = $city' --param city=lima -o lima.csv.gz
+  flightd sql ./lake "FROM trips JOIN vip USING (rider)" --with vip=riders.csv
   flightd sql grpc://127.0.0.1:31337 --format csv < report.sql
   flightd sql ./lake --dialect spark`,
 		Args: expectArgs(1, 2, "a PATH or ADDRESS, and at most one statement, in quotes"),
 	}
 	cmd.Flags().VarP(&format, "format", "f", "table, csv, json (an object a line), parquet or arrow (default by the extension of -o, else table)")
-	cmd.Flags().StringVarP(&file, "output", "o", "", "write to this `FILE`, which appears only once it is whole")
+	cmd.Flags().StringVarP(&file, "output", "o", "", "write to this `FILE`, which appears only once it is whole; compressed if it ends in .gz")
+	cmd.Flags().BoolVar(&all, "all", false, "at a terminal, show all rows of a table, and not just a screenful")
+	cmd.Flags().Var(&parameters, "param", "the value of $NAME, or with a number for NAME, of that ?; may be repeated")
+	cmd.Flags().StringArrayVar(&with, "with", nil, "`NAME=FILE` makes a temporary table of a CSV or Parquet file; may be repeated")
 	cmd.Flags().BoolVar(&verbatim, "verbatim", false, "in CSV, put no apostrophe before text that a spreadsheet would run as a formula")
 	flags := declareConnectFlags(cmd)
 	cmd.Flags().StringVar(&flags.dialect, "dialect", "", "the `SQL` that the statements are in: duckdb or spark (default the server's, else duckdb)")
@@ -52,18 +59,29 @@ standard input: at a terminal that is a shell, with history and completion.
 		case format.Binary() && !toFile && isTerminal(cmd.OutOrStdout()):
 			return fmt.Errorf("%s is not for a terminal; pass -o FILE", format)
 		}
+		localTables, err := parseLocalTables(with)
+		if err != nil {
+			return err
+		}
 		connection, err := connectInDialect(cmd, flags, args[0])
 		if err != nil {
 			return err
 		}
 		defer connection.Close()
-		p := &printer{client: connection.Client, out: cmd.OutOrStdout(), notes: cmd.ErrOrStderr(), format: format, verbatim: verbatim}
+		if err := uploadLocalTables(cmd.Context(), connection.Client, localTables); err != nil {
+			return err
+		}
+		p := &printer{
+			client: connection.Client, out: cmd.OutOrStdout(), notes: cmd.ErrOrStderr(), format: format, verbatim: verbatim,
+			parameters: parameters, all: all, advice: "--all shows them all",
+		}
 		if interactive {
 			return runShell(cmd.Context(), p)
 		}
+		p.showsProgress = isTerminal(p.notes) && (toFile || isRegularFile(p.out))
 		run := func(out io.Writer) error {
 			if p.out = out; len(args) == 2 {
-				err = p.print(cmd.Context(), args[1])
+				err = p.print(cmd.Context(), args[1], false)
 			} else {
 				err = p.printScript(cmd.Context(), cmd.InOrStdin())
 			}
@@ -72,12 +90,25 @@ standard input: at a terminal that is a shell, with history and completion.
 			}
 			return err
 		}
-		if toFile {
+		if toFile && strings.EqualFold(filepath.Ext(file), ".gz") {
+			return replaceFile(file, compressed(run))
+		} else if toFile {
 			return replaceFile(file, run)
 		}
 		return run(p.out)
 	}
 	return cmd
+}
+
+// compressed returns a function that writes what another does, with gzip.
+func compressed(write func(io.Writer) error) func(io.Writer) error {
+	return func(file io.Writer) error {
+		packer := gzip.NewWriter(file)
+		if err := write(packer); err != nil {
+			return err
+		}
+		return packer.Close()
+	}
 }
 
 // connectInDialect makes sure of a dialect that the flag or its variable names, since an older server would ignore it.
@@ -131,92 +162,10 @@ func runShell(ctx context.Context, p *printer) error {
 	if err := p.client.Ping(ctx); err != nil {
 		return err
 	}
+	p.advice = `\all shows them all`
 	s := shell.Shell{Run: p.print, Names: p.client, Spark: p.inSpark(ctx)}
 	if dir, err := os.UserCacheDir(); err == nil {
 		s.History = filepath.Join(dir, "flightd", "history")
 	}
 	return s.Interact(ctx)
-}
-
-// A printer runs statements and writes out their results.
-type printer struct {
-	client     *client.Client
-	out, notes io.Writer
-	format     render.Format
-	verbatim   bool
-	// results counts those that have been begun.
-	results int
-}
-
-// inSpark returns a function that tells whether the session's dialect is Spark's now.
-func (p *printer) inSpark(ctx context.Context) func() bool {
-	return func() bool {
-		dialect, _ := p.client.Dialect(ctx) // The next statement reports a server that has gone.
-		return dialect == planner.Spark.String()
-	}
-}
-
-// printScript stops at the first failure.
-func (p *printer) printScript(ctx context.Context, script io.Reader) error {
-	count := 0
-	for statement, err := range shell.Statements(script, p.inSpark(ctx)) {
-		if count++; err != nil {
-			return err
-		} else if err := p.print(ctx, statement); err != nil {
-			return fmt.Errorf("statement %d: %w", count, err)
-		}
-	}
-	if count == 0 {
-		return errors.New("there is no statement, neither as an argument nor on standard input")
-	}
-	return nil
-}
-
-func (p *printer) print(ctx context.Context, statement string) error {
-	began := time.Now()
-	result, err := p.client.Query(ctx, statement)
-	if err != nil || result.Assigned {
-		return err
-	} else if p.results++; p.results > 1 && p.format.Binary() {
-		return fmt.Errorf("%s holds one result; run the queries one at a time", p.format)
-	}
-	options, formulas := render.Options{Format: p.format, Width: terminalWidth(p.out)}, 0
-	if !p.verbatim {
-		options.OnFormula = func() { formulas++ }
-	}
-	written, stop := &progress{out: p.out, began: began}, func() {}
-	if isTerminal(p.notes) && isRegularFile(p.out) {
-		stop = written.show(p.notes)
-	}
-	err = writeResult(ctx, result, written, options)
-	if stop(); err != nil {
-		return err
-	}
-	if isTerminal(p.notes) && isRegularFile(p.out) {
-		fmt.Fprintln(p.notes, "Wrote", written)
-	}
-	if formulas > 0 {
-		fmt.Fprintf(p.notes, "Cells that a spreadsheet would run as formulas got a leading apostrophe (%d); --verbatim leaves them alone.\n", formulas)
-	}
-	return nil
-}
-
-func writeResult(ctx context.Context, result *client.Result, to *progress, options render.Options) error {
-	writer, err := render.New(to, result.Schema, options)
-	if err != nil {
-		return err
-	}
-	for batch, err := range result.Batches(ctx) {
-		if err == nil {
-			err = writer.Write(batch.Rows)
-		}
-		if err == nil && len(batch.Mark) > 0 { // A live feed may now be silent for long.
-			err = writer.Flush()
-		}
-		if err != nil {
-			return err
-		}
-		to.rows.Add(batch.Rows.NumRows())
-	}
-	return writer.Close()
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -25,14 +26,13 @@ func isRegularFile(out io.Writer) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// terminalWidth returns 0 for what is not a terminal.
-func terminalWidth(out io.Writer) int {
+// terminalSize returns zeros for what is not a terminal.
+func terminalSize(out io.Writer) (width, height int) {
 	if !isTerminal(out) {
-		return 0
-	} else if width, _, _ := term.GetSize(int(out.(*os.File).Fd())); width > 0 {
-		return width
+		return 0, 0
 	}
-	return 80
+	width, height, _ = term.GetSize(int(out.(*os.File).Fd()))
+	return cmp.Or(max(width, 0), 80), cmp.Or(max(height, 0), 24)
 }
 
 const (

@@ -36,7 +36,10 @@ var byExtension = map[string]Format{
 }
 
 // FormatOf returns the format that a file's extension stands for, or "".
-func FormatOf(name string) Format { return byExtension[strings.ToLower(filepath.Ext(name))] }
+// It sees through a last .gz.
+func FormatOf(name string) Format {
+	return byExtension[filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))]
+}
 
 // Set parses a format's name, in any letter case.
 func (f *Format) Set(name string) error {
@@ -61,6 +64,10 @@ type Options struct {
 	Format Format
 	// Width is the terminal's width, or 0 if the output is not a terminal.
 	Width int
+	// Height, if set, cuts a table to its first rows that fit in so many lines. Its last line then counts all rows, and
+	// ends in Advice. Write returns [ErrEnough] once there are too many to count. A table that is flushed is no longer cut.
+	Height int
+	Advice string
 	// OnFormula, if set, makes CSV put an apostrophe before text that a spreadsheet would run as a formula, and is
 	// called for each such cell.
 	OnFormula func()
@@ -102,7 +109,7 @@ func New(out io.Writer, schema *arrow.Schema, options Options) (Writer, error) {
 		file, err := ipc.NewFileWriter(out, ipc.WithSchema(schema))
 		return binaryFile{schema, file.Write, file}, err
 	}
-	return newTableWriter(out, schema, options.Width), nil
+	return newTableWriter(out, schema, options), nil
 }
 
 // withUniqueNames renames as DuckDB does: fare, fare_1, fare_2, in any letter case.

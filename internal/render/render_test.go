@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -174,4 +175,29 @@ func TestFormatNames(t *testing.T) {
 	assert.ErrorContains(t, format.Set("xml"), "parquet")
 	assert.Equal(t, render.Parquet, render.FormatOf("out.v2/Trips.PARQUET"))
 	assert.Empty(t, render.FormatOf("trips.csv.gz"))
+}
+
+func TestATableIsCutToAScreenful(t *testing.T) {
+	three := batchOf(t, `[{"name": "a", "n": 1}, {"name": "b", "n": 2}, {"name": "much longer", "n": 3}]`, name, number)
+	screen := func(width, height int) render.Options {
+		return render.Options{Width: width, Height: height, Advice: "ask"}
+	}
+	assert.Equal(t, "name │ n\n─────┼──\na    │ 1\nb    │ 2\n(2 of 6 rows; ask)\n", written(t, screen(80, 5), three, three))
+	assert.Equal(t, written(t, render.Options{}, three), written(t, screen(80, 6), three))
+	assert.Equal(t, "── row 1 ──\nname │ a\nn    │ 1\n(1 of 3 rows; ask)\n", written(t, screen(7, 1), three))
+
+	var out bytes.Buffer
+	nulls := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{field("x", arrow.Null)}, nil), []arrow.Array{array.NewNull(600_000)}, 600_000)
+	writer, err := render.New(&out, nulls.Schema(), screen(80, 5))
+	require.NoError(t, err)
+	require.NoError(t, writer.Write(nulls))
+	require.ErrorIs(t, writer.Write(nulls), render.ErrEnough)
+	require.NoError(t, writer.Close())
+	assert.Contains(t, out.String(), "(2 of over 1,000,000 rows; ask)")
+
+	out.Reset()
+	feed, err := render.New(&out, three.Schema(), screen(80, 4))
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(feed.Flush(), feed.Write(three), feed.Close()))
+	assert.Contains(t, out.String(), "(3 rows)", "a live feed is not cut")
 }

@@ -2,12 +2,14 @@ package render
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
 )
 
@@ -18,7 +20,12 @@ const (
 	// A wider cell is shown whole, and pushes the rest of its row aside.
 	maxPadding = 200
 	gap        = " │ "
+	// maxCounted is how many rows are worth reading only to tell their number.
+	maxCounted = 1_000_000
 )
+
+// ErrEnough means that a table has been cut, and wants no more rows. Close it as if it were complete.
+var ErrEnough = errors.New("the table has enough rows")
 
 // A tableWriter aligns rows in columns, or lists each row's fields one under another if the terminal is too narrow for
 // that. It never truncates a value.
@@ -31,10 +38,13 @@ type tableWriter struct {
 	headingWidths []int // the widths of the last heading written
 	page          [][]string
 	written       int
+	// height is as in [Options]. Once the table has been cut, leftOut counts the other rows.
+	height, leftOut int
+	advice          string
 }
 
-func newTableWriter(out io.Writer, schema *arrow.Schema, limit int) *tableWriter {
-	t := &tableWriter{out: bufio.NewWriter(out), limit: limit, widths: make([]int, schema.NumFields())}
+func newTableWriter(out io.Writer, schema *arrow.Schema, options Options) *tableWriter {
+	t := &tableWriter{out: bufio.NewWriter(out), limit: options.Width, height: options.Height, advice: options.Advice, widths: make([]int, schema.NumFields())}
 	for _, field := range schema.Fields() {
 		id := field.Type.ID()
 		t.names = append(t.names, EscapeControls(field.Name))
@@ -45,22 +55,63 @@ func newTableWriter(out io.Writer, schema *arrow.Schema, limit int) *tableWriter
 }
 
 func (t *tableWriter) Write(batch arrow.RecordBatch) error {
-	for row := range int(batch.NumRows()) {
-		cells := make([]string, len(t.names))
-		for i, column := range batch.Columns() {
-			cells[i] = strings.Clone(EscapeControls(Text(column, row)))
+	rows := int(batch.NumRows())
+	for row := 0; row < rows; row++ {
+		if t.leftOut > 0 {
+			t.leftOut += rows - row
+			break
+		} else if err := t.add(batch, row); err != nil {
+			return err
 		}
-		t.widen(cells)
-		if t.page = append(t.page, cells); len(t.page) == pageRows {
-			if err := t.Flush(); err != nil {
-				return err
-			}
-		}
+	}
+	if t.leftOut > 0 && t.written+t.leftOut > maxCounted {
+		return ErrEnough
 	}
 	return nil
 }
 
+func (t *tableWriter) add(batch arrow.RecordBatch, row int) error {
+	cells, narrower := make([]string, len(t.names)), slices.Clone(t.widths)
+	for i, column := range batch.Columns() {
+		cells[i] = strings.Clone(EscapeControls(Text(column, row)))
+	}
+	t.widen(cells)
+	t.page = append(t.page, cells)
+	if t.height > 0 && len(t.page) > 1 && t.pageLines() > t.height {
+		t.page, t.widths, t.leftOut = t.page[:len(t.page)-1], narrower, 1
+		return t.writePage()
+	} else if t.height == 0 && len(t.page) >= pageRows {
+		return t.writePage()
+	}
+	return nil
+}
+
+// pageLines returns how many lines of the terminal the page would take, with its heading and its count.
+func (t *tableWriter) pageLines() int {
+	wrapped := func(width int) int { return 1 + max(width-1, 0)/max(t.limit, 1) }
+	lines, fits, indent := 1, t.fits(), t.nameWidth()+runewidth.StringWidth(gap)
+	if fits {
+		lines += 2
+	}
+	for _, cells := range t.page {
+		if fits {
+			lines += wrapped(runewidth.StringWidth(t.align(cells)))
+			continue
+		}
+		lines++
+		for _, cell := range cells {
+			lines += wrapped(indent + runewidth.StringWidth(cell))
+		}
+	}
+	return lines
+}
+
 func (t *tableWriter) Flush() error {
+	t.height = 0
+	return t.writePage()
+}
+
+func (t *tableWriter) writePage() error {
 	write := t.writeRow
 	if !t.fits() {
 		write = t.writeRecord
@@ -80,9 +131,14 @@ func (t *tableWriter) Close() error {
 	if t.written == 0 && t.fits() {
 		t.writeHeading()
 	}
-	if t.written == 1 {
+	switch all := t.written + t.leftOut; {
+	case t.leftOut > 0 && all > maxCounted:
+		t.writeLine(fmt.Sprintf("(%d of over %s rows; %s)", t.written, humanize.Comma(maxCounted), t.advice))
+	case t.leftOut > 0:
+		t.writeLine(fmt.Sprintf("(%d of %s rows; %s)", t.written, humanize.Comma(int64(all)), t.advice))
+	case all == 1:
 		t.writeLine("(1 row)")
-	} else {
+	default:
 		t.writeLine(fmt.Sprintf("(%d rows)", t.written))
 	}
 	return t.out.Flush()
@@ -133,11 +189,15 @@ func (t *tableWriter) align(cells []string) string {
 	return strings.Join(padded, gap)
 }
 
-func (t *tableWriter) writeRecord(cells []string) {
-	width := 0
+func (t *tableWriter) nameWidth() (width int) {
 	for _, name := range t.names {
 		width = max(width, runewidth.StringWidth(name))
 	}
+	return width
+}
+
+func (t *tableWriter) writeRecord(cells []string) {
+	width := t.nameWidth()
 	t.writeLine(fmt.Sprintf("── row %d ──", t.written))
 	for i, cell := range cells {
 		t.writeLine(runewidth.FillRight(t.names[i], width) + gap + cell)

@@ -11,6 +11,8 @@ import (
 	"math"
 	"net"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -37,8 +39,11 @@ type Options struct {
 	Dial func(context.Context) (net.Conn, error)
 }
 
-// A Client is safe for concurrent use. Its errors are of type [*Error].
-type Client struct{ sql *flightsql.Client }
+// A Client is safe for concurrent use. The errors of its calls are of type [*Error].
+type Client struct {
+	sql      *flightsql.Client
+	uploaded atomic.Bool
+}
 
 // New returns a client of a gRPC target, such as "host:31337". It connects at the first call.
 func New(target string, options Options) (*Client, error) {
@@ -63,7 +68,7 @@ func New(target string, options Options) (*Client, error) {
 	}
 	// With cookies, what USE and SET have chosen outlasts a connection that gRPC replaces.
 	sql, err := flightsql.NewClient(target, nil, []flight.ClientMiddleware{flight.NewClientCookieMiddleware()}, dial...)
-	return &Client{sql}, err
+	return &Client{sql: sql}, err
 }
 
 // headers are sent with every call. Credentials are among them, so that there is no session token that could expire.
@@ -75,13 +80,23 @@ func (h headers) GetRequestMetadata(context.Context, ...string) (map[string]stri
 
 func (headers) RequireTransportSecurity() bool { return false }
 
+// closeTimeout is how long a server gets to drop the temporary tables. If it misses that, they expire.
+const closeTimeout = 2 * time.Second
+
 // Close ends the connection, and any query on it.
-func (c *Client) Close() error { return c.sql.Close() }
+func (c *Client) Close() (err error) {
+	if c.uploaded.Load() { // Behind a proxy, the server does not see its clients hang up.
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		_, err = c.sql.CloseSession(ctx, &flight.CloseSessionRequest{})
+	}
+	return errors.Join(err, c.sql.Close())
+}
 
 // A Result is a query that the server has accepted.
 type Result struct {
 	Schema *arrow.Schema
-	// Assigned is set for a USE, SET or RESET that has taken effect. Its rows, if any, only repeat it.
+	// Assigned is set for a USE, SET, RESET or DROP TABLE that has taken effect. Its rows, if any, only repeat it.
 	Assigned bool
 
 	client    *Client

@@ -9,6 +9,7 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/internal/render"
 	"hudiflight/internal/sqltext"
+	"hudiflight/planner"
 )
 
 const (
@@ -40,14 +41,14 @@ func complete(ctx context.Context, source Names, statement, head, word string) [
 
 	var names []string
 	for _, table := range tables {
-		if qualified && strings.EqualFold(table.Schema, qualifier) || !qualified && table.Schema == catalog.DefaultSchema {
+		if qualified && strings.EqualFold(table.Schema, qualifier) || !qualified && (table.Schema == catalog.DefaultSchema || table.Schema == planner.TemporarySchema) {
 			names = append(names, table.Table)
 		} else if !qualified {
 			names = append(names, table.Schema)
 		}
 	}
 	previous := lastWord(strings.TrimSpace(head))
-	wantsTable := qualified && len(names) > 0 || slices.Contains([]string{"from", "join", "describe"}, strings.ToLower(previous))
+	wantsTable := qualified && len(names) > 0 || slices.Contains([]string{"from", "join", "describe", "d"}, strings.ToLower(previous))
 	if !qualified {
 		names = append(names, functions...)
 	}

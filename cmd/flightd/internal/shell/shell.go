@@ -44,17 +44,12 @@ func Statements(script io.Reader, spark func() bool) iter.Seq2[string, error] {
 	}
 }
 
-const (
-	maxLineBytes = 64 << 20
-
-	help = `End a statement with a semicolon. Tab completes names, Ctrl-R searches the history,
-Ctrl-C cancels and Ctrl-D leaves. Try SHOW TABLES; or DESCRIBE a table.`
-)
+const maxLineBytes = 64 << 20
 
 // A Shell is an interactive SQL prompt on the process's terminal.
 type Shell struct {
-	// Run runs a statement and shows its result. Ctrl-C ends its context.
-	Run   func(ctx context.Context, statement string) error
+	// Run runs a statement and shows its result: all of it, or a screenful. Ctrl-C ends its context.
+	Run   func(ctx context.Context, statement string, all bool) error
 	Names Names
 	// Spark is as for [Statements].
 	Spark func() bool
@@ -83,7 +78,8 @@ func (s Shell) Interact(ctx context.Context) error {
 		file.Close()
 	}
 
-	fmt.Println(help)
+	fmt.Println(greeting)
+	var last string
 	for ctx.Err() == nil {
 		line, err := readLine(ctx, editor, input.open())
 		switch {
@@ -95,26 +91,41 @@ func (s Shell) Interact(ctx context.Context) error {
 			return nil
 		case err != nil:
 			return err
-		case !input.open():
-			switch strings.ToLower(strings.Trim(line, ` \.;`)) {
-			case "exit", "quit", "q":
+		}
+		if c, ok := readCommand(line, input.open()); ok && !input.inQuote() {
+			if c.quit {
 				return nil
-			case "help", "?":
-				fmt.Println(help)
-				continue
 			}
+			s.remember(editor, strings.TrimSpace(line))
+			s.obey(ctx, c, last)
+			continue
 		}
 		for statement := range input.add(line) {
-			if err := s.addToHistory(editor, statement); err != nil {
-				fmt.Fprintln(os.Stderr, "The history will not be kept:", err)
-				s.History = ""
+			if entry, ok := oneLine(statement, s.Spark); ok {
+				s.remember(editor, entry)
 			}
-			if !s.run(ctx, statement) {
+			if last = statement; !s.run(ctx, statement, false) {
 				break
 			}
 		}
 	}
 	return ctx.Err()
+}
+
+// obey carries out a command. last is the statement that ran before it, if any.
+func (s Shell) obey(ctx context.Context, c command, last string) {
+	switch {
+	case c.help:
+		fmt.Println(help)
+	case c.sql != "":
+		s.run(ctx, c.sql, true)
+	case c.err != nil:
+		printError(c.err)
+	case last == "":
+		printError(errors.New("no query has run yet"))
+	case c.repeatAll:
+		s.run(ctx, last, true)
+	}
 }
 
 // readLine returns when ctx ends. The editor cannot be interrupted, so its goroutine then remains until the process
@@ -140,21 +151,34 @@ func readLine(ctx context.Context, editor *liner.State, continued bool) (string,
 }
 
 // run reports whether the statement succeeded.
-func (s Shell) run(ctx context.Context, statement string) bool {
+func (s Shell) run(ctx context.Context, statement string, all bool) bool {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	err := s.Run(ctx, statement)
+	err := s.Run(ctx, statement, all)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", render.EscapeControlsInLines(err.Error()))
+		printError(err)
 	}
 	return err == nil
 }
 
-func (s Shell) addToHistory(editor *liner.State, statement string) error {
-	entry, ok := oneLine(statement, s.Spark)
-	if !ok {
-		return nil
-	} else if editor.AppendHistory(entry); s.History == "" {
+func printError(err error) {
+	fmt.Fprintln(os.Stderr, "Error:", render.EscapeControlsInLines(err.Error()))
+}
+
+// remember adds a line to the history.
+func (s *Shell) remember(editor *liner.State, entry string) {
+	if len(entry) > maxEntryBytes {
+		return
+	}
+	editor.AppendHistory(entry)
+	if err := s.saveHistory(editor); err != nil {
+		fmt.Fprintln(os.Stderr, "The history will not be kept:", err)
+		s.History = ""
+	}
+}
+
+func (s Shell) saveHistory(editor *liner.State) error {
+	if s.History == "" {
 		return nil
 	} else if err := os.MkdirAll(filepath.Dir(s.History), 0o700); err != nil {
 		return err
@@ -168,7 +192,7 @@ func (s Shell) addToHistory(editor *liner.State, statement string) error {
 const maxEntryBytes = 4000
 
 // oneLine joins a statement into one line for the history. It returns false if that would change its meaning, as with a
-// line break inside a string, or if the line is too long.
+// line break inside a string.
 func oneLine(statement string, spark func() bool) (string, bool) {
 	s := splitter{spark: spark}
 	var entry strings.Builder
@@ -186,5 +210,5 @@ func oneLine(statement string, spark func() bool) (string, bool) {
 			at += length
 		}
 	}
-	return strings.TrimSpace(entry.String()) + ";", entry.Len() < maxEntryBytes
+	return strings.TrimSpace(entry.String()) + ";", true
 }

@@ -106,3 +106,22 @@ func TestCompletion(t *testing.T) {
 		assert.Equal(t, want, complete(t.Context(), source, head+tail, strings.TrimSuffix(head, word), word), typed)
 	}
 }
+
+func TestCommands(t *testing.T) {
+	for line, want := range map[string]command{
+		"help": {help: true}, " HELP; ": {help: true}, `\?`: {help: true}, ".quit": {quit: true}, `\q`: {quit: true}, `\all`: {repeatAll: true},
+		`\d+  sales."my orders";`: {sql: `DESCRIBE sales."my orders"`}, ".schema trips": {sql: "DESCRIBE trips"}, `\c sales`: {sql: "USE sales"},
+		`\d`: {sql: listTables("", "true")}, `\DT;`: {sql: listTables("", "true")}, ".tables t*": {sql: listTables("t*", "true")},
+	} {
+		got, ok := readCommand(line, false)
+		assert.True(t, ok, line)
+		assert.Equal(t, want, got, line)
+	}
+	unknown, _ := readCommand(`\timing on`, true)
+	assert.ErrorContains(t, unknown.err, `no command \timing`)
+	for line, inStatement := range map[string]bool{"": false, ";": false, "+": false, "FROM trips": false, "helper": false, "help": true, ".5 * fare": true} {
+		_, ok := readCommand(line, inStatement)
+		assert.False(t, ok, line)
+	}
+	assert.Contains(t, listTables(`Sales.o'\*`, "true"), `LIKE 'sales.o_%')`)
+}

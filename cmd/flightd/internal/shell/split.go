@@ -78,6 +78,9 @@ func (s *splitter) scan(before, rest string) (length int, code bool) {
 // open reports whether a statement or a comment awaits more lines.
 func (s *splitter) open() bool { return s.pending.Len() > 0 || s.depth > 0 }
 
+// inQuote reports whether the next line continues a string, a quoted name or a comment.
+func (s *splitter) inQuote() bool { return s.closer != "" || s.depth > 0 }
+
 // rest returns the statement that no semicolon has ended yet, if any, and forgets it.
 func (s *splitter) rest() string {
 	rest := strings.TrimSpace(s.pending.String())
