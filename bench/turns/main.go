@@ -84,7 +84,11 @@ func measure(ctx context.Context, lake string) (err error) {
 	for i := range *heavy {
 		load.Go(func() error { return keepBusy(ctx, s, heavyToken, i, &answered) })
 	}
-	p99, err := light.lookUps(ctx, "loaded", *duration)
+	// Each query works freely at first, so the moment at which they all arrive is timed apart.
+	p99, err := light.lookUps(ctx, "onset", *duration/12)
+	if err == nil {
+		p99, err = light.lookUps(ctx, "loaded", *duration)
+	}
 	stop()
 	if err := errors.Join(load.Wait(), err); err != nil {
 		return err

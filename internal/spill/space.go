@@ -18,6 +18,9 @@ import (
 // up, and is better used by other jobs at the same time.
 const maxSpillingBytes = 64 << 20
 
+// A job is tiny if it needs at most maxTinyBytes, and tinyJobs of its size would fit. Far fewer run at once.
+const maxTinyBytes, tinyJobs = 1 << 20, 256
+
 // A Space is an amount of memory that jobs take turns with, and a directory for what does not
 // fit. It is safe for concurrent use, and needs no closing.
 //
@@ -50,8 +53,11 @@ func New(dir string, memory int64) *Space {
 func (s *Space) Fits(bytes int64) bool { return bytes <= s.quickLimit }
 
 // Reserve waits until so many bytes are free, for a quick job. One that does not fit gets as
-// much as any can.
+// much as any can. A tiny one, such as a look-up's, needs no reservation, and so never waits behind large ones.
 func (s *Space) Reserve(ctx context.Context, bytes int64) (release func(), err error) {
+	if bytes <= min(s.quickLimit/tinyJobs, maxTinyBytes) {
+		return func() {}, ctx.Err()
+	}
 	return reserve(ctx, s.quick, min(bytes, s.quickLimit))
 }
 

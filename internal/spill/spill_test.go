@@ -131,3 +131,14 @@ func TestSpillingJobsLeaveRoomForQuickOnes(t *testing.T) {
 	require.True(t, space.quick.TryAcquire(75))
 	require.True(t, space.spilling.TryAcquire(25))
 }
+
+func TestATinyJobDoesNotWait(t *testing.T) {
+	space := New("", 1<<20)
+	releaseAll, err := space.Reserve(t.Context(), 1<<20)
+	require.NoError(t, err)
+	defer releaseAll()
+	release, err := space.Reserve(t.Context(), 1000)
+	require.NoError(t, err)
+	release()
+	require.False(t, space.quick.TryAcquire(1))
+}

@@ -2,7 +2,6 @@ package admission
 
 import (
 	"runtime"
-	"slices"
 	"time"
 )
 
@@ -57,8 +56,9 @@ func (a *attempt) Yield() error {
 			return err
 		}
 	}
-	if r.cores.lines[q.user.Name] == nil {
-		r.cores.grant(&q.core) // It may be a look-up that has only waited for a store.
+	if !q.isLong { // It may be a look-up that has only waited for a store, or for the cores.
+		q.isLong = true
+		r.cores.grant(&q.core)
 	} else {
 		r.cores.ask(&q.core, q.turns > 0 && q.inEngine) // Others wait for the memory of one that has had a turn at it.
 	}
@@ -98,12 +98,25 @@ func (r *Runner) adjustTurns(delay time.Duration) {
 		c.size, c.calm = c.size+1, 0
 	}
 	c.size = min(max(c.size, least), r.limits.Running)
-	for _, l := range c.lines {
-		for _, turn := range slices.Clone(l.holding) {
-			if time.Since(turn.granted) >= turnLapse && turn.query.waitBegan.IsZero() {
-				c.leave(turn)
-			}
+	c.serve()
+	r.endLapsedTurn()
+}
+
+// endLapsedTurn lets another query work beside one that has not paused. Each that does so crowds the cores further, and
+// makes the others slower to pause, so the next is given longer. The caller holds the lock.
+func (r *Runner) endLapsedTurn() {
+	var oldest *claim
+	patience := turnLapse
+	for _, q := range r.active {
+		switch {
+		case !q.isLong || q.state != Running || !q.waitBegan.IsZero():
+		case !q.core.holds():
+			patience += turnLapse
+		case oldest == nil || q.core.granted.Before(oldest.granted):
+			oldest = &q.core
 		}
 	}
-	c.serve()
+	if oldest != nil && time.Since(oldest.granted) >= patience {
+		r.cores.leave(oldest)
+	}
 }
