@@ -16,6 +16,8 @@ import (
 // carries them, and gRPC's clients begin to refuse headers at 8 KiB.
 const maxClaimBytes = 4 << 10
 
+var errTooManyClaims = refuse("the token's roles and the claims that this server uses take more than %d bytes", maxClaimBytes)
+
 // claimAt returns the claim of a name, or nil. A dot may be part of a name, as in
 // https://example.com/roles, or lead into an object, as in realm_access.roles.
 func claimAt(claims map[string]any, name string) any {
@@ -65,13 +67,15 @@ func (s *settings) keepClaims(proven *identity, claims map[string]any) error {
 		}
 	}
 	if room < 0 {
-		return refuse("the token's roles and the claims that this server uses take more than %d bytes", maxClaimBytes)
+		return errTooManyClaims
 	}
 	others := map[string]string{}
 	flatten(others, claims, "")
 	maps.DeleteFunc(others, func(name, _ string) bool { return slices.Contains(s.usedClaims, name) })
 	for _, name := range slices.SortedFunc(maps.Keys(others), func(a, b string) int { return cmp.Or(len(others[a])-len(others[b]), cmp.Compare(a, b)) }) {
-		if room -= encodedSize(name, others[name]); room < 0 {
+		if room -= encodedSize(name, others[name]); room < 0 && slices.Contains(s.usedClaims, anyClaim) {
+			return errTooManyClaims
+		} else if room < 0 {
 			proven.KeptFor = s.usedClaimsID()
 			break
 		}
@@ -111,14 +115,17 @@ func compactJSON(value any) []byte {
 
 func encodedSize(texts ...string) int { return len(compactJSON(texts)) }
 
-// claimCall matches a call in either dialect, and captures the claim's name.
-var claimCall = regexp.MustCompile(`(?i)current_claim\W*?\(\s*(?:'((?:[^']|'')*)'|"([^"]*)")`)
+// anyClaim stands for all claims, among those that some SQL asks for.
+const anyClaim = ""
 
-// claimsIn returns the claims that some SQL asks for, sorted.
+// claimCall matches a call in either dialect, and captures the claim's name if that is a constant.
+var claimCall = regexp.MustCompile(`(?i)\bcurrent_claim\b(?:\s*\(\s*'((?:[^'\\]|'')+)'\s*\))?`)
+
+// claimsIn returns the claims that some SQL asks for, sorted. If it computes a name, [anyClaim] is among them.
 func claimsIn(texts ...string) (names []string) {
 	for _, text := range texts {
 		for _, call := range claimCall.FindAllStringSubmatch(text, -1) {
-			names = append(names, strings.ReplaceAll(call[1], "''", "'")+call[2])
+			names = append(names, strings.ReplaceAll(call[1], "''", "'"))
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))

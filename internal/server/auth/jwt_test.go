@@ -165,6 +165,7 @@ func TestASessionKeepsRolesAndClaimsAtEveryReplica(t *testing.T) {
 
 	assert.Contains(t, who(t, replica("shorter"), "Bearer "+session, nil), "lacks claims")
 	assert.Contains(t, who(t, replica("groups"), "Bearer "+token, nil), "take more than 4096 bytes")
+	assert.Contains(t, who(t, replica("gr' || 'oups"), "Bearer "+token, nil), "take more than 4096 bytes", "a computed name may be any")
 }
 
 func TestAReloadKeepsTheKeysOfAProviderThatIsDown(t *testing.T) {

@@ -46,6 +46,9 @@ func (u User) HasRightsOf(other User) bool {
 }
 
 func (u User) claimsNamed(names []string) map[string]string {
+	if slices.Contains(names, anyClaim) {
+		return u.Claims
+	}
 	claims := map[string]string{}
 	for _, name := range names {
 		if value, ok := u.Claims[name]; ok {

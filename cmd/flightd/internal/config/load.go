@@ -15,6 +15,8 @@ import (
 
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
+
+	"hudiflight/internal/textfile"
 )
 
 const (
@@ -180,7 +182,9 @@ func parse(text []byte) (*yaml.Node, error) {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF):
-			return only, nil
+			decoded, err := io.ReadAll(textfile.NewReader(bytes.NewReader(text)))
+			restoreLoneTags(only, strings.Split(string(decoded), "\n"))
+			return only, err
 		case err != nil && strings.Contains(err.Error(), "unknown anchor"): // It quotes what may be a secret.
 			return nil, errors.New("a value that begins with * needs quotes")
 		case err != nil && bytes.ContainsAny(text, "\t\u00a0"):
@@ -195,5 +199,18 @@ func parse(text []byte) (*yaml.Node, error) {
 		default:
 			only = document.Content[0]
 		}
+	}
+}
+
+// restoreLoneTags marks the values that are written as "! name". The library drops
+// the ! without a trace, which would turn a denial into a grant.
+func restoreLoneTags(node *yaml.Node, lines []string) {
+	if node.Kind == yaml.ScalarNode && node.Style&yaml.TaggedStyle == 0 && node.Line <= len(lines) && strings.Contains(lines[node.Line-1], "!") {
+		if line := []rune(lines[node.Line-1]); node.Column <= len(line) && line[node.Column-1] == '!' {
+			node.Tag = "!"
+		}
+	}
+	for _, inner := range node.Content {
+		restoreLoneTags(inner, lines)
 	}
 }

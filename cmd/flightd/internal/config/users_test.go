@@ -27,6 +27,7 @@ roles:
       - sales.*
       - "!sales.salaries"
       - !sales.bonuses
+      - ! sales.loans
     policies:
       sales.orders:
         rows: region = current_claim('region')   # a comment
@@ -40,7 +41,7 @@ jwt: {jwks: /keys.json, roles_claim: cognito:groups}
 	require.NoError(t, err)
 	options := c.AuthOptions(nil)
 	assert.Equal(t, auth.Role{
-		Tables: []string{"sales.*", "!sales.salaries", "!sales.bonuses"},
+		Tables: []string{"sales.*", "!sales.salaries", "!sales.bonuses", "! sales.loans"},
 		Policies: map[string]catalog.Policy{"sales.orders": {
 			Rows: "region = current_claim('region')", Hide: []string{"card_number", "cvv"}, Mask: map[string]string{"email": "md5(email)", "phone": "NULL"},
 		}},
@@ -58,6 +59,7 @@ func TestNoRestrictionIsLostToYAML(t *testing.T) {
 		"tables: [trips, !fees]":                           `needs quotes, as in "!name"`,
 		"policies: {t: {rows: !deleted }}":                 "begins with ! needs quotes",
 		"policies: {t: {rows: !a OR b}}":                   "begins with ! needs quotes",
+		"policies: {t: {rows: ! deleted}}":                 "begins with ! needs quotes",
 		"policies: {t: {rows: }}":                          "rows: needs an SQL expression",
 		"policies: {t: {rows: a IN (1, 2)}}":               "an unknown key without a value",
 		"policies: {t: {mask: {a: left(a,1)}}}":            "one that has a comma needs quotes",
