@@ -71,8 +71,10 @@ func (r *reloader) watch(ctx context.Context) {
 				})
 			}
 		}
-		if r.succeeded.Set(1); r.badSettings || r.badFiles != nil {
+		if r.badSettings || r.badFiles != nil {
 			r.succeeded.Set(0)
+		} else {
+			r.succeeded.Set(1)
 		}
 	}
 }

@@ -199,15 +199,17 @@ func TestClientAuthoritiesAreReloaded(t *testing.T) {
 	s.hangUp(settings, `cause=SIGHUP error="tls.cert: it expired`)
 	web := &http.Client{Transport: &http.Transport{TLSClientConfig: as(bob), ForceAttemptHTTP2: true}}
 	defer web.CloseIdleConnections()
-	response, err := web.Get(s.console + "/metrics")
-	require.NoError(t, err)
-	defer response.Body.Close()
-	metrics, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	assert.Equal(t, 2, response.ProtoMajor)
-	for _, want := range []string{`reloads_total{outcome="ok"} [1-9]`, `reloads_total{outcome="failed"} [1-9]`, `last_reload_successful 0`, `certificate_expiry_timestamp_seconds \d`} {
-		assert.Regexp(t, want, string(metrics))
-	}
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		response, err := web.Get(s.console + "/metrics")
+		require.NoError(t, err)
+		defer response.Body.Close()
+		metrics, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		assert.Equal(t, 2, response.ProtoMajor)
+		for _, want := range []string{`reloads_total{outcome="ok"} [1-9]`, `reloads_total{outcome="failed"} [1-9]`, `last_reload_successful 0`, `certificate_expiry_timestamp_seconds \d`} {
+			assert.Regexp(t, want, string(metrics))
+		}
+	}, time.Minute, 10*time.Millisecond)
 }
 
 // follow starts a live feed, and returns where its error will go.
