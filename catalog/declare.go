@@ -49,16 +49,24 @@ func declarationsOf(options Options) (*declarations, error) {
 // A [Table] that was found before stays as it is, so running queries go on undisturbed. A table whose location and
 // settings are the same as before keeps all that is cached of it, and its bootstrap sources. [Catalog.Warm] may follow.
 func (c *Catalog) Reconfigure(ctx context.Context, options Options) error {
+	return c.ReconfigureWithin(ctx, options, func(swap func()) { swap() })
+}
+
+// ReconfigureWithin is [Catalog.Reconfigure] for a caller that changes something else at the same moment, such as
+// rights. Unless it fails it calls within once, which must call swap. That does no I/O.
+func (c *Catalog) ReconfigureWithin(ctx context.Context, options Options, within func(swap func())) error {
 	declared, err := declarationsOf(options)
 	if err != nil {
 		return err
 	}
 	c.refreshing.Lock()
-	c.declared.Store(declared)
-	c.publish()
-	for _, m := range c.mirrors {
-		m.applySettings()
-	}
+	within(func() {
+		c.declared.Store(declared)
+		c.publish()
+		for _, m := range c.mirrors {
+			m.applySettings()
+		}
+	})
 	c.refreshing.Unlock()
 	c.checkSettings(ctx)
 	return nil

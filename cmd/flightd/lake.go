@@ -119,7 +119,8 @@ func (l *lake) try(ctx context.Context, settings *config.Config) (err error) {
 }
 
 // reconfigure serves the tables and views of settings that have been tried, and gives Glue their keys.
-func (l *lake) reconfigure(ctx context.Context, settings *config.Config) error {
+// within is as for [catalog.Catalog.ReconfigureWithin].
+func (l *lake) reconfigure(ctx context.Context, settings *config.Config, within func(swap func())) error {
 	for _, metastore := range l.glue {
 		if err := metastore.Renew(ctx, settings.GlueOptions()); err != nil {
 			return err
@@ -129,7 +130,7 @@ func (l *lake) reconfigure(ctx context.Context, settings *config.Config) error {
 	if err := l.declare(ctx, &options, settings); err != nil {
 		return err
 	}
-	return l.catalog.Reconfigure(ctx, options)
+	return l.catalog.ReconfigureWithin(ctx, options, within)
 }
 
 // addPath adds a PATH to the options: as a metastore if it has the scheme of one, and otherwise as a directory.

@@ -137,20 +137,25 @@ func (r *reloader) apply(ctx context.Context, read func() (*config.Reloadable, e
 	} else if err := r.lake.stores.Renew(next.Stores()); err != nil { // It is the last check, and the first change.
 		return err
 	}
-
-	// Rights go first, so that a new table or view is never open to those whom the same change denies it.
-	applyRights()
-	r.certificates.Store(certificates)
-	if next.Key != r.current.Key {
-		r.flight.SetTicketKey([]byte(next.Key))
+	err = r.lake.reconfigure(ctx, next.Config, func(swapTables func()) {
+		// Otherwise a view could be read for a moment without the denial that comes or goes with it.
+		r.auth.Pause(func() {
+			swapTables()
+			applyRights()
+			r.certificates.Store(certificates)
+			if next.Key != r.current.Key {
+				r.flight.SetTicketKey([]byte(next.Key))
+			}
+		})
+	})
+	if err != nil {
+		return err
 	}
 	r.current = next
-	err = r.lake.reconfigure(ctx, next.Config)
-	r.auth.Recheck() // A live feed's table may be gone.
 	if len(fixed) > 0 {
 		r.log.Warn("these settings keep their old values until a restart", "settings", strings.Join(fixed, ", "))
 	}
-	return err
+	return nil
 }
 
 func expired(c *certificates) bool { return time.Now().After(c.own.Leaf.NotAfter) }

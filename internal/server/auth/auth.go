@@ -97,6 +97,8 @@ type Options struct {
 // An Authenticator checks credentials. It is safe for concurrent use.
 type Authenticator struct {
 	settings atomic.Pointer[settings]
+	// paused is held by [Authenticator.Pause].
+	paused sync.RWMutex
 	// life bounds the work in the background.
 	life      context.Context
 	log       *slog.Logger
@@ -142,7 +144,7 @@ type Caller struct {
 // Authenticate identifies a caller. Credentials that it refuses are counted, and
 // logged at most once a second, since anyone can send them.
 func (a *Authenticator) Authenticate(ctx context.Context, caller Caller) (user User, err error) {
-	s := a.settings.Load()
+	s := a.present()
 	proven, err := s.identify(ctx, caller)
 	if err == nil {
 		user, err = a.userOf(s, proven)
@@ -164,7 +166,7 @@ func (a *Authenticator) Refused() int64 { return a.refused.Load() }
 // Login identifies a caller by name and password. Some clients can send nothing else, so a token is also accepted as
 // the password, with any name.
 func (a *Authenticator) Login(ctx context.Context, name, password string) (User, error) {
-	s := a.settings.Load()
+	s := a.present()
 	proven, err := s.login(ctx, name, password)
 	if err != nil {
 		return User{}, err

@@ -120,7 +120,7 @@ func overlay(under, over map[string]string) map[string]string {
 // Refresh returns a user with the rights that the present settings give. It fails with [ErrUnauthenticated] if the
 // account or the credential is gone, revoked or expired. A long-lived connection calls it before each statement.
 func (a *Authenticator) Refresh(user User) (User, error) {
-	fresh, err := a.userOf(a.settings.Load(), user.identity)
+	fresh, err := a.userOf(a.present(), user.identity)
 	fresh.Address = user.Address
 	return fresh, err
 }
@@ -166,8 +166,8 @@ func (a *Authenticator) nextChange() <-chan struct{} {
 	return a.changed
 }
 
-// Recheck has each [User.Watch] check again.
-func (a *Authenticator) Recheck() {
+// announceChange has each [User.Watch] check again.
+func (a *Authenticator) announceChange() {
 	a.changing.Lock()
 	defer a.changing.Unlock()
 	close(a.changed)

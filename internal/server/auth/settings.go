@@ -45,8 +45,22 @@ func (a *Authenticator) Prepare(options Options) (apply func(), err error) {
 	return func() {
 		a.settings.Store(next)
 		a.keepKeysFresh(next)
-		a.Recheck()
+		a.announceChange()
 	}, nil
+}
+
+// Pause identifies and refreshes nobody during a brief change, so that new rights and the tables that they are meant for appear together.
+func (a *Authenticator) Pause(change func()) {
+	a.paused.Lock()
+	defer a.paused.Unlock()
+	change()
+}
+
+// present returns the settings, after any pause.
+func (a *Authenticator) present() *settings {
+	a.paused.RLock()
+	defer a.paused.RUnlock()
+	return a.settings.Load()
 }
 
 func (a *Authenticator) compile(options Options, previous *issuer) (_ *settings, err error) {

@@ -18,7 +18,7 @@ const (
 // SignOut revokes a session token at this server, until it stops. It ignores any other text.
 func (a *Authenticator) SignOut(token string) {
 	if proven, err := a.settings.Load().resumeSession(token); err == nil && a.signedOut.add(proven) {
-		a.Recheck()
+		a.announceChange()
 	}
 }
 
