@@ -56,10 +56,13 @@ func (a *attempt) Yield() error {
 			return err
 		}
 	}
-	if !q.isLong { // It may be a look-up that has only waited for a store, or for the cores.
-		q.isLong = true
+	switch a.slices++; {
+	case a.slices == 1: // It may be a look-up that has only waited for a store, or for the cores.
 		r.cores.grant(&q.core)
-	} else {
+	case a.slices == 2 && q.mustGiveWay():
+		a.stop(errGaveWay)
+		return errGaveWay
+	default:
 		r.cores.ask(&q.core, q.turns > 0 && q.inEngine) // Others wait for the memory of one that has had a turn at it.
 	}
 	if !r.cores.probing {
@@ -109,7 +112,7 @@ func (r *Runner) endLapsedTurn() {
 	patience := turnLapse
 	for _, q := range r.active {
 		switch {
-		case !q.isLong || q.state != Running || !q.waitBegan.IsZero():
+		case q.attempt == nil || q.attempt.slices == 0 || q.state != Running || !q.waitBegan.IsZero():
 		case !q.core.holds():
 			patience += turnLapse
 		case oldest == nil || q.core.granted.Before(oldest.granted):

@@ -88,6 +88,7 @@ func (q *query) record() *admitted.Record {
 
 func (q *query) endedRecord() *admitted.Record {
 	record := q.record()
+	record.SQL = strings.Clone(record.SQL) // It may be a part of a longer text.
 	record.State, record.Ended, record.Outcome = string(Ended), time.Now(), outcomeOf(q.outcome)
 	if q.outcome != nil {
 		record.Error = shorten(q.errorText(), maxRecordedBytes)

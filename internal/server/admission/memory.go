@@ -21,11 +21,16 @@ const (
 	maxTurns = 4
 	// firstPatience is how long a query must have worked to show that it holds little. It triples with each turn of the one that waits.
 	firstPatience = 5 * time.Second
+	// floodQueries is how many more queries a user must have than another, in order to give way to theirs.
+	floodQueries = 4
 	// turnPoll is how often a query that waits for memory looks whether its turn has come.
 	turnPoll = 20 * time.Millisecond
 )
 
-var errEvicted = fault.Limit("the client stopped reading, and another query needed the memory; read results promptly, or raise the server's memory budget")
+var (
+	errGaveWay = fault.Limit("another query needed the memory; run this one again")
+	errEvicted = fault.Limit("the client stopped reading, and another query needed the memory; read results promptly, or raise the server's memory budget")
+)
 
 // usesMemory reports whether the query has some of DuckDB's memory, and is not to be evicted. The caller holds the lock.
 func (q *query) usesMemory() bool {
@@ -44,13 +49,15 @@ func (q *query) canRunAgain() bool { return !q.feed && q.rows.Load() == 0 }
 // twice as many at each attempt, or else waits for the queries that it ran beside. A query that cannot run again
 // still cancels stalled ones, but fails, and the client's retry finds room.
 func (q *query) runInTurns(work func(context.Context) error) error {
-	if err := q.giveWay(); err != nil {
-		return err
-	}
 	for victims, tries, patience := 1, 0, firstPatience; ; {
 		began := time.Now()
 		ranAlone, err := q.runOnce(work)
-		if !errors.Is(err, fault.ErrNoMemory) {
+		if errors.Is(err, errGaveWay) && q.canRunAgain() {
+			if err := q.giveWay(); err != nil {
+				return err
+			}
+			continue
+		} else if !errors.Is(err, fault.ErrNoMemory) {
 			return err
 		}
 		switch evicted := q.evictStalled(victims); {
@@ -82,6 +89,8 @@ type attempt struct {
 
 	// The runner's lock guards these. growth is by how many bytes the process has grown while this was at work.
 	growth int64
+	// slices counts the time slices that it has used up.
+	slices int
 	// besideAny is set once another query has used DuckDB's memory meanwhile, and besideOwn if that was the same user's.
 	besideAny, besideOwn bool
 }
@@ -151,27 +160,29 @@ func (q *query) awaitTurn(patience time.Duration) error {
 	})
 }
 
-// compareUsers compares how many queries the users of two have. The caller holds the lock.
+// compareUsers returns how many more queries a's user has than b's. The caller holds the lock.
 func (r *Runner) compareUsers(a, b *query) int {
-	return cmp.Compare(r.ofUser[a.user.Name], r.ofUser[b.user.Name])
+	return r.ofUser[a.user.Name] - r.ofUser[b.user.Name]
 }
 
-// giveWay keeps a new sort, join or aggregate from taking the memory of a query that has waited for it: one whose user
-// asks for less, or one of the same user that is making its last attempt.
+// givesWayTo reports whether a new sort, join or aggregate is to leave the memory to a query that has waited for it: one
+// of a user who asks for much less, or one of the same user that is making its last attempt. The caller holds the lock.
+func (q *query) givesWayTo(other *query) bool {
+	if other.user.Name == q.user.Name {
+		return other.turns == maxTurns && other.usesMemory()
+	}
+	return other.turns > 0 && !other.overUserLimit && (other.awaitsTurn || other.usesMemory()) && q.runner.compareUsers(q, other) >= floodQueries
+}
+
+// mustGiveWay is asked once a query has proved not to be small, and has yet little work to lose. The caller holds the lock.
+func (q *query) mustGiveWay() bool {
+	return q.inEngine && q.turns == 0 && q.canRunAgain() && q.findOther(q.givesWayTo) != nil
+}
+
 func (q *query) giveWay() error {
-	r := q.runner
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	goesFirst := func(other *query) bool {
-		if other.user.Name == q.user.Name {
-			return other.turns == maxTurns && other.usesMemory()
-		}
-		return other.turns > 0 && !other.overUserLimit && (other.awaitsTurn || other.usesMemory()) && r.compareUsers(other, q) < 0
-	}
-	if !q.inEngine || q.findOther(goesFirst) == nil {
-		return nil
-	}
-	return q.waitBehind(goesFirst)
+	q.runner.mu.Lock()
+	defer q.runner.mu.Unlock()
+	return q.waitBehind(q.givesWayTo)
 }
 
 // waitBehind gives up the query's slot for as long as another passes a test. The caller holds the lock.

@@ -46,9 +46,8 @@ type query struct {
 	slot, core claim
 	waited     time.Duration
 	waitBegan  time.Time // zero unless it is waiting
-	// begun is set once its work has, and isLong once that has outlasted a time slice.
-	begun, isLong bool
-	attempt       *attempt // nil unless its work is running
+	begun      bool
+	attempt    *attempt // nil unless its work is running
 	// inEngine is set while it may hold much of DuckDB's memory, even if it is stalled.
 	inEngine bool
 	// turns counts its waits for memory, and awaitsTurn is set during one. overUserLimit is set if only its user's memory was full.

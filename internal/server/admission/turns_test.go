@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -62,6 +63,19 @@ func busyPlan(t *testing.T, work time.Duration) *slowPlan {
 	plan.first = func(ctx context.Context) {
 		for left := work; left > 0 && admitted.From(ctx).Yield() == nil; left -= 10 * time.Millisecond {
 			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	return plan
+}
+
+// growingPlan is a busy one that counts as holding memory after half a second.
+func growingPlan(t *testing.T, work time.Duration, holding *atomic.Int32) *slowPlan {
+	plan, before, after := newPlan(t, 0), busyPlan(t, time.Second/2), busyPlan(t, work-time.Second/2)
+	plan.first = func(ctx context.Context) {
+		if before.first(ctx); ctx.Err() == nil {
+			holding.Add(1)
+			defer holding.Add(-1)
+			after.first(ctx)
 		}
 	}
 	return plan
@@ -227,26 +241,33 @@ func TestASmallQueryDoesNotWaitForMemory(t *testing.T) {
 
 func TestAFloodGivesWayToAnotherUsersSort(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r, others, sort := newRunner(Limits{Running: 4}), newPlan(t, 10), newPlan(t, 0)
+		var holding atomic.Int32
+		r, others, sort := newRunner(Limits{Running: 4}), growingPlan(t, 10*time.Second, &holding), newPlan(t, 0)
 		sort.last = func() error {
-			if time.Sleep(time.Second); others.open.Load() > 0 {
+			if time.Sleep(time.Second); holding.Load() > 0 {
 				return errNoMemory
 			}
 			return nil
 		}
-		anns := flood(t, r, ann, others, 64)
-		assert.Less(t, timeOf(t, r, bob, sort), 15*time.Second)
+		anns := flood(t, r, ann, others, 24)
+		bobs, began := start(t, r, bob, sort, 0), time.Now()
+		time.Sleep(5 * time.Second)
+		require.NoError(t, flood(t, r, admin, busyPlan(t, timeSlice), 8)())
+		assert.Less(t, time.Since(began), 6*time.Second, "small queries give no way")
+		require.NoError(t, <-bobs)
+		assert.Less(t, time.Since(began), 15*time.Second)
 		require.NoError(t, anns())
 	})
 }
 
 func TestALastAttemptIsNotDisturbed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r, newcomer, sort := newRunner(Limits{}), newPlan(t, 2), newPlan(t, 0)
+		var holding atomic.Int32
+		r, newcomer, sort := newRunner(Limits{}), growingPlan(t, 2*time.Second, &holding), newPlan(t, 0)
 		newcomers := make(chan error, maxTurns+1)
 		sort.last = func() error {
 			go func() { newcomers <- drain(t.Context(), r, ann, newcomer) }()
-			if time.Sleep(time.Second); newcomer.open.Load() > 0 {
+			if time.Sleep(time.Second); holding.Load() > 0 {
 				return errNoMemory
 			}
 			return nil
