@@ -189,3 +189,20 @@ func TestBrowseAMetastore(t *testing.T) {
 	assert.Equal(t, "the key", trips.Field(trips.FieldIndices("id")[0]).Metadata.ToMap()[flightsql.RemarksKey])
 	assert.Equal(t, "id", ids.Field(0).Name)
 }
+
+func TestBrowseDeclaredViews(t *testing.T) {
+	s, ctx := serveCatalog(t, catalog.Options{Views: map[catalog.Name]catalog.DeclaredView{
+		{Schema: "reports", Table: "one"}:    {SQL: "SELECT 1 AS n", Comment: "just one"},
+		{Schema: "reports", Table: "broken"}: {SQL: "FROM nowhere"},
+	}}, Options{}), t.Context()
+	read := s.reader(ctx, t)
+	assert.Equal(t, []string{"TABLE", "VIEW"}, read(s.GetTableTypes(ctx)).column(0))
+	assert.Equal(t, []string{"main", "reports"}, read(s.GetDBSchemas(ctx, &flightsql.GetDBSchemasOpts{})).column(1))
+	assert.Equal(t, [][]string{{"hudi", "reports", "broken", "VIEW"}, {"hudi", "reports", "one", "VIEW"}}, read(s.GetTables(ctx, &flightsql.GetTablesOpts{})).rows())
+
+	infos, _ := s.listFlights(ctx, t, "")
+	one := decodeSchema(t, infos[1].Schema)
+	assert.Equal(t, "just one", one.Metadata().ToMap()[flightsql.RemarksKey])
+	assert.Equal(t, "n", one.Field(0).Name)
+	assert.Equal(t, [][]string{{"1"}}, read(s.Client.Client.GetFlightInfo(ctx, pathOf("reports", "one"))).rows())
+}

@@ -63,6 +63,8 @@ func (r resolver) scansOf(ctx context.Context, sql string) ([]source.Scan, error
 	plan, err := r.planInner(ctx, q)
 	if err != nil {
 		return nil, err
+	} else if err := plan.query.refuseIfSealed("hudi_explain"); err != nil {
+		return nil, err
 	}
 	return plan.scans, nil
 }

@@ -40,7 +40,9 @@ func (p *Planner) DescribeTables(ctx context.Context, tables []*catalog.Table, a
 
 // listing returns the tables that the user sees.
 func (r resolver) listing() tablefunc.Listing {
-	return tablefunc.Listing{Catalog: r.names.tables, Allowed: r.names.allowed, Columns: r.columns, Describe: r.describeTables, Temporary: r.temporary.listed}
+	return tablefunc.Listing{
+		Catalog: r.names.tables, Allowed: r.names.allowed, Columns: r.columns, Describe: r.describeTables, ViewOf: r.describeView, Temporary: r.temporary.listed,
+	}
 }
 
 func (r resolver) columns(ctx context.Context, tables []*catalog.Table) ([]*arrow.Schema, error) {

@@ -41,7 +41,7 @@ func (p *Plan) Run(ctx context.Context) iter.Seq2[Batch, error] {
 			err = p.runOn(ctx, p.scans, out)
 		}
 		if err != nil && !errors.Is(err, errEnough) {
-			yield(Batch{}, err)
+			yield(Batch{}, p.seal.shown(ctx, err))
 		}
 	}
 }
@@ -58,10 +58,10 @@ func (p *Plan) runOn(ctx context.Context, scans []source.Scan, out *output) erro
 // runInEngine has DuckDB run the query. Its threads read the scans.
 func (p *Plan) runInEngine(ctx context.Context, scans []source.Scan, out *output) error {
 	query := p.binding.inEngine
-	query.Inputs = slices.Clone(query.Inputs)
+	query.Inputs, query.NoDictionaries = slices.Clone(query.Inputs), p.seal != nil
 	estimate := (*source.TableScan).EstimateForJoins
 	for _, scan := range scans {
-		if files, isTable := scan.(*source.TableScan); isTable && p.binding.joins && files.LacksDistinctCounts(ctx) {
+		if files, isTable := scan.(*source.TableScan); isTable && p.binding.joins && (p.seal != nil || files.LacksDistinctCounts(ctx)) {
 			estimate = (*source.TableScan).EstimateRows
 			break
 		}

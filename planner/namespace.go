@@ -20,7 +20,11 @@ type namespace struct {
 	allowed func(catalog.Name) bool
 	// hasPublic makes public another name of the default schema.
 	hasPublic bool
+	// within is the declared view whose names these are, or nil for the user's own. It is told of all that is found.
+	within *openView
 }
+
+func allowAll(catalog.Name) bool { return true }
 
 // candidates returns the tables that a dotted name may mean, likeliest first.
 func (n namespace) candidates(path []string) []catalog.Name {
@@ -50,7 +54,10 @@ func (n namespace) find(ctx context.Context, written string, names []catalog.Nam
 		} else if found == nil {
 			break
 		} else if found.AllowedBy(n.allowed) {
-			admitted.From(ctx).NoteTable(found.Name.String(), true)
+			admitted.From(ctx).NoteTable(found.Name.String(), n.within == nil)
+			if n.within != nil {
+				n.within.beneath[found.Name] = found
+			}
 			return found, nil
 		}
 	}

@@ -24,6 +24,8 @@ type query struct {
 	// spark is set for a query in that dialect until it is resolved. rewritten is set from then on, and for one with views.
 	spark     *sparkQuery
 	rewritten *rewriting
+	// views is set once a query that names declared views is resolved.
+	views *viewUses
 	// parameterFields describes the parameters of a translation, in which they no longer are any.
 	parameterFields []arrow.Field
 	// session is set once the query is being bound: see [query.in].

@@ -26,6 +26,9 @@ type Plan struct {
 	// pinned has the specs of the ticket that the plan was made from, or is nil.
 	pinned  []source.ScanSpec
 	private bool
+	// tables has the views that the query reads. seal is nil unless one of them is sealed.
+	tables *catalog.Catalog
+	seal   *seal
 }
 
 // Schema returns the schema of every batch.

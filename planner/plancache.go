@@ -37,6 +37,9 @@ type (
 
 func spellQuery(q query, sources []source.Source, values []string) spelledQuery {
 	s, inputs := spelledQuery{statement: q.Statement, values: values, session: q.session}, make([]string, len(sources))
+	if q.views != nil {
+		s.statement = q.views.planned // The key's SQL decides it.
+	}
 	var fingerprints strings.Builder
 	for i, each := range sources {
 		inputs[i], s.schemas = duckdb.InputSQL(i), append(s.schemas, each.Schema())
@@ -64,7 +67,7 @@ func (b binder) describe(ctx context.Context, s spelledQuery) (duckdb.Descriptio
 		if described.Result != nil {
 			fields := described.Result.Fields()
 			for i := range fields {
-				fields[i].Name = duckdb.HideInputs(fields[i].Name)
+				fields[i].Name = syntax.HideViews(duckdb.HideInputs(fields[i].Name))
 			}
 			described.Result = arrow.NewSchema(fields, nil)
 		}

@@ -169,6 +169,8 @@ func (p *Planner) plan(ctx context.Context, r resolver, q query, pinned []source
 	q, sources, err := r.resolve(ctx, q, pinned)
 	if err != nil {
 		return nil, err
+	} else if q, err = r.crossBarriers(ctx, q, sources); err != nil {
+		return nil, err
 	}
 	return p.planOver(ctx, r, q, sources, pinned)
 }
@@ -182,16 +184,17 @@ func (p *Planner) planOver(ctx context.Context, r resolver, q query, sources []s
 	bound.schema = q.named(bound.schema)
 	plan := &Plan{engine: p.engine, query: q, dialect: r.dialect, postgres: r.postgres != nil, session: r.session, binding: bound, sources: sources, pinned: pinned}
 	plan.private = r.temporary.wereUsed()
+	plan.tables, plan.seal = p.tables, r.sealOf(q)
 	specs := make([]source.ScanSpec, len(sources))
 	for i, spec := range bound.specs {
 		if pinned != nil {
 			if spec.Groups, err = groupsOfPart(ctx, sources[i], spec, pinned[i]); err != nil {
-				return nil, err
+				return nil, plan.seal.shown(ctx, err)
 			}
 		}
 		spec = limitShape(spec, p.disabled, q, i, sources[i])
 		if specs[i], err = r.narrow(ctx, sources[i], spec); err != nil {
-			return nil, err
+			return nil, plan.seal.shown(ctx, err)
 		}
 	}
 	if err := r.narrowCatalog(ctx, sources, specs); err != nil {

@@ -108,7 +108,7 @@ func (r resolver) latest(ctx context.Context, served *catalog.Table) (*table.Sna
 
 // latestGuard returns the user's guard for a table as it is now, or nil if there is no policy.
 func (r resolver) latestGuard(ctx context.Context, served *catalog.Table) (*policy.Guard, error) {
-	if len(r.policiesFor(served)) == 0 {
+	if len(r.policiesFor(served)) == 0 || served.IsDeclaredView() { // Its policies apply where it is opened.
 		return nil, nil
 	} else if served.View != nil {
 		return nil, errPolicyOnView(served)
@@ -141,7 +141,7 @@ func (p *Planner) policyCompiler() policy.Compiler {
 }
 
 func errPolicyOnView(view *catalog.Table) error {
-	return fault.Forbidden("view %s: it is closed, since a policy applies only to a table; remove the policy, and put its filter and masks in a view's query", view.Name)
+	return fault.Forbidden("view %s: it is closed, since a policy does not apply to a catalog's view; put the policy on the tables that the view reads", view.Name)
 }
 
 // CheckPolicy reports why a policy does not fit a table as it is now, which would close the table to the policy's
@@ -149,7 +149,7 @@ func errPolicyOnView(view *catalog.Table) error {
 func (p *Planner) CheckPolicy(ctx context.Context, served *catalog.Table, limits catalog.Policy) (err error) {
 	defer fault.Recover(&err)
 	if served.View != nil {
-		return errPolicyOnView(served)
+		return p.checkPolicyOnView(ctx, served, limits)
 	}
 	description, err := served.Describe(ctx)
 	if err != nil {

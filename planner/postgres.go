@@ -28,10 +28,8 @@ func (r resolver) forPostgres(request Request) resolver {
 			tables, err := r.names.tables.Tables(ctx)
 			return slices.DeleteFunc(tables, func(t *catalog.Table) bool { return !t.AllowedBy(r.names.allowed) }), err
 		},
-		Columns: r.columns,
-		Definition: func(_ context.Context, view *catalog.Table) string {
-			return strings.ToValidUTF8(view.View.SQL, "\uFFFD")
-		},
+		Columns:    r.columns,
+		Definition: func(ctx context.Context, view *catalog.Table) string { return r.describeView(ctx, view).SQL },
 	}
 	return r
 }

@@ -35,7 +35,7 @@ func (r resolver) table(ctx context.Context, reference syntax.Reference, q query
 		return nil, err
 	} else if served.View != nil && reference.At != nil {
 		return nil, fault.Invalid("%s is a view, which has no past; travel in time on a table that it reads", served.Name)
-	} else if served.View != nil && len(r.policiesFor(served)) > 0 {
+	} else if served.View != nil && !served.IsDeclaredView() && len(r.policiesFor(served)) > 0 {
 		return nil, errPolicyOnView(served)
 	} else if served.View != nil {
 		return nil, viewError{served}
@@ -78,7 +78,7 @@ func (r resolver) timeline(ctx context.Context, path []string) (source.Source, e
 func (r resolver) newCall() tablefunc.Call {
 	return tablefunc.Call{
 		Pinner: guardedPinner{r}, HasPolicies: r.policies != nil, Log: r.planner.shared.Log,
-		Now: r.session.Now, InSpark: r.dialect == Spark, ScansOf: r.scansOf, SchemaOf: r.schemaOf,
+		Now: r.session.Now, InSpark: r.dialect == Spark, ScansOf: r.scansOf, SchemaOf: r.schemaOf, ViewOf: r.describeView,
 	}
 }
 

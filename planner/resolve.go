@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -31,6 +32,8 @@ type resolver struct {
 	policies func(*catalog.Table) []catalog.Policy
 	// postgres is nil unless the request is from a client of PostgreSQL.
 	postgres *pgcatalog.Catalog
+	// opened has the declared views that the query has named so far. It is nil until the query is being resolved.
+	opened map[catalog.Name]*openView
 	// planner plans the queries that are arguments, which nest depth deep here.
 	planner *Planner
 	depth   int
@@ -43,7 +46,7 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 	}
 	allowed := request.Allowed
 	if allowed == nil {
-		allowed = func(catalog.Name) bool { return true }
+		allowed = allowAll
 	}
 	schema := catalog.SchemaOf(request.Schema)
 	session := duckdb.Session{Now: now, Schema: schema, User: request.User, Claims: duckdb.ClaimsOf(request.Claims)}
@@ -59,21 +62,47 @@ func (p *Planner) newResolver(request Request, now time.Time) (resolver, error) 
 // resolve returns the query in DuckDB's dialect and without views, and a source for each of its references. While the
 // parameters have no values, the sources are good only for their schemas. pinned has a ticket's specs, or is nil.
 func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec) (_ query, _ []source.Source, err error) {
+	if r.opened == nil {
+		r = r.afresh()
+	}
 	if q.spark != nil {
 		if q, err = r.translate(ctx, q); err != nil {
 			return q, nil, err
 		}
 	}
-	sources, views, err := r.references(ctx, q, pinned)
-	comments := r.describedComments(q)
-	if err != nil || views == nil && comments == nil {
-		return q, sources, err
-	} else if q.rewritten != nil {
-		return q, nil, fault.NotFound("a table became a view while the query was planned; run it again")
-	} else if q, err = r.expandViews(ctx, q, views, comments); err != nil {
+	ownScans, viewScans, err := q.divideScans(pinned)
+	if err != nil {
 		return q, nil, err
 	}
-	return r.resolve(ctx, q, pinned)
+	sources, views, err := r.references(ctx, q, ownScans)
+	if err != nil {
+		return q, nil, err
+	}
+	if stored, comments := storedViews(views), r.describedComments(q); len(stored)+len(comments) > 0 {
+		if q.rewritten != nil {
+			return q, nil, fault.NotFound("a table became a view while the query was planned; run it again")
+		} else if q, err = r.expandViews(ctx, q, stored, comments); err != nil {
+			return q, nil, err
+		}
+		return r.resolve(ctx, q, pinned)
+	} else if views == nil && q.stamps() == nil {
+		return q, sources, nil
+	}
+	wasCurrent := r.pinner.IsCurrent()
+	whole, sources, err := r.useViews(ctx, q, sources, views)
+	if r.pinner.IsCurrent() != wasCurrent { // A view names a commit, so what was pinned before it must be pinned anew.
+		return r.resolve(ctx, q, pinned)
+	} else if err == nil && q.stamps() != nil {
+		err = r.repin(ctx, whole, sources, viewScans)
+	}
+	return whole, sources, err
+}
+
+// storedViews returns those of some views that are not declared, but a metastore's.
+func storedViews(views map[int]*catalog.Table) map[int]*catalog.Table {
+	stored := maps.Clone(views)
+	maps.DeleteFunc(stored, func(_ int, view *catalog.Table) bool { return view.IsDeclaredView() })
+	return stored
 }
 
 // describedComments returns, by reference, the comments that a query's DESCRIBEs are yet to be given, or nil.

@@ -16,9 +16,11 @@ import (
 // A rewriting is what a query became once its dialect or its views were translated. That depends on
 // schemas and on views, which may change, so a ticket carries it.
 type rewriting struct {
-	// SQL is in DuckDB's dialect. Views has the SQL of those of its references that are views.
+	// SQL is in DuckDB's dialect. Views has the SQL of those of its references that are a metastore's views.
 	SQL   string         `json:"text"`
 	Views map[int]string `json:"views,omitempty"`
+	// Stamps stand for those of its references, once Views are in their places, that are declared views. Only a ticket has them.
+	Stamps map[int]viewStamp `json:"stamps,omitempty"`
 	// Comments has the columns' comments of those that a DESCRIBE names.
 	Comments map[int]map[string]string `json:"comments,omitempty"`
 	// Columns, unless nil, has the names of the result's columns.
@@ -120,7 +122,7 @@ func (r resolver) translate(ctx context.Context, q query) (query, error) {
 	return translated, err
 }
 
-// expandViews puts, in a query of DuckDB's dialect, the translations of the views that some of its references name.
+// expandViews puts, in a query of DuckDB's dialect, the translations of the metastore's views that some of its references name.
 func (r resolver) expandViews(ctx context.Context, q query, views map[int]*catalog.Table, comments map[int]map[string]string) (query, error) {
 	rewritten := &rewriting{SQL: q.parsed, Views: map[int]string{}, Comments: comments}
 	err := r.onOneTimeline(func() error {
@@ -164,11 +166,17 @@ func (c sparkCatalog) Relation(ctx context.Context, from string) (*arrow.Schema,
 	sources, views, err := c.references(ctx, q, nil)
 	if err != nil {
 		return nil, nil, err
-	} else if views[0] != nil {
+	} else if views[0] == nil {
+		return sources[0].Schema(), nil, nil
+	} else if !views[0].IsDeclaredView() {
 		view, err := sparkView(views[0])
 		return nil, view, err
 	}
-	return sources[0].Schema(), nil, nil
+	use, err := c.use(ctx, views[0]) // The translation names it as it would a table.
+	if err != nil {
+		return nil, nil, err
+	}
+	return dialect.Computed(use.columns), nil, nil
 }
 
 // A viewError is what a name that is a view's gives in place of a source.

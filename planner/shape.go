@@ -50,7 +50,8 @@ func (p *Plan) takeShortcuts(ctx context.Context, query *duckdb.Query, scans []s
 		if err != nil {
 			return err
 		} else if answer == nil {
-			if !p.binding.rowWise { // Statistics describe the table's rows, so an answer has none.
+			// Statistics describe the table's rows, so an answer has none. They would tell of those that a sealed view hides.
+			if !p.binding.rowWise && p.seal == nil {
 				query.Inputs[i].Statistics = files.Statistics(ctx, query.Inputs[i].Rows)
 			}
 			continue

@@ -48,9 +48,6 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 		Query: partQuery{SQL: p.query.sql, Parameters: p.query.parameters}, Schema: p.session.Schema, Now: p.session.Now,
 		Dialect: p.dialect, TimeZone: p.session.TimeZone, User: p.session.User,
 	}
-	if p.query.rewritten != nil {
-		whole.Query.SQL, whole.Query.Written, whole.Query.Rewritten = "", p.query.sql, p.query.rewritten
-	}
 	for i, each := range p.sources {
 		spec := source.ScanSpec{Target: each.Spec().Target}
 		if table, ok := each.(*source.Table); ok {
@@ -60,6 +57,9 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 			spec.Groups, spec.Share = p.pinned[i].Groups, p.pinned[i].Share
 		}
 		whole.Scans = append(whole.Scans, spec)
+	}
+	if rewritten := p.query.stamped(whole.Scans); rewritten != nil {
+		whole.Query.SQL, whole.Query.Written, whole.Query.Rewritten = "", p.query.sql, rewritten
 	}
 	if !p.binding.rowWise || n <= 1 || !is[*source.Table](p.sources[p.binding.soleSource]) {
 		encoded, err := json.Marshal(whole)
@@ -80,9 +80,9 @@ func (p *Plan) Split(ctx context.Context, n int) ([][]byte, error) {
 }
 
 // divide returns up to n specs that share the file groups of the plan's one table. A ticket can be read by its
-// holder, so under a policy that hides files it names none, and does not depend on which of them the query reads.
+// holder, so under a seal or a policy that hides files it names none, and does not depend on which of them the query reads.
 func (p *Plan) divide(ctx context.Context, whole source.ScanSpec, n int) (specs []source.ScanSpec, _ error) {
-	if p.sources[p.binding.soleSource].(*source.Table).HidesFiles() {
+	if p.seal != nil || p.sources[p.binding.soleSource].(*source.Table).HidesFiles() {
 		if whole.Share.Count > 0 {
 			return []source.ScanSpec{whole}, nil
 		}
@@ -152,7 +152,7 @@ func (p *Planner) ResumeFor(ctx context.Context, encoded []byte, asker Request) 
 	}
 	if err != nil {
 		return nil, err
-	} else if len(decoded.Scans) != len(q.References) {
+	} else if q.stamps() == nil && len(decoded.Scans) != len(q.References) {
 		return nil, errOtherRelease
 	}
 	q.parameters = decoded.Query.Parameters

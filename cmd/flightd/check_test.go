@@ -27,6 +27,8 @@ func TestCheckConfig(t *testing.T) {
 		{[]string{dir, "--tables={t: {path: " + dir + "/gone}}", "--strict"}, statusFlawed, "cannot be read"},
 		{[]string{dir, ann("policies: {trips: {rows: rider = current_user, hide: fare}}"), "--strict"}, 0, "would start"},
 		{[]string{dir, ann("policies: {trips: {hide: gone}}")}, statusFlawed, `of="user ann" error="table trips: `},
+		{[]string{dir, "--views={v: FROM trips}", "--strict"}, 0, "would start"},
+		{[]string{dir, "--views={v: SELECT gone FROM trips}"}, statusFlawed, `error="view v: `},
 		{[]string{ann("roles: [ops]")}, 1, "there is no role ops"},
 		{[]string{"--console=0.0.0.0:0"}, 1, "other machines could read"},
 		{[]string{"--tls-cert=main.go", "--tls-key=main.go"}, 1, "tls.cert and tls.key: "},

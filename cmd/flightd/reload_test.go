@@ -214,7 +214,11 @@ func TestClientAuthoritiesAreReloaded(t *testing.T) {
 
 // follow starts a live feed, and returns where its error will go.
 func follow(t *testing.T, connection *client.Client, table string) <-chan error {
-	feed, err := connection.Query(t.Context(), "FROM hudi_changes('"+table+"', 'latest', follow => true)")
+	return followQuery(t, connection, "FROM hudi_changes('"+table+"', 'latest', follow => true)")
+}
+
+func followQuery(t *testing.T, connection *client.Client, sql string) <-chan error {
+	feed, err := connection.Query(t.Context(), sql)
 	require.NoError(t, err)
 	started, ended := make(chan struct{}), make(chan error, 1)
 	go func() {

@@ -5,6 +5,9 @@ import "context"
 // review logs what the settings say that does not fit the tables. A warning is of a setting that has no effect,
 // and an error of one that makes queries fail.
 func (s *server) review(ctx context.Context, l *lake) {
+	for _, problem := range l.planner.CheckViews(ctx) {
+		s.log.Error("a view cannot be read", "error", problem)
+	}
 	if !s.auth.NamesTables() {
 		return // This spares a metastore the listing.
 	}

@@ -71,6 +71,19 @@ func Unavailable(format string, args ...any) error {
 	return classified{ErrUnavailable, fmt.Errorf(format, args...)}
 }
 
+// Reworded returns an error that has the classes of its cause, but a message of its own.
+func Reworded(cause error, format string, args ...any) error {
+	return reworded{fmt.Sprintf(format, args...), cause}
+}
+
+type reworded struct {
+	message string
+	cause   error
+}
+
+func (e reworded) Error() string { return e.message }
+func (e reworded) Unwrap() error { return e.cause }
+
 // Recover turns a panic into *err, when deferred. Every goroutine and callback
 // that touches a user's input defers it, so that a bug fails one query only.
 func Recover(err *error) {

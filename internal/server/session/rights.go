@@ -64,6 +64,11 @@ func errRightsChanged(table catalog.Name) error {
 
 // checkRights fails if a user no longer sees what a result would show them.
 func (r Result) checkRights(now auth.User) error {
+	for _, plan := range r.plans {
+		if err := plan.CheckViews(); err != nil {
+			return err
+		}
+	}
 	p := r.permit
 	if now.HasRightsOf(p.user) {
 		return nil

@@ -105,6 +105,9 @@ func (s scope) source(name, at string, qualifier []string) (relation, error) {
 	r := relation{sql: name + " AS " + alias + at, columns: make([]column, schema.NumFields())}
 	for i, field := range columnar.SQLNames(schema.Fields()) {
 		value := expr.Column(alias+"."+sqltext.Name(field.Name), field.Name, types.FromArrow(field.Type))
+		if isComputed(schema) && value.Type.Kind != types.OtherKind {
+			value.SQL = sqltext.Cast(value.SQL, sqltext.Type(field.Type))
+		}
 		r.columns[i] = column{name: field.Name, qualifier: qualifier, value: value}
 	}
 	return r, nil

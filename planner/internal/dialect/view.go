@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"hudiflight/internal/fault"
 	"hudiflight/internal/sqltext"
 	"hudiflight/planner/internal/dialect/internal/ast"
@@ -35,6 +37,16 @@ type ViewColumn struct {
 	// Output is the name that the query gave it when the view was made. If it is empty, the column goes by its position.
 	Output string
 }
+
+const computedKey = "flightd.computed"
+
+// Computed marks a relation's columns as those of a query in DuckDB's dialect. They are cast to the types that the schema
+// gives, which hides those that Arrow lacks: a sum is a HUGEINT in DuckDB, but a DECIMAL(38,0) to Spark's rules.
+func Computed(columns *arrow.Schema) *arrow.Schema {
+	return arrow.NewSchema(columns.Fields(), new(arrow.NewMetadata([]string{computedKey}, []string{"true"})))
+}
+
+func isComputed(columns *arrow.Schema) bool { return columns.Metadata().FindKey(computedKey) >= 0 }
 
 // TranslateView writes a query of all of a view, in which the columns have their own names.
 func TranslateView(ctx context.Context, session Session, view *View) (string, error) {

@@ -77,7 +77,7 @@ func (db *database) use(ctx context.Context, query Query, work func(*conn) error
 		return err
 	}
 	inputCtx, stopInputs := context.WithCancel(ctx)
-	run := &execution{ctx: inputCtx, timeZone: query.Session.TimeZone, inputs: query.Inputs, dictionaries: takesDictionaries(query.SQL)}
+	run := &execution{ctx: inputCtx, timeZone: query.Session.TimeZone, inputs: query.Inputs, dictionaries: !query.NoDictionaries && takesDictionaries(query.SQL)}
 	db.inUse.Store(c.id, run)
 	stopWatching := c.interruptWhenDone(ctx)
 	reusable := false

@@ -21,6 +21,8 @@ type Query struct {
 	Session Session
 	// AnyOrder gives up the order of the rows for speed. It must not be set for a query that sorts.
 	AnyOrder bool
+	// NoDictionaries keeps DuckDB from computing on values that only rows which the query drops have.
+	NoDictionaries bool
 	// Memory tells how the query uses it.
 	Memory MemoryUse
 	// Computed, if set, is called when DuckDB has let go of the query, before the batches that were held back.

@@ -64,6 +64,8 @@ type operator struct {
 	Expressions expressionList `json:"expressions"`
 	Groups      []expression   `json:"groups"`
 	joinFields
+	// isBarrier is set for a projection that was a [Barrier].
+	isBarrier bool
 
 	// Of a scan:
 	Function struct {
@@ -86,7 +88,8 @@ type bound struct {
 // Table returns what stands for an empty table in the query that is planned. No filter passes the
 // LIMIT, so DuckDB leaves each in the form that the user gave it. In a scan it would make a range
 // of id IN (1, 2, 3), and only the list may be looked up in an index of keys.
-func Table(name string) string { return "(FROM " + name + " LIMIT 1)" }
+// The schema keeps a CTE of the query from standing in for the table, which would then get no rows.
+func Table(name string) string { return "(FROM main." + name + " LIMIT 1)" }
 
 // Logical is DuckDB's plan of a query. It never changes.
 type Logical struct {
@@ -94,6 +97,8 @@ type Logical struct {
 	names   []string
 	schemas []*arrow.Schema
 	inUTC   bool
+	// aboveBarriers has, by a [Barrier]'s number, the conditions above each of its uses.
+	aboveBarriers map[int][][]expression
 }
 
 // Parse reads a plan in JSON, in which each [Table] has one of the given names and schemas.
@@ -109,13 +114,14 @@ func Parse(text string, names []string, schemas []*arrow.Schema, inUTC bool) (*L
 		return nil, errors.New(parsed.Message)
 	}
 	// A table that is not scanned gets no rows, so be sure that no scan is overlooked.
-	plan, all := &Logical{parsed.Plans[0], names, schemas, inUTC}, 0
+	plan, all := &Logical{parsed.Plans[0], names, schemas, inUTC, map[int][][]expression{}}, 0
 	for _, name := range names {
 		all += strings.Count(text, `"table":"`+name+`"`)
 	}
 	if found := plan.scans(plan.root); found != all {
 		return nil, fmt.Errorf("found %d of the plan's %d scans", found, all)
 	}
+	plan.findBarriers(plan.root, nil)
 	return plan, nil
 }
 

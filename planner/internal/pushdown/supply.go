@@ -114,6 +114,9 @@ func (l *Logical) rowsAfter(op *operator, input *relation) *tableRows {
 func (r *relation) outputsFrom(input *relation) []output {
 	switch r.Type {
 	case projectionType:
+		if r.isBarrier { // Which rows of another table a run-time filter passes would tell of hidden values.
+			return make([]output, len(r.Expressions))
+		}
 		return input.evaluateEach(r.Expressions)
 	case filterType, "LOGICAL_ORDER_BY", "LOGICAL_LIMIT", "LOGICAL_SAMPLE", "LOGICAL_DISTINCT":
 		if len(r.ProjectionMap)+len(r.Projections) == 0 {

@@ -31,7 +31,7 @@ func (s *scanner) command() (Command, error) {
 	switch {
 	case s.takeBeforeName("SHOW PARTITIONS"):
 		call, err = s.showPartitions()
-	case s.takeBeforeName("SHOW CREATE TABLE"):
+	case s.takeBeforeName("SHOW CREATE TABLE|VIEW"):
 		call, err = "hudi_show_create_table("+tableArgument(s.path())+")", s.end("SHOW CREATE TABLE table")
 	case s.takeBeforeName("SHOW TBLPROPERTIES"):
 		call, err = s.showProperties()

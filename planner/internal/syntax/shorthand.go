@@ -67,6 +67,8 @@ func catalogQuery(ts tokens, i int) (query string, used int) {
 		return showAllTables, 3
 	case first.is("TABLES") && endsAt(i+2):
 		return showTables, 2
+	case ts[i].is("SHOW") && first.is("VIEWS") && endsAt(i+2):
+		return strings.Replace(showTables, " ORDER BY", " WHERE table_type = 'VIEW' ORDER BY", 1), 2
 	case first.is("TABLES") && second.is("FROM", "IN") && ts.at(i+3).isName():
 		end := ts.pathEnd(i + 3)
 		return showTablesIn(strings.ToLower(ts[end-1].unquoted())), end - i

@@ -26,6 +26,8 @@ type Statement struct {
 	pieces []string
 	holes  []hole
 	counts []count
+	// viewNames is how many names its views' CTEs have taken, those within each other too.
+	viewNames int
 	// soleText is the text that the statement was made from, if it fits no other with the same template.
 	soleText string
 }

@@ -1,6 +1,13 @@
 package syntax
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"hudiflight/internal/fault"
+)
 
 // WithValues returns the statement with SQL in the holes for its values, also in its references' arguments.
 func (s *Statement) WithValues(values []string) *Statement {
@@ -17,62 +24,124 @@ func (s *Statement) WithValues(values []string) *Statement {
 	return filled
 }
 
-// WithViews returns the statement with a subquery in place of some of its references, by their indexes.
-// The subqueries have no holes for values. Their references become the statement's.
+// Between returns the statement as a part of a larger one, which has some SQL before and after it.
+func (s *Statement) Between(before, after string) *Statement {
+	larger := *s
+	larger.pieces = slices.Clone(s.pieces)
+	larger.pieces[0] = before + larger.pieces[0]
+	larger.write(after)
+	return &larger
+}
+
+// viewPrefix starts the name of the CTE that a view becomes.
+const viewPrefix = "hudi_view_"
+
+var viewInName = regexp.MustCompile(viewPrefix + `\d+ AS `)
+
+// HideViews tidies a column name that DuckDB made from a subquery's text.
+func HideViews(name string) string { return viewInName.ReplaceAllString(name, "") }
+
+// maxViewBytes bounds the SQL of all the views in a statement.
+const maxViewBytes = 4 << 20
+
+var errViewsTooLarge = fault.Limit("written out wherever they are used, the views have more than %d SELECTs or tables, or more than %d bytes, which is the limit; "+
+	"have each name the others fewer times, as through a CTE", maxParts, maxViewBytes)
+
+// WithViews returns the statement with a query in place of some of its references, by their indexes.
+// Those queries have no holes for values. Their references become the statement's.
+//
+// Each becomes a CTE ahead of the statement's own. As a subquery it would see the statement's CTEs and
+// columns, and DuckDB would print its text in the name of a column.
 func (s *Statement) WithViews(views map[int]*Statement) (*Statement, error) {
 	whole := *s
-	whole.References, whole.pieces, whole.holes, whole.counts = nil, []string{s.pieces[0]}, nil, slices.Clone(s.counts)
-	// firstReference has the new index of each reference, or of the first in its view.
-	firstReference, firstCount := make([]int, len(s.References)), make([]int, len(s.References))
+	whole.References, whole.pieces, whole.holes, whole.counts = nil, []string{""}, nil, slices.Clone(s.counts)
+	selects, bytes := 0, 0
+	for _, view := range views {
+		whole.viewNames = max(whole.viewNames, view.viewNames)
+		for _, piece := range view.pieces {
+			selects, bytes = selects+strings.Count(piece, "SELECT "), bytes+len(piece)
+		}
+		if selects > maxParts || bytes > maxViewBytes {
+			return nil, errViewsTooLarge
+		}
+	}
+	with, separator, body := s.cutWith()
+	// moved has the new index of each reference, and names the CTE of each that is a view.
+	moved, names := make([]int, len(s.References)), map[int]string{}
 	for i, reference := range s.References {
-		firstReference[i], firstCount[i] = len(whole.References), len(whole.counts)
-		view := views[i]
-		if view == nil {
+		if moved[i] = len(whole.References); views[i] == nil {
 			whole.References = append(whole.References, reference)
 			continue
 		}
-		whole.References = append(whole.References, view.withParameters(s.Parameters).References...)
-		whole.UsesClock, whole.UsesNames, whole.Sorts = whole.UsesClock || view.UsesClock, whole.UsesNames || view.UsesNames, whole.Sorts || view.Sorts
-		for _, c := range view.counts {
-			c.reference += firstReference[i]
-			whole.counts = append(whole.counts, c)
-		}
+		names[i], moved[i] = viewPrefix+strconv.Itoa(whole.viewNames), noReference
+		whole.viewNames++
+		whole.write(with + names[i] + " AS NOT MATERIALIZED (")
+		whole.writeView(views[i].withParameters(s.Parameters))
+		whole.write(")")
+		with = ", "
 	}
 	if len(whole.References) > maxParts {
-		return nil, errTooManyParts
+		return nil, errViewsTooLarge
 	}
 	for i, c := range s.counts {
-		if whole.counts[i].reference = firstReference[c.reference]; views[c.reference] != nil {
-			whole.counts[i].reference = -1 // A view passes on no weights.
+		if c.reference != noReference {
+			whole.counts[i].reference = moved[c.reference]
 		}
 	}
-	for i, h := range s.holes {
+	whole.write(separator + body.pieces[0])
+	for i, h := range body.holes {
 		switch {
 		case h.kind != referenceHole && h.kind != ordinalityHole:
 			whole.writeHole(h)
 		case views[h.index] == nil:
-			whole.writeHole(hole{h.kind, firstReference[h.index]})
+			whole.writeHole(hole{h.kind, moved[h.index]})
 		default: // Only a function has WITH ORDINALITY.
-			whole.writeView(views[h.index], firstReference[h.index], firstCount[h.index])
+			whole.write(names[h.index])
 		}
-		whole.write(s.pieces[i+1])
+		whole.write(body.pieces[i+1])
 	}
 	return &whole, nil
 }
 
-func (s *Statement) writeView(view *Statement, firstReference, firstCount int) {
-	s.write("(" + view.pieces[0])
+// noReference is that of a count of a view's rows. A view passes on no weights.
+const noReference = -1
+
+// cutWith returns how to write the statement with further CTEs: the keywords before those, and the separator and the rest after them.
+func (s *Statement) cutWith() (with, separator string, rest *Statement) {
+	for _, with := range []string{"WITH RECURSIVE ", "WITH "} {
+		if after, found := strings.CutPrefix(s.pieces[0], with); found {
+			rest = s.Between("", "")
+			rest.pieces[0] = after
+			return with, ", ", rest
+		}
+	}
+	if strings.HasPrefix(s.pieces[0], "DESCRIBE") || strings.HasPrefix(s.pieces[0], "SUMMARIZE") {
+		return "WITH ", " ", s.Between("SELECT * FROM (", ")")
+	}
+	return "WITH ", " ", s
+}
+
+// writeView adds a view's text, references and counts to those that the statement has.
+func (s *Statement) writeView(view *Statement) {
+	s.write(view.pieces[0])
 	for i, h := range view.holes {
 		switch h.kind {
 		case referenceHole, ordinalityHole:
-			h.index += firstReference
+			h.index += len(s.References)
 		case countHole:
-			h.index += firstCount
+			h.index += len(s.counts)
 		}
 		s.writeHole(h)
 		s.write(view.pieces[i+1])
 	}
-	s.write(")")
+	for _, c := range view.counts {
+		if c.reference != noReference {
+			c.reference += len(s.References)
+		}
+		s.counts = append(s.counts, c)
+	}
+	s.References = append(s.References, view.References...)
+	s.UsesClock, s.UsesNames, s.Sorts = s.UsesClock || view.UsesClock, s.UsesNames || view.UsesNames, s.Sorts || view.Sorts
 }
 
 func (s *Statement) write(sql string) { s.pieces[len(s.pieces)-1] += sql }

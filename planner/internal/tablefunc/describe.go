@@ -19,6 +19,7 @@ type definition struct {
 	*catalog.Table
 	columns     []definedColumn
 	partitionBy []string
+	view        View
 	// options are those of Hudi's CREATE TABLE, and properties are all that the table records.
 	options, properties map[string]string
 }
@@ -33,10 +34,15 @@ var sqlOptions = map[string]string{
 func (call Call) definition(ctx context.Context) (definition, error) {
 	d := definition{Table: call.Table}
 	if d.View != nil {
+		d.view = call.ViewOf(ctx, d.Table)
 		for _, c := range d.View.Columns {
 			d.columns = append(d.columns, definedColumn{name: c.Name, typeName: c.Type, comment: c.Comment})
 		}
-		return d, nil
+		for i := 0; d.view.Columns != nil && i < d.view.Columns.NumFields(); i++ {
+			field := d.view.Columns.Field(i)
+			d.columns = append(d.columns, definedColumn{name: field.Name, typeName: dialect.TypeName(field.Type)})
+		}
+		return d, d.view.Err
 	}
 	timeline, err := call.Pinner.Timeline(ctx, call.Table)
 	if err != nil {
@@ -125,7 +131,7 @@ func writeDescription(call Call, d definition, out *source.ReportWriter) error {
 func (d definition) details() [][2]string {
 	details := [][2]string{{"Catalog", catalog.Database}, {"Database", d.database()}, {"Table", d.Name.Table}}
 	if d.View != nil {
-		details = append(details, [][2]string{{"Type", "VIEW"}, {"Comment", d.Comment()}, {"View Text", d.View.SQL}}...)
+		details = append(details, [][2]string{{"Type", "VIEW"}, {"Comment", d.Comment()}, {"View Text", d.view.SQL}}...)
 	} else {
 		options := joinPairs(d.options, ", ", func(key, value string) string { return key + "=" + value })
 		details = append(details, [][2]string{
@@ -182,8 +188,24 @@ func writeTableProperties(call Call, d definition, out *source.ReportWriter) err
 	return nil
 }
 
-// writeCreateTable writes the statement that registers the table in Spark.
-func writeCreateTable(_ Call, d definition, out *source.ReportWriter) error {
+var createColumns = reportColumns("createtab_stmt")
+
+// bindShowCreate shows a broken view too, without its columns, since that is when its SQL is most wanted.
+func bindShowCreate(ctx context.Context, call Call) (source.Source, error) {
+	d, err := call.definition(ctx)
+	if d.View == nil && err != nil {
+		return nil, err
+	} else if d.IsDeclaredView() && d.view.SQL == "" {
+		return nil, fault.Forbidden("view %s: its SQL is not shown, since you may not read all that it reads; DESCRIBE lists its columns", d.Name)
+	}
+	return source.Report(createColumns, func(_ context.Context, out *source.ReportWriter) error {
+		out.Add(d.createStatement())
+		return nil
+	}), nil
+}
+
+// createStatement returns the one that registers the table in Spark.
+func (d definition) createStatement() string {
 	clause := func(before, text, after string) string {
 		if text == "" {
 			return ""
@@ -194,12 +216,14 @@ func writeCreateTable(_ Call, d definition, out *source.ReportWriter) error {
 	for _, c := range d.columns {
 		columns = append(columns, strings.TrimSpace(spark.Name(c.name)+" "+c.typeSQL)+clause(" COMMENT ", c.comment, ""))
 	}
-	head := spark.Name(d.database()) + "." + spark.Name(d.Name.Table) + " (\n  " + strings.Join(columns, ",\n  ") + ")\n"
-	if d.View != nil {
-		out.Add("CREATE VIEW " + head + clause("COMMENT ", d.Comment(), "\n") + "AS " + d.View.SQL + "\n")
-		return nil
+	head := spark.Name(d.database()) + "." + spark.Name(d.Name.Table)
+	if columns != nil {
+		head += " (\n  " + strings.Join(columns, ",\n  ") + ")"
 	}
-	statement := "CREATE TABLE " + head + "USING hudi\n"
+	if d.View != nil {
+		return "CREATE VIEW " + head + "\n" + clause("COMMENT ", d.Comment(), "\n") + "AS " + d.view.SQL + "\n"
+	}
+	statement := "CREATE TABLE " + head + "\nUSING hudi\n"
 	for _, name := range d.partitionBy {
 		partitionBy = append(partitionBy, spark.Name(name))
 	}
@@ -207,8 +231,7 @@ func writeCreateTable(_ Call, d definition, out *source.ReportWriter) error {
 		statement += "PARTITIONED BY (" + strings.Join(partitionBy, ", ") + ")\n"
 	}
 	options := joinPairs(d.options, ",\n  ", func(key, value string) string { return spark.Text(key) + " = " + spark.Text(value) })
-	out.Add(statement + clause("COMMENT ", d.Comment(), "\n") + clause("LOCATION ", d.Location(), "\n") + "TBLPROPERTIES (\n  " + options + ")\n")
-	return nil
+	return statement + clause("COMMENT ", d.Comment(), "\n") + clause("LOCATION ", d.Location(), "\n") + "TBLPROPERTIES (\n  " + options + ")\n"
 }
 
 var queryColumns = reportColumns(describedColumns)

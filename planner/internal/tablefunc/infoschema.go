@@ -30,6 +30,8 @@ type Listing struct {
 	// Temporary returns the session's own tables. It is called only if something is listed, and fills temporary.
 	Temporary func() []Temporary
 	temporary []Temporary
+	// ViewOf is [Call.ViewOf].
+	ViewOf func(context.Context, *catalog.Table) View
 }
 
 const constraintColumns = "constraint_catalog, constraint_schema, constraint_name, table_catalog, table_schema, table_name, "
@@ -94,7 +96,7 @@ func (l Listing) writeViews(ctx context.Context, out *source.ReportWriter) error
 	tables, err := l.tables(ctx, out)
 	for _, t := range tables {
 		if t.View != nil {
-			out.Add(catalog.Database, t.Name.Schema, t.Name.Table, strings.ToValidUTF8(t.View.SQL, "\uFFFD"))
+			out.Add(catalog.Database, t.Name.Schema, t.Name.Table, orNull(l.ViewOf(ctx, t).SQL))
 		}
 	}
 	return err

@@ -49,7 +49,7 @@ var functions = map[string]Function{
 	"hudi_show_partitions":    {parameters: []string{"table", "spec"}, required: 1, bind: bindShowPartitions, rule: byPartition, usage: `'table' [, '{"column": "value"}']`},
 	"hudi_describe_query":     {parameters: []string{"sql"}, required: 1, bind: bindDescribeQuery, rule: filtered, usage: "'SELECT ...'"},
 	"hudi_show_columns":       definitionReport("col_name", Function{}, writeColumnNames),
-	"hudi_show_create_table":  definitionReport("createtab_stmt", Function{}, writeCreateTable),
+	"hudi_show_create_table":  {parameters: []string{"table"}, required: 1, bind: bindShowCreate, rule: filtered, usage: "'table'"},
 	"hudi_show_tblproperties": definitionReport("key, value", Function{parameters: []string{"key"}, usage: " [, 'key']"}, writeTableProperties),
 	"hudi_describe":           definitionReport(describedColumns, Function{parameters: []string{"extended"}, usage: " [, extended => true]"}, writeDescription),
 	"hudi_describe_column": definitionReport("info_name, info_value",
@@ -148,6 +148,17 @@ type Call struct {
 	// ScansOf plans another query in the same session, and SchemaOf describes one.
 	ScansOf  func(ctx context.Context, sql string) ([]source.Scan, error)
 	SchemaOf func(ctx context.Context, sql string) (*arrow.Schema, error)
+	// ViewOf describes a view for the user.
+	ViewOf func(context.Context, *catalog.Table) View
+}
+
+// A View is what a user may know of one.
+type View struct {
+	// SQL is empty if it is withheld.
+	SQL string
+	// Columns is set for a declared view, unless Err says why that cannot be read.
+	Columns *arrow.Schema
+	Err     error
 }
 
 // Bind returns the source of a call's rows.
