@@ -52,7 +52,7 @@ func (s *TableScan) describeTotal(ctx context.Context, left int) string {
 	all, err := whole.All(ctx)
 	switch {
 	case err != nil:
-		return fmt.Sprintf("the table's other files cannot be counted: %v", err)
+		return fmt.Sprintf("the table's other files cannot be counted: %v", s.table.readError(err))
 	case len(all) == 1:
 		return fmt.Sprintf("%d of 1 file ruled out", 1-left)
 	}
