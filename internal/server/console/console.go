@@ -1,8 +1,8 @@
 // Package console is flightd's HTTP side: the web console, its small API, Prometheus metrics and a health check.
 //
-// The page gets nearly all its data by running SQL as the signed-in user, so it can show nothing that a Flight client
-// could not ask for. Credentials travel in a header and never in a cookie, so another site cannot make the browser send
-// them.
+// The page learns all about a table's rows, files and columns by running SQL as the signed-in user, so it can show
+// nothing that a Flight client could not ask for. Credentials travel in a header and never in a cookie, so another site
+// cannot make the browser send them.
 package console
 
 import (
@@ -65,10 +65,13 @@ func New(options Options) http.Handler {
 	mux.HandleFunc("GET /healthz", c.health)
 	mux.Handle("GET /metrics", c.authenticated(c.metrics))
 	mux.Handle("POST /api/session", c.authenticated(c.signIn))
+	mux.Handle("GET /api/session", c.authenticated(c.describeSession))
+	mux.Handle("DELETE /api/session", c.authenticated(c.signOut))
 	mux.Handle("GET /api/tables", c.authenticated(c.tables))
 	mux.Handle("POST /api/query", c.authenticated(c.query))
 	mux.Handle("POST /api/csv", c.authenticated(c.csv))
 	mux.Handle("GET /api/queries", c.authenticated(c.running))
+	mux.Handle("GET /api/history", c.authenticated(c.history))
 	mux.Handle("DELETE /api/queries/{id}", c.authenticated(c.cancel))
 	sameOrigin := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -129,8 +132,8 @@ func (c *console) health(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (c *console) metrics(w http.ResponseWriter, r *http.Request, user auth.User) error {
-	if user.Allowed != nil && !user.Admin {
-		return fault.Forbidden("metrics name every table, so they are not allowed to a user who sees only some; make %s an admin", user.Name)
+	if (user.Allowed != nil || user.Policies != nil) && !user.Admin {
+		return fault.Forbidden("metrics tell of every table, so they are not allowed to a user whose view is limited; make %s an admin", user.Name)
 	}
 	promhttp.HandlerFor(c.Metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}).ServeHTTP(w, r)
 	return nil

@@ -93,6 +93,14 @@ func TestResultsAreTextAndBounded(t *testing.T) {
 	assert.Nil(t, shown.Rows[0][2])
 	assert.Equal(t, strings.Repeat("é", maxCellBytes/2)+"…", *shown.Rows[0][3])
 
+	assert.Equal(t, [][2]int{{0, 3}}, shown.Cut)
+
+	// Long values are whole until they have taken half of the room, so they cost no rows.
+	shown = result{}
+	require.NoError(t, json.Unmarshal([]byte(c.expect(200, "POST /api/query?values=long", "SELECT repeat('x', 1 << 20) FROM range(6)")), &shown))
+	assert.Len(t, *shown.Rows[3][0], maxLongCellBytes)
+	assert.Equal(t, [][2]int{{4, 0}, {5, 0}}, shown.Cut)
+
 	assert.False(t, query("FROM range(1000)").More)
 	shown = query("FROM range(1000000000000)")
 	assert.True(t, shown.More)
@@ -128,6 +136,7 @@ func TestUsersSeeOnlyTheirTables(t *testing.T) {
 	c := start(t, map[string]auth.Account{"ann": {Token: "anns-token", Tables: []string{"trips"}}, "ops": {Token: "ops-token"}})
 	for _, call := range []string{
 		"POST /api/session", "GET /api/tables", "POST /api/query", "POST /api/csv", "GET /api/queries", "DELETE /api/queries/1", "GET /metrics",
+		"GET /api/session", "DELETE /api/session", "GET /api/history",
 	} {
 		c.expect(401, call, "")
 	}
@@ -150,6 +159,48 @@ func TestUsersSeeOnlyTheirTables(t *testing.T) {
 	c.expect(503, "POST /api/query", "SELECT 1", ops...)
 	c.expect(503, "POST /api/csv", "SELECT 1", ops...)
 	c.expect(200, "GET /metrics", "", ops...)
+}
+
+func TestSigningOutRevokesOnlyItsOwnToken(t *testing.T) {
+	c := start(t, map[string]auth.Account{"ann": {Token: "anns-token"}})
+	ann := []string{"Authorization", "Bearer anns-token"}
+	signIn := func() []string {
+		var session struct{ Token string }
+		require.NoError(t, json.Unmarshal([]byte(c.expect(200, "POST /api/session", "", ann...)), &session))
+		return []string{"Authorization", "Bearer " + session.Token}
+	}
+	first, second := signIn(), signIn()
+	assert.NotContains(t, c.expect(200, "GET /api/session", "", first...), "token")
+	c.expect(204, "DELETE /api/session", "", first...)
+	c.expect(204, "DELETE /api/session", "", ann...)
+	c.expect(401, "GET /api/session", "", first...)
+	c.expect(200, "GET /api/session", "", second...)
+	c.expect(200, "GET /api/session", "", ann...)
+}
+
+func TestHistoryHasTheUsersLatestQueries(t *testing.T) {
+	c := start(t, map[string]auth.Account{"ann": {Token: "anns-token"}, "bob": {Token: "bobs-token"}})
+	ann := []string{"Authorization", "Bearer anns-token"}
+	c.expect(200, "POST /api/query", "SELECT 'bob'", "Authorization", "Bearer bobs-token")
+	c.expect(200, "POST /api/query", "FROM range(3)", ann...)
+	c.expect(404, "POST /api/query", "FROM tripz", ann...)
+	for range maxRecent {
+		c.expect(200, "POST /api/query", "/* own */ SELECT 1", ann...)
+	}
+	var all, typed []listedQuery
+	require.NoError(t, json.Unmarshal([]byte(c.expect(200, "GET /api/history", "", ann...)), &all))
+	require.NoError(t, json.Unmarshal([]byte(c.expect(200, "GET /api/history?without=/*+own", "", ann...)), &typed))
+	assert.Len(t, all, maxRecent)
+	require.Len(t, typed, 2)
+	assert.Contains(t, typed[0].Error, "tripz")
+	assert.Equal(t, []any{"FROM range(3)", "ok", int64(3)}, []any{typed[1].SQL, typed[1].Outcome, typed[1].Rows})
+}
+
+func TestAPolicyHidesWhatSQLDoesNotGuard(t *testing.T) {
+	c := start(t, map[string]auth.Account{"ann": {Token: "anns-token", Policies: map[string]catalog.Policy{"trips": {Rows: "city = 'oslo'"}}}})
+	ann := []string{"Authorization", "Bearer anns-token"}
+	assert.Contains(t, c.expect(200, "GET /api/tables", "", ann...), `"table":"trips","location":"","restricted":true`)
+	c.expect(403, "GET /metrics", "", ann...)
 }
 
 func TestTheClientKeepsTheSession(t *testing.T) {

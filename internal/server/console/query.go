@@ -22,6 +22,8 @@ const (
 	maxRows        = 1000
 	maxCellBytes   = 4000
 	maxResultBytes = 8 << 20
+	// With ?values=long a value may have this many bytes, until the result has half of its own.
+	maxLongCellBytes = 1 << 20
 )
 
 // sessionOf takes each setting from the URL, as in ?dialect=spark, or else from a header such as Flightd-Dialect.
@@ -75,13 +77,16 @@ type column struct {
 type result struct {
 	Columns []column    `json:"columns"`
 	Rows    [][]*string `json:"rows"`
+	// Cut has the row and the column of each value that was shortened.
+	Cut [][2]int `json:"cut,omitempty"`
 	// More says that there are rows beyond these.
 	More         bool    `json:"more"`
 	Milliseconds float64 `json:"ms"`
 	// Session is the state after a USE, SET or RESET.
 	Session map[string]string `json:"session,omitempty"`
 
-	bytes int
+	bytes      int
+	longValues bool
 }
 
 func (c *console) query(w http.ResponseWriter, r *http.Request, user auth.User) error {
@@ -90,7 +95,7 @@ func (c *console) query(w http.ResponseWriter, r *http.Request, user auth.User) 
 	if err != nil {
 		return err
 	}
-	shown := result{Columns: []column{}, Rows: [][]*string{}}
+	shown := result{Columns: []column{}, Rows: [][]*string{}, longValues: r.URL.Query().Get("values") == "long"}
 	if planned.Chosen != nil {
 		after := c.sessionOf(r, user)
 		after.Chosen = *planned.Chosen
@@ -120,13 +125,25 @@ func (r *result) add(batch arrow.RecordBatch) {
 		row := make([]*string, batch.NumCols())
 		for j, values := range batch.Columns() {
 			if values.DataType().ID() != arrow.NULL && values.IsValid(i) {
-				// The text may point into the batch, whose memory is recycled.
-				text := strings.Clone(shorten(render.Text(values, i), maxCellBytes))
-				row[j], r.bytes = &text, r.bytes+len(text)
+				row[j] = r.keep(render.Text(values, i), j)
 			}
 		}
 		r.Rows = append(r.Rows, row)
 	}
+}
+
+// keep returns what is sent of a value in the next row.
+func (r *result) keep(text string, column int) *string {
+	limit := maxCellBytes
+	if r.longValues && r.bytes < maxResultBytes/2 {
+		limit = maxLongCellBytes
+	}
+	if len(text) > limit {
+		r.Cut = append(r.Cut, [2]int{len(r.Rows), column})
+	}
+	text = strings.Clone(shorten(text, limit)) // It may point into a batch, whose memory is recycled.
+	r.bytes += len(text)
+	return &text
 }
 
 func isNumber(t arrow.DataType) bool {
