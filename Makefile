@@ -10,7 +10,7 @@ DURATION ?= 30m
 PACKAGES ?= ./...
 SUITES := clients postgres substrait ray console stores hdfs catalogs
 
-.PHONY: build test race differential lint apidiff apidiff-record format conformance interop $(SUITES:%=interop-%) bench dist clean
+.PHONY: build test race differential lint apidiff apidiff-record format console conformance interop $(SUITES:%=interop-%) bench dist clean
 
 build: ## Build ./flightd
 	go build -o flightd ./cmd/flightd
@@ -39,6 +39,9 @@ apidiff-record: $(APIDIFF) ## Record the API of the commit RELEASE as the one to
 
 format: $(GOLANGCI_LINT) ## Format the Go code
 	$(GOLANGCI_LINT) fmt
+
+console: ## Bundle the console's editor again, and check the types of its page
+	internal/server/console/tools/build.sh $(TOOLS)/console/page
 
 conformance: build $(VENV) ## Check every case's answers through Python's ADBC driver
 	$(PYTHON) testdata/run.py --flightd ./flightd
