@@ -1,6 +1,7 @@
 #!/bin/sh
-# Drives the console of a flightd binary in Chromium, and leaves screenshots in WORKDIR/screenshots.
-# Installs Playwright under WORKDIR, and Debian's chromium if there is none on PATH. Needs Python 3.11.
+# Checks the page's types and its bundled editor. Then drives the console of a flightd binary in Chromium, and leaves
+# screenshots in WORKDIR/screenshots. Installs Playwright under WORKDIR, and Debian's chromium if there is none on PATH.
+# Needs Python 3.11, Node.js 20 and openssl.
 # Further arguments go to pytest.
 set -eu
 usage="usage: run.sh FLIGHTD WORKDIR [PYTEST-ARGUMENT...]"
@@ -16,6 +17,8 @@ if ! command -v chromium >/dev/null; then
 fi
 [ -d "$work/browser" ] || python3 -m venv "$work/browser"
 "$work/browser/bin/pip" install --quiet --disable-pip-version-check --requirement "$here/requirements.txt"
+
+"$here/../../internal/server/console/tools/build.sh" "$work/page" --check
 
 export CONSOLE_FLIGHTD="$flightd" CONSOLE_SCREENSHOTS="$work/screenshots"
 exec "$work/browser/bin/python" -B -m pytest -p no:cacheprovider --quiet --basetemp="$work/console-tmp" "$here" "$@"

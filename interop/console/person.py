@@ -1,0 +1,86 @@
+"""What the tests share: starting flightd, and the steps that a person takes in the console."""
+
+import os
+import subprocess
+import tarfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+MARKUP = "<img src=x onerror=alert(1)>'\"#%"
+ENDLESS = "SELECT max(hash(range)) FROM range(1000000000000000)"
+
+
+def unpack(case, path):
+    with tarfile.open(REPOSITORY / "testdata/cases" / case / "table.tar.gz") as archive:
+        archive.extractall(path, filter="data")
+
+
+@contextmanager
+def serving(lake, *flags):
+    """Yields the address of the console."""
+    command = [os.environ["CONSOLE_FLIGHTD"], "serve", lake, "--listen", "127.0.0.1:0", "--console", "127.0.0.1:0", *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(line.split()[-1] for line in server.stdout if line.startswith("Console"))
+        finally:
+            server.terminate()
+    assert server.returncode == 0
+
+
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def tables(page):
+    return page.get_by_role("navigation", name="Tables").get_by_role("link")
+
+
+def editor(page):
+    return page.get_by_role("textbox", name="SQL")
+
+
+def cells(page):
+    return page.get_by_role("gridcell")
+
+
+def write(page, sql):
+    editor(page).press("Control+a")
+    page.keyboard.insert_text(sql)
+
+
+def run(page, sql):
+    write(page, sql)
+    page.keyboard.press("Control+Enter")
+
+
+def sign_in(page, name, password):
+    page.get_by_label("User").fill(name)
+    page.get_by_label("Password or token").fill(password)
+    page.keyboard.press("Enter")
+
+
+def settle(page):
+    expect(page.locator("main h1, form")).to_be_visible()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+
+
+def shoot(page, name):
+    """Saves a picture in light colours and, if CONSOLE_DARK is set, one in dark."""
+    settle(page)
+    folder = Path(os.environ["CONSOLE_SCREENSHOTS"])
+    page.screenshot(path=folder / f"{name}.png")
+    if os.environ.get("CONSOLE_DARK"):
+        page.emulate_media(color_scheme="dark")
+        page.screenshot(path=folder / f"{name}-dark.png")
+        page.emulate_media(color_scheme="light")
