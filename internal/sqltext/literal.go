@@ -70,7 +70,11 @@ func literal(column arrow.Array, row int, narrow bool) (string, error) {
 func scalarText(column arrow.Array, row int) (string, bool) {
 	switch c := column.(type) {
 	case *array.Timestamp:
-		return c.Value(row).ToTime(c.DataType().(*arrow.TimestampType).Unit).Format(time.DateTime + ".999999"), true
+		t, layout := c.DataType().(*arrow.TimestampType), time.DateTime+".999999"
+		if t.TimeZone != "" { // Without its offset, an instant would be read in the session's zone.
+			layout += "-07"
+		}
+		return c.Value(row).ToTime(t.Unit).Format(layout), true
 	case *array.Float32:
 		return strconv.FormatFloat(float64(c.Value(row)), 'g', -1, 32), true
 	case *array.Decimal128:
