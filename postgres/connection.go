@@ -76,7 +76,7 @@ func (c *connection) serve(arrived func()) {
 	socket := c.out.socket
 	context.AfterFunc(c.ctx, func() { _ = socket.SetWriteDeadline(time.Now().Add(farewellTime)) })
 	err := c.converse(arrived)
-	c.end(err)
+	c.end(errHungUp)
 	c.closePortals(func(*portal) bool { return true })
 	c.deallocateAll()
 	c.server.unregister(c)
@@ -122,7 +122,7 @@ func (c *connection) start() error {
 	}
 	go func(socket net.Conn) {
 		c.in.fill(socket)
-		c.end(fmt.Errorf("%w: %w", errHungUp, context.Canceled))
+		c.end(errHungUp)
 	}(c.out.socket)
 	c.decoder.SetMaxBodyLen(maxStartupBytes)
 	return c.signIn(ctx, parameters)

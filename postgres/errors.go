@@ -37,6 +37,7 @@ var codeOfPhrase = []struct {
 	code   sqlstate.Code
 }{
 	{"syntax error", sqlstate.SyntaxError},
+	{"unterminated", sqlstate.SyntaxError},
 	{"Parser Error", sqlstate.SyntaxError},
 	{"Referenced column", sqlstate.UndefinedColumn},
 	{"does not have a column", sqlstate.UndefinedColumn},
@@ -45,6 +46,7 @@ var codeOfPhrase = []struct {
 	{"GROUP BY clause", sqlstate.GroupingError},
 	{"Function with name", sqlstate.UndefinedFunction},
 	{"No function matches", sqlstate.UndefinedFunction},
+	{"Could not choose a best candidate", sqlstate.AmbiguousFunction},
 	{"Type with name", sqlstate.UndefinedObject},
 	{"ivision by zero", sqlstate.DivisionByZero},
 	{"Out of Range Error", sqlstate.NumericValueOutOfRange},

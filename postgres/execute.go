@@ -23,6 +23,8 @@ func (c *connection) execute(ctx context.Context, p *portal, limit int64) (err e
 		return nil
 	case command.Query, command.Show:
 		return c.executeQuery(ctx, p, limit)
+	case command.SetConfig:
+		return c.setConfig(ctx, p, cmd, limit)
 	case command.Fetch:
 		return c.fetch(ctx, p, cmd, limit)
 	case command.Copy:
@@ -170,6 +172,19 @@ func (c *connection) set(ctx context.Context, cmd command.Set) (err error) {
 	c.change(change, cmd.Local)
 	return nil
 }
+
+func (c *connection) setConfig(ctx context.Context, p *portal, cmd command.SetConfig, limit int64) error {
+	if p.rows == nil {
+		if err := c.set(ctx, cmd.Set); err != nil {
+			return err
+		}
+		_, value, _ := c.settings.Show(c.session(), cmd.Name)
+		p.rows = setConfigRows(value)
+	}
+	return c.executeQuery(ctx, p, limit)
+}
+
+func setConfigRows(value string) *rows { return textRows([]string{"set_config"}, []string{value}) }
 
 func (c *connection) deallocateNamed(name string) error {
 	if name == "" {

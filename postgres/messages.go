@@ -3,13 +3,14 @@ package postgres
 import (
 	"context"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 
+	"hudiflight/internal/fault"
 	"hudiflight/planner"
 	"hudiflight/postgres/internal/command"
-	"hudiflight/postgres/internal/encode"
 	"hudiflight/postgres/internal/sqlstate"
 )
 
@@ -48,7 +49,10 @@ func (c *connection) prepare(text string, declared []uint32) (_ *statement, rest
 		return nil, "", err
 	}
 	sql, rest := command.Cut(text, s.origin.Dialect == planner.Spark)
-	if !utf8.ValidString(sql) {
+	sql = strings.Clone(sql) // What outlives the statement must not keep the whole text.
+	if limit := c.server.options.MaxStatementBytes; len(sql) > limit {
+		return nil, "", fault.Limit("the statement has %d bytes, and the limit is %d; shorten it, or raise limits.statement_size", len(sql), limit)
+	} else if !utf8.ValidString(sql) {
 		return nil, "", sqlstate.CharacterNotInRepertoire.Errorf("the statement is not UTF-8")
 	} else if s.command, err = command.Parse(sql, s.origin.Dialect == planner.Spark); err != nil {
 		return nil, "", err
@@ -69,7 +73,7 @@ func (c *connection) parse(m *pgproto3.Parse) error {
 	if err != nil {
 		return err
 	} else if second, _ := command.Cut(rest, false); second != "" {
-		return sqlstate.SyntaxError.Errorf("a prepared statement cannot hold a second statement; send one at a time")
+		return sqlstate.SyntaxError.Errorf("a second statement is not allowed in a prepared one; send one at a time")
 	} else if s.release, err = c.server.hold(c.user.Name, len(m.Name)+len(m.Query)+s.overheadBytes()); err != nil {
 		return err
 	}
@@ -114,7 +118,7 @@ func (c *connection) describe(ctx context.Context, m *pgproto3.Describe) error {
 	if m.ObjectType == 'P' {
 		p, err := c.portalNamed(m.Name)
 		if err == nil {
-			p.statement.promise(p.columns)
+			p.described, p.statement.lastShown = true, p.columns
 			c.describeColumns(p.columns)
 		}
 		return err
@@ -129,34 +133,22 @@ func (c *connection) describe(ctx context.Context, m *pgproto3.Describe) error {
 	if err != nil {
 		return err
 	}
-	s.promise(columns)
+	s.promised, s.lastShown = columns, nil
 	c.out.send(&pgproto3.ParameterDescription{ParameterOIDs: s.types})
 	c.describeColumns(columns)
 	return nil
-}
-
-func (c *connection) describeColumns(columns []encode.Column) {
-	if columns == nil {
-		c.out.send(&pgproto3.NoData{})
-		return
-	}
-	fields := make([]pgproto3.FieldDescription, len(columns))
-	for i, column := range columns {
-		fields[i] = pgproto3.FieldDescription{
-			Name: []byte(asString(column.Name)), DataTypeOID: column.Type.OID, DataTypeSize: column.Type.Size, TypeModifier: column.Type.Modifier,
-		}
-		if column.Binary {
-			fields[i].Format = pgproto3.BinaryFormat
-		}
-	}
-	c.out.send(&pgproto3.RowDescription{Fields: fields})
 }
 
 func (c *connection) executeNamed(ctx context.Context, m *pgproto3.Execute) error {
 	p, err := c.portalNamed(m.Portal)
 	if err != nil {
 		return err
-	} else if limit := int32(m.MaxRows); limit > 0 {
+	} else if !p.described { // JDBC describes only a statement's first portal.
+		if p.columns, err = p.statement.conform(p.columns, p.statement.lastShown); err != nil {
+			return err
+		}
+	}
+	if limit := int32(m.MaxRows); limit > 0 {
 		return c.execute(ctx, p, int64(limit))
 	}
 	return c.execute(ctx, p, math.MaxInt64)
@@ -171,19 +163,4 @@ func (c *connection) close(m *pgproto3.Close) error {
 	}
 	c.out.send(&pgproto3.CloseComplete{})
 	return nil
-}
-
-// formatsOf reports of each of some values whether it is binary. A client gives no code for text, one for all, or one for each.
-func formatsOf(codes []int16, count int) ([]bool, error) {
-	if len(codes) > 1 && len(codes) != count {
-		return nil, sqlstate.ProtocolViolation.Errorf("Bind has %d formats for %d values", len(codes), count)
-	}
-	isBinary := make([]bool, count)
-	for i := 0; i < count && len(codes) > 0; i++ {
-		code := codes[i%len(codes)]
-		if isBinary[i] = code == pgproto3.BinaryFormat; !isBinary[i] && code != pgproto3.TextFormat {
-			return nil, sqlstate.ProtocolViolation.Errorf("there is no format %d", code)
-		}
-	}
-	return isBinary, nil
 }

@@ -2,8 +2,10 @@ package postgres
 
 import (
 	"context"
+	"math"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"hudiflight/postgres/internal/command"
@@ -19,8 +21,9 @@ const maxPortals = 256
 type portal struct {
 	statement *statement
 	command   command.Command
-	// columns is nil unless executing the portal sends DataRow messages.
-	columns []encode.Column
+	// columns is nil unless executing the portal sends DataRow messages. described is set once the client has been told of them.
+	columns   []encode.Column
+	described bool
 	// rows is nil unless the command has some of its own. A FETCH takes those of its cursor, and counts them in fetched.
 	rows    *rows
 	fetched int64
@@ -72,7 +75,9 @@ func (c *connection) fill(ctx context.Context, p *portal, m *pgproto3.Bind) (err
 		p.columns = columnsIn(p.rows.schema)
 		return nil
 	} else if s.text.SQL == "" {
-		p.columns, err = c.fetchedColumns(p.command)
+		if p.columns, err = c.commandColumns(p.command); err == nil {
+			p.columns, err = s.conform(p.columns, s.promised)
+		}
 		return err
 	}
 	bound, err := s.bind(ctx, in, c.parameters, m)
@@ -85,19 +90,21 @@ func (c *connection) fill(ctx context.Context, p *portal, m *pgproto3.Bind) (err
 	} else if result.Chosen != nil {
 		p.change = settings.Choose(in.Chosen, *result.Chosen)
 	}
-	if p.rows = rowsOf(in, result); sendsRows(p.command) {
-		p.columns, err = s.columns(result.Schema)
-	}
+	p.rows = rowsOf(in, result)
+	p.columns, err = s.columnsFor(result.Schema)
 	return err
 }
 
-// sendsRows reports whether the rows of a command's query are its own result.
-func sendsRows(cmd command.Command) bool {
-	switch cmd.(type) {
-	case command.Query, command.Show:
-		return true
+// columnsFor returns the columns of a statement whose query has some schema. COPY and DECLARE have none of their own.
+func (s *statement) columnsFor(result *arrow.Schema) ([]encode.Column, error) {
+	if result.NumFields() > math.MaxInt16 {
+		return nil, sqlstate.ProgramLimitExceeded.Errorf("the result has %d columns, and the protocol allows %d; select fewer", result.NumFields(), math.MaxInt16)
 	}
-	return false
+	switch s.command.(type) {
+	case command.Query, command.Show:
+		return s.conform(columnsIn(result), s.promised)
+	}
+	return nil, nil
 }
 
 // columnsOf returns what a statement's portals will have, in the text format.
@@ -105,30 +112,27 @@ func (c *connection) columnsOf(ctx context.Context, s *statement) ([]encode.Colu
 	if shown := c.show(s.command); shown != nil {
 		return columnsIn(shown.schema), nil
 	} else if s.text.SQL == "" {
-		return c.fetchedColumns(s.command)
+		return c.commandColumns(s.command)
 	}
 	result, err := s.describe(ctx, c.session())
-	if err != nil || !sendsRows(s.command) {
-		return nil, err
-	}
-	columns, err := s.columns(result)
-	for i := range columns {
-		columns[i].Binary = false
-	}
-	return columns, err
-}
-
-// fetchedColumns returns nil for all commands but FETCH.
-func (c *connection) fetchedColumns(cmd command.Command) ([]encode.Column, error) {
-	fetch, ok := cmd.(command.Fetch)
-	if !ok || fetch.Move {
-		return nil, nil
-	}
-	cursor, err := c.portalNamed(fetch.Name)
 	if err != nil {
 		return nil, err
 	}
-	return slices.Clone(cursor.columns), nil
+	return s.columnsFor(result)
+}
+
+// commandColumns returns those of a command without a query. Most have none.
+func (c *connection) commandColumns(cmd command.Command) ([]encode.Column, error) {
+	if _, ok := cmd.(command.SetConfig); ok {
+		return columnsIn(setConfigRows("").schema), nil
+	} else if fetch, ok := cmd.(command.Fetch); ok && !fetch.Move {
+		cursor, err := c.portalNamed(fetch.Name)
+		if err != nil {
+			return nil, err
+		}
+		return slices.Clone(cursor.columns), nil
+	}
+	return nil, nil
 }
 
 // show returns the rows of a SHOW of settings, and nil for any other command.
@@ -189,7 +193,7 @@ func (c *connection) closePortals(chosen func(*portal) bool) {
 // hasUnreadRows reports whether a shutdown should wait for the client to fetch more.
 func (c *connection) hasUnreadRows() bool {
 	for _, p := range c.portals {
-		if p.rows != nil && p.rows.err == nil && !p.rows.follows {
+		if p.rows != nil && p.rows.err == nil && !p.rows.result.Follows() {
 			return true
 		}
 	}

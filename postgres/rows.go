@@ -21,10 +21,10 @@ var errNoMoreRows = errors.New("no more rows")
 
 // rows is a result that the client takes a part of at a time. Its query starts with the first part, and pauses between them.
 type rows struct {
-	schema  *arrow.Schema
-	zone    *time.Location
-	follows bool
-	run     func(context.Context) iter.Seq2[planner.Batch, error]
+	schema *arrow.Schema
+	zone   *time.Location
+	// result is zero for rows that the connection made itself.
+	result session.Result
 
 	// These are nil until the query starts.
 	next   func() (planner.Batch, error, bool)
@@ -40,10 +40,7 @@ type rows struct {
 
 func rowsOf(in session.Session, result session.Result) *rows {
 	zone, _ := javazone.Parse(in.State()[session.TimeZone]) // It was checked when it was set.
-	return &rows{
-		schema: result.Schema, zone: zone, follows: result.Follows(),
-		run: func(ctx context.Context) iter.Seq2[planner.Batch, error] { return in.Run(ctx, result) },
-	}
+	return &rows{schema: result.Schema, zone: zone, result: result}
 }
 
 // textRows returns a result of some cells, which are given row by row.
@@ -59,13 +56,13 @@ func textRows(names, cells []string) *rows {
 	return &rows{schema: builder.Schema(), batch: builder.NewRecordBatch(), err: errNoMoreRows}
 }
 
-func (r *rows) start(ctx context.Context, server *Server) {
+func (r *rows) start(ctx, draining context.Context, in session.Session) {
 	ctx, r.cancel = context.WithCancelCause(ctx)
-	if r.follows { // It would hold up a shutdown.
-		stop := context.AfterFunc(server.draining, func() { r.cancel(admission.ErrDraining) })
+	if r.result.Follows() { // It would hold up a shutdown.
+		stop := context.AfterFunc(draining, func() { r.cancel(admission.ErrDraining) })
 		context.AfterFunc(ctx, func() { stop() })
 	}
-	r.next, r.stop = iter.Pull2(r.run(ctx))
+	r.next, r.stop = iter.Pull2(in.Run(ctx, r.result))
 }
 
 // left returns how many rows of the batch have not been taken.
@@ -95,14 +92,16 @@ func (r *rows) close() {
 // sendRows sends up to limit rows, or passes over them if there is no encoder. After an error there are no more,
 // since the client would otherwise miss some without knowing.
 func (c *connection) sendRows(ctx context.Context, r *rows, encoder *encode.Encoder, limit int64) (sent int64, err error) {
-	if r.next == nil && r.err == nil {
-		r.start(c.ctx, c.server)
+	if r.err == nil && r.next == nil {
+		r.start(c.ctx, c.server.draining, c.session())
+	} else if r.err == nil { // The client may have paused for long.
+		err = r.result.CheckRights(c.user)
 	}
 	for sent < limit && err == nil && (r.left() > 0 || r.err == nil) {
 		if r.left() > 0 {
 			count := min(int64(r.left()), limit-sent)
 			sent, err = sent+count, c.sendBatch(ctx, r, encoder, r.at+int(count))
-		} else if !r.follows || c.out.flush() == nil { // The next batch of a live feed may be long in coming.
+		} else if !r.result.Follows() || c.out.flush() == nil { // The next batch of a live feed may be long in coming.
 			r.advance(ctx)
 		} else {
 			err = c.out.err

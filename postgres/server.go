@@ -29,9 +29,10 @@ import (
 
 // The defaults of [Options].
 const (
-	DefaultMaxConnections = 1024
-	DefaultMaxPrepared    = 4096
-	DefaultMaxHeldBytes   = 256 << 20
+	DefaultMaxConnections    = 1024
+	DefaultMaxPrepared       = 4096
+	DefaultMaxHeldBytes      = 256 << 20
+	DefaultMaxStatementBytes = 1 << 20
 )
 
 // The types of [Options], which package flight makes: see its NewAuthenticator and NewRunner.
@@ -57,6 +58,8 @@ type Options struct {
 	MaxPrepared int
 	// MaxHeldBytes bounds the SQL text and parameters of all of a user's prepared statements and portals.
 	MaxHeldBytes int
+	// MaxStatementBytes should be the planner's.
+	MaxStatementBytes int
 	// Dialect is that of the statements whose connection and user choose none.
 	Dialect planner.Dialect
 	Log     *slog.Logger
@@ -87,6 +90,7 @@ func NewServer(plans *planner.Planner, tables *catalog.Catalog, options Options)
 	options.MaxConnections = cmp.Or(options.MaxConnections, DefaultMaxConnections)
 	options.MaxPrepared = cmp.Or(options.MaxPrepared, DefaultMaxPrepared)
 	options.MaxHeldBytes = cmp.Or(options.MaxHeldBytes, DefaultMaxHeldBytes)
+	options.MaxStatementBytes = cmp.Or(options.MaxStatementBytes, DefaultMaxStatementBytes)
 	options.TLS = withProtocolName(options.TLS)
 	if options.Queries == nil {
 		options.Queries = admission.New(admission.Options{Log: options.Log})

@@ -3,7 +3,7 @@ package postgres
 import (
 	"bytes"
 	"context"
-	"errors"
+	"fmt"
 	"net"
 	"sync"
 
@@ -19,7 +19,7 @@ const (
 	flushBytes = 128 << 10
 )
 
-var errHungUp = errors.New("the client hung up")
+var errHungUp = fmt.Errorf("the client hung up: %w", context.Canceled)
 
 // An inbox reads a socket ahead of its connection, so that a client is known to have left while its query still runs.
 type inbox struct {

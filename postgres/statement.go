@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -31,9 +29,12 @@ type statement struct {
 	origin session.Statement
 	// types has each parameter's OID. Those that the client left unspecified are filled in by [statement.describe].
 	types []uint32
-	// promised has the columns that the client was first told of. It may read every later result by them.
-	promised []encode.Column
-	release  func()
+	// operands marks those of the unspecified that are operands of arithmetic, for which DuckDB finds no type.
+	operands []bool
+	// promised has the columns that the statement was described with, and lastShown those of its last portal that was.
+	// A client may read any later result by either.
+	promised, lastShown []encode.Column
+	release             func()
 }
 
 func (s *statement) setParameters(declared []uint32) {
@@ -42,10 +43,14 @@ func (s *statement) setParameters(declared []uint32) {
 	}
 	s.types = make([]uint32, max(len(declared), s.text.Parameters()))
 	copy(s.types, declared)
+	s.operands = make([]bool, len(s.types))
+	for _, p := range s.text.Placeholders {
+		s.operands[p.Index] = s.operands[p.Index] || p.Operand && parameter.Unspecified(s.types[p.Index])
+	}
 }
 
 // overheadBytes is about what a statement takes beside its text.
-func (s *statement) overheadBytes() int { return 256 + 4*len(s.types) + 48*len(s.text.Placeholders) }
+func (s *statement) overheadBytes() int { return 256 + 5*len(s.types) + 48*len(s.text.Placeholders) }
 
 // spell returns the statement for a session, with each parameter cast to the type that is given for it, if any. It also returns which
 // of the client's parameters each of the session's is. Spark's dialect has only ?, and other names for types.
@@ -104,7 +109,7 @@ func (s *statement) describe(ctx context.Context, in session.Session) (*arrow.Sc
 	return result, nil
 }
 
-// bind returns the statement with the values of a Bind message.
+// bind returns the statement with the values of a Bind message. It describes the statement only if one of them needs that.
 func (s *statement) bind(ctx context.Context, in session.Session, decoder parameter.Decoder, m *pgproto3.Bind) (session.Statement, error) {
 	isBinary, err := formatsOf(m.ParameterFormatCodes, len(m.Parameters))
 	if err != nil {
@@ -117,7 +122,11 @@ func (s *statement) bind(ctx context.Context, in session.Session, decoder parame
 				return session.Statement{}, err
 			}
 		}
-		value, err := decoder.Decode(s.types[i], isBinary[i], data)
+		oid := s.types[i]
+		if s.operands[i] {
+			oid, isBinary[i] = parameter.AsOperand(oid, isBinary[i], data)
+		}
+		value, err := decoder.Decode(oid, isBinary[i], data)
 		if err != nil {
 			return session.Statement{}, fmt.Errorf("parameter $%d: %w", i+1, err)
 		}
@@ -132,51 +141,4 @@ func (s *statement) bind(ctx context.Context, in session.Session, decoder parame
 		bound.Parameters = []arrow.RecordBatch{array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, 1)}
 	}
 	return bound, nil
-}
-
-// promise notes that the client is told of some columns. Those of a FETCH depend on the cursor that has the name at the time.
-func (s *statement) promise(columns []encode.Column) {
-	if _, isQuery := s.command.(command.Query); isQuery && s.promised == nil {
-		s.promised = columns
-	}
-}
-
-var errResultChanged = sqlstate.FeatureNotSupported.Errorf("cached plan must not change result type")
-
-// plainName matches the name of a table's column, and not one that DuckDB makes from an expression, which has its parameters' values.
-var plainName = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
-
-// columns returns those that a result is sent as. They are the promised ones, if there are any and it fits them.
-// The type of an expression follows the values of its parameters, so there a narrower one fits too.
-func (s *statement) columns(result *arrow.Schema) ([]encode.Column, error) {
-	columns := columnsIn(result)
-	if s.promised == nil {
-		return columns, nil
-	} else if len(columns) != len(s.promised) {
-		return nil, fmt.Errorf("%w: the statement had %d columns, and now has %d; prepare it again", errResultChanged, len(s.promised), len(columns))
-	}
-	for i, was := range s.promised {
-		now := columns[i]
-		fits := now.Name == was.Name && now.Type == was.Type
-		if len(s.text.Placeholders) > 0 {
-			renamed := now.Name != was.Name && isColumnName(now.Name) && isColumnName(was.Name)
-			fits = !renamed && (encode.Fits(now.Type, was.Type) || result.Field(i).Type.ID() == arrow.NULL)
-		}
-		if !fits {
-			return nil, fmt.Errorf("%w: column %d was %s %s, and is now %s %s; prepare the statement again, and cast its parameters",
-				errResultChanged, i+1, was.Name, was.Type, now.Name, now.Type)
-		}
-	}
-	return slices.Clone(s.promised), nil
-}
-
-func isColumnName(name string) bool { return plainName.MatchString(name) && name != "NULL" }
-
-// columnsIn returns nil for a statement that gives no rows.
-func columnsIn(result *arrow.Schema) (columns []encode.Column) {
-	for i := range result.NumFields() {
-		field := result.Field(i)
-		columns = append(columns, encode.Column{Name: field.Name, Type: pgtype.Of(field.Type)})
-	}
-	return columns
 }

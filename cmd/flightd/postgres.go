@@ -28,7 +28,7 @@ func (s *server) startPostgres(ctx context.Context, group *errgroup.Group, l *la
 	settings := s.settings
 	served := postgres.NewServer(l.planner, l.catalog, postgres.Options{
 		Auth: s.auth, Queries: runner, TLS: s.tlsOf(s.postgresListener), Insecure: settings.Insecure, Dialect: s.dialect(), Log: s.log,
-		MaxConnections: settings.Limits.Connections, MaxPrepared: settings.Limits.Prepared,
+		MaxConnections: settings.Limits.Connections, MaxPrepared: settings.Limits.Prepared, MaxStatementBytes: int(settings.Limits.StatementSize),
 		MaxHeldBytes: int(min(l.budget.total/8, postgres.DefaultMaxHeldBytes)),
 	})
 	group.Go(func() error { return served.Serve(s.postgresListener) })

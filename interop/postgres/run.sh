@@ -15,4 +15,4 @@ shift 2
 PATH=$PATH:$work/psql/bin
 command -v psql >/dev/null || micromamba create --quiet --yes --prefix "$work/psql" --channel conda-forge postgresql=15
 
-exec "$work/venv/bin/python" -B -m pytest -p no:cacheprovider --quiet --basetemp="$work/tmp" "$here" --flightd="$flightd" "$@"
+PYTHONPATH=$here/../.. exec "$work/venv/bin/python" -B -m pytest -p no:cacheprovider --quiet --basetemp="$work/tmp" "$here" --flightd="$flightd" "$@"

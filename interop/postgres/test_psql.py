@@ -6,7 +6,8 @@ import subprocess
 
 def psql(url, *commands):
     arguments = [argument for command in commands for argument in ("--command", command)]
-    return subprocess.run(["psql", "--no-psqlrc", "--no-align", "--tuples-only", "--quiet", url, *arguments], capture_output=True, text=True, timeout=120)
+    flags = ["--no-psqlrc", "--no-align", "--tuples-only", "--quiet"]
+    return subprocess.run(["psql", *flags, url, *arguments], capture_output=True, text=True, timeout=120)
 
 
 def test_several_statements_give_several_results(url):

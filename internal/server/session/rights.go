@@ -62,8 +62,8 @@ func errRightsChanged(table catalog.Name) error {
 	return fault.Forbidden("what you may see of %s has changed since the query was planned; run it again", table)
 }
 
-// checkRights fails if a user no longer sees what a result would show them.
-func (r Result) checkRights(now auth.User) error {
+// CheckRights fails if a user no longer sees what a result would show them.
+func (r Result) CheckRights(now auth.User) error {
 	for _, plan := range r.plans {
 		if err := plan.CheckViews(); err != nil {
 			return err
@@ -104,7 +104,7 @@ func (s Session) whileAllowed(ctx context.Context, result Result) (context.Conte
 	}
 	now, err := s.User.Refreshed()
 	if err == nil {
-		err = result.checkRights(now)
+		err = result.CheckRights(now)
 	}
 	if err != nil {
 		return nil, nil, s.refuse(ctx, result, err)
@@ -120,7 +120,7 @@ func (s Session) whileAllowed(ctx context.Context, result Result) (context.Conte
 					return fault.NotFound("table %s has moved, or is no longer served", name)
 				}
 			}
-			return result.checkRights(now)
+			return result.CheckRights(now)
 		})
 		if err != nil {
 			cancel(err)

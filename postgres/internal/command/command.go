@@ -106,6 +106,10 @@ func Parse(statement string, spark bool) (Command, error) {
 		return nil, sqlstate.FeatureNotSupported.Errorf("%s is not supported as SQL; prepare statements through the driver", verb)
 	case "LISTEN", "NOTIFY":
 		return nil, sqlstate.FeatureNotSupported.Errorf("%s is not supported; hudi_changes('table', start, follow => true) streams a table's changes", verb)
+	case "SELECT":
+		if command, ok := s.setConfig(); ok {
+			return command, nil
+		}
 	case "WITH":
 		if err := s.refuseWriteAfterWith(); err != nil {
 			return nil, err
@@ -120,7 +124,7 @@ func Parse(statement string, spark bool) (Command, error) {
 }
 
 func errReadOnly(what string) error {
-	return sqlstate.ReadOnlyTransaction.Errorf("cannot execute %s: flightd is read-only; write to a table with Spark or Flink", what)
+	return sqlstate.ReadOnlyTransaction.Errorf("%s is not allowed, since flightd is read-only; write to a table with Spark or Flink", what)
 }
 
 // refuseWriteAfterWith finds a write that follows a CTE, or is one.
@@ -130,7 +134,7 @@ func (s *scanner) refuseWriteAfterWith() error {
 			continue
 		}
 		ahead, verb := *s, strings.ToUpper(s.peek().text)
-		if ahead.take("INSERT|MERGE INTO") || ahead.take("DELETE FROM") && t.text == "(" ||
+		if ahead.take("INSERT|MERGE INTO") || ahead.take("DELETE FROM") ||
 			ahead.take("UPDATE") && ahead.path() != "" && ahead.take("SET") {
 			return errReadOnly(verb)
 		}

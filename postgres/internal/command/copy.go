@@ -47,7 +47,7 @@ func (s *scanner) copy() (Command, error) {
 	case !ok || !s.take("TO"):
 		return nil, s.misuse(copyUsage)
 	case !s.take("STDOUT"):
-		return nil, sqlstate.InsufficientPrivilege.Errorf(`COPY cannot write on the server; use TO STDOUT, or \copy in psql`)
+		return nil, sqlstate.InsufficientPrivilege.Errorf(`COPY to a file or a program of the server is not allowed; use TO STDOUT, or \copy in psql`)
 	}
 	read := s.bareCopyOptions
 	if s.take("WITH"); s.take("(") {

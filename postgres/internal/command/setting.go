@@ -16,6 +16,8 @@ type (
 		Local  bool
 		tag    string
 	}
+	// SetConfig is a Set that was written as SELECT set_config(...), and gives the new value.
+	SetConfig struct{ Set }
 	// Show lists a setting, or all if it has no name. If there is no such setting, its Text is a query, as SHOW TABLES is.
 	Show struct {
 		Name string
@@ -102,6 +104,18 @@ func (s *scanner) set() (Command, error) {
 		set.Values = append(set.Values, value)
 	}
 	return set, s.end(usage)
+}
+
+// setConfig reads the rest of a SELECT that is one call of set_config with constants, as some drivers send in place of SET.
+func (s *scanner) setConfig() (_ SetConfig, ok bool) {
+	if s.take("PG_CATALOG ."); !s.take("SET_CONFIG (") {
+		return SetConfig{}, false
+	}
+	name, hasName := s.text()
+	s.take(",")
+	value, hasValue := s.text()
+	set := Set{Name: strings.ToLower(name), Values: []string{value}, Local: s.take(", TRUE )"), tag: "SELECT"}
+	return SetConfig{set}, hasName && hasValue && name != "" && (set.Local || s.take(", FALSE )")) && s.atEnd()
 }
 
 // value takes a string, a quoted name, or something bare such as on, -3.5 or Europe/Oslo.

@@ -20,11 +20,16 @@ type Placeholder struct {
 	Index int
 	// Quantified reports that it is all that ANY, SOME or ALL has in its parentheses, and so stands for an array.
 	Quantified bool
+	// Operand reports that an arithmetic operator is next to it.
+	Operand bool
 
 	start, end int
 	// quantifier is where ANY starts, and quantifierEnd where it ends.
 	quantifier, quantifierEnd int
 }
+
+// arithmetic has the operators. In ~*, the star is none.
+const arithmetic = "+|-|*|/|%"
 
 func newText(sql string, spark bool) (Text, error) {
 	text := Text{SQL: sql}
@@ -45,7 +50,8 @@ func newText(sql string, spark bool) (Text, error) {
 			}
 			text.Placeholders = append(text.Placeholders, Placeholder{
 				Index: number - 1, Quantified: before[0].is("ANY|SOME|ALL") && before[1].is("(") && s.peek().is(")"),
-				start: end - len(t.text), end: end, quantifier: before[0].end - len(before[0].text), quantifierEnd: before[0].end,
+				Operand: before[1].is(arithmetic) && !before[0].is("~") || s.peek().is(arithmetic),
+				start:   end - len(t.text), end: end, quantifier: before[0].end - len(before[0].text), quantifierEnd: before[0].end,
 			})
 		}
 		before[0] = before[1]

@@ -91,6 +91,9 @@ func (s *scanner) savepoint(verb string) (Command, error) {
 	return Savepoint{name}, err
 }
 
+// maxNameBytes is where PostgreSQL cuts a name. A transaction keeps many of savepoints.
+const maxNameBytes = 63
+
 func (s *scanner) savepointName(usage string) (string, error) {
 	name := s.name()
 	if name == "savepoint" && !s.atEnd() {
@@ -99,5 +102,5 @@ func (s *scanner) savepointName(usage string) (string, error) {
 	if name == "" {
 		return "", s.misuse(usage)
 	}
-	return name, s.end(usage)
+	return strings.Clone(name[:min(len(name), maxNameBytes)]), s.end(usage)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
 	"hudiflight/internal/pgtype"
@@ -37,6 +38,12 @@ func cellsOf(values arrow.Array, write appender) cells {
 	switch {
 	case values.DataType().ID() == arrow.NULL:
 		return cells{valid: make([]byte, values.Len()/8+1)}
+	case values.DataType().ID() == arrow.SPARSE_UNION: // It has no nulls of its own, only those of its members.
+		union, valid := values.(*array.SparseUnion), make([]byte, values.Len()/8+1)
+		for row := range union.Len() {
+			bitutil.SetBitTo(valid, row, union.Field(union.ChildID(row)).IsValid(row))
+		}
+		return cells{append: write, valid: valid}
 	case values.NullN() == 0:
 		return cells{append: write}
 	}

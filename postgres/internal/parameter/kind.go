@@ -41,7 +41,7 @@ var kinds = map[string]kind{
 	"timestamp":   {"TIMESTAMP", reader(&arrow.TimestampType{Unit: arrow.Microsecond}, parseTimestamp), withoutOffset},
 	"timestamptz": {"TIMESTAMPTZ", reader(arrow.FixedWidthTypes.Timestamp_us, parseInstant), withEra},
 	"time":        {"TIME", nil, withoutOffset},
-	"interval":    {"INTERVAL", nil, strings.Clone},
+	"interval":    {"INTERVAL", nil, strings.NewReplacer("+", "").Replace},
 	// A table keeps these as text, which they must compare with.
 	"uuid": {"VARCHAR", nil, strings.ToLower},
 }
@@ -52,7 +52,7 @@ func (k kind) column(texts []pgx.Text) (_ arrow.Array, needsCast bool, _ error) 
 		if column, ok := k.read(texts); ok {
 			return column, false, nil
 		} else if k.respell == nil {
-			return nil, false, sqlstate.InvalidTextRepresentation.Errorf("it is not a value of the type %s, or has too many digits for one", k.sql)
+			return nil, false, k.errUnreadable()
 		}
 	}
 	column, _ := reader(arrow.BinaryTypes.String, func(text string) (string, bool) {
@@ -62,6 +62,10 @@ func (k kind) column(texts []pgx.Text) (_ arrow.Array, needsCast bool, _ error) 
 		return text, true
 	})(texts)
 	return column, k.sql != "", nil
+}
+
+func (k kind) errUnreadable() error {
+	return sqlstate.InvalidTextRepresentation.Errorf("it is not a value of the type %s, or has too many digits for one", k.sql)
 }
 
 func reader[T any](t arrow.DataType, parse func(string) (T, bool)) func([]pgx.Text) (arrow.Array, bool) {
@@ -182,15 +186,16 @@ func withEra(text string) string {
 	return text
 }
 
+// dayAlone drops the offset that JDBC sends after a date, or a time of day.
 func dayAlone(text string) string {
-	return dayFirst.ReplaceAllString(withoutOffset(text), "$1") + era(text)
-}
-
-func era(text string) string {
-	if strings.Contains(text, " BC") {
-		return " (BC)"
+	day := dayFirst.FindStringSubmatch(withoutOffset(text))
+	switch {
+	case day == nil || day[2] != "" && !strings.ContainsAny(day[2][:1], " T"):
+		return text
+	case strings.HasPrefix(day[2], " (BC)"):
+		return day[1] + " (BC)"
 	}
-	return ""
+	return day[1]
 }
 
 func parseDate(text string) (arrow.Date32, bool) {

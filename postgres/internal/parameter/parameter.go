@@ -4,6 +4,7 @@
 package parameter
 
 import (
+	"bytes"
 	"encoding/binary"
 	"regexp"
 	"unicode/utf8"
@@ -28,11 +29,24 @@ type Value struct {
 // Unspecified reports whether a client that declares this type leaves it to the server.
 func Unspecified(oid uint32) bool { return oid == 0 || oid == pgx.UnknownOID }
 
-var ambiguous = regexp.MustCompile(`^(\{|\\x|\d+-\d\d-\d\d.*([+-]\d|Z$|BC$)|\d\d:\d\d.*[+-]\d)`)
+var ambiguous = regexp.MustCompile(`^(\{|\\x|\s*[+-]?\d*(\.\d+|[.\d]+[eE][+-]?\d+)\s*$|\d+-\d\d-\d\d.*([+-]\d|Z$|BC$)|\d\d:\d\d.*[+-]\d)`)
 
-// NeedsType reports whether PostgreSQL may read a text otherwise than DuckDB would in its place, as it does an array,
-// bytes, or a time with an offset. Any other can go without a type, as a constant in quotes does.
+// NeedsType reports whether PostgreSQL may read a text otherwise than DuckDB would in its place, as it does an array, bytes,
+// a fraction, or a time with an offset. Any other can go without a type, as a constant in quotes does.
 func NeedsType(text []byte) bool { return ambiguous.Match(text) }
+
+// AsOperand returns the type and format of a value in arithmetic. Text that is a number has the type that it would have
+// without quotes. Left as text, it would be rounded to the type of the other operand.
+func AsOperand(oid uint32, isBinary bool, data []byte) (_ uint32, stillBinary bool) {
+	if !Unspecified(oid) && oid != pgx.TextOID || !decimalNumber.Match(data) {
+		return oid, isBinary
+	} else if _, ok := parseInteger[int32](string(data)); ok {
+		return pgx.Int4OID, false
+	} else if _, ok := parseInteger[int64](string(data)); ok {
+		return pgx.Int8OID, false
+	}
+	return pgx.NumericOID, false
+}
 
 // typeOf returns the kind of a type, or of its elements. Types that flightd does not have are text.
 func typeOf(oid uint32) (_ kind, element uint32, isArray bool) {
@@ -132,18 +146,30 @@ func (d Decoder) binaryToText(oid uint32, data []byte) (text []byte, err error) 
 	}
 	if err != nil {
 		return nil, sqlstate.InvalidBinary.Errorf("it is not a binary %s: %w", t.Name, err)
+	} else if oid == pgx.NumericOID && !decimalNumber.Match(text) && !notFinite.Match(text) { // A few bytes can stand for 100,000 digits.
+		return nil, kinds["numeric"].errUnreadable()
 	}
 	return text, nil
 }
 
-var errDimensions = sqlstate.FeatureNotSupported.Errorf("an array must have one dimension; send JSON, and cast it")
+// maxElements bounds an array, each of whose elements becomes a constant in the query.
+const maxElements = 100_000
+
+var (
+	errDimensions = sqlstate.FeatureNotSupported.Errorf("an array must have one dimension; send JSON, and cast it")
+	errElements   = sqlstate.ProgramLimitExceeded.Errorf("an array may have %d elements; ask for fewer at a time", maxElements)
+)
 
 func (d Decoder) splitTextArray(data []byte) (items [][]byte, _ error) {
 	var texts pgx.Array[pgx.Text]
-	if err := d.types.Scan(pgx.TextArrayOID, pgx.TextFormatCode, data, &texts); err != nil {
+	if bytes.Count(data, []byte(",")) >= 10*maxElements { // Some may be in quotes, but reading so many would take much memory.
+		return nil, errElements
+	} else if err := d.types.Scan(pgx.TextArrayOID, pgx.TextFormatCode, data, &texts); err != nil {
 		return nil, sqlstate.InvalidTextRepresentation.Errorf("it is not an array such as {1,2}: %w", err)
 	} else if len(texts.Dims) > 1 {
 		return nil, errDimensions
+	} else if len(texts.Elements) > maxElements {
+		return nil, errElements
 	}
 	items = make([][]byte, len(texts.Elements))
 	for i, text := range texts.Elements {
@@ -155,7 +181,7 @@ func (d Decoder) splitTextArray(data []byte) (items [][]byte, _ error) {
 }
 
 // splitBinaryArray reads the number of dimensions, two words that it has no use for, each dimension's length and
-// first index, and then each element after its length. It goes by the bytes that there are, not by the lengths that they claim.
+// first index, and then each element after its length.
 func splitBinaryArray(data []byte) (items [][]byte, _ error) {
 	const word, emptyHeader, header = 4, 12, 20
 	malformed := sqlstate.InvalidBinary.Errorf("it is not a binary array")
@@ -168,7 +194,10 @@ func splitBinaryArray(data []byte) (items [][]byte, _ error) {
 		return nil, errDimensions
 	}
 	count, rest := binary.BigEndian.Uint32(data[emptyHeader:]), data[header:]
-	for len(rest) >= word {
+	if count > maxElements {
+		return nil, errElements
+	}
+	for len(rest) >= word && len(items) < int(count) {
 		length := int(int32(binary.BigEndian.Uint32(rest)))
 		if rest = rest[word:]; length > len(rest) {
 			return nil, malformed

@@ -51,8 +51,8 @@ const maxValueBytes = 1024
 
 // Set checks the values for a setting. Without any, the change restores its default.
 func Set(ctx context.Context, in session.Session, name string, values []string) (_ Change, err error) {
-	name = strings.ToLower(name)
-	value := strings.Join(values, ", ")
+	name = strings.Clone(strings.ToLower(name)) // Savepoints keep both, and must not keep their statement.
+	value := strings.Clone(strings.Join(values, ", "))
 	if len(value) > maxValueBytes {
 		return nil, sqlstate.ProgramLimitExceeded.Errorf("the value of %.64s has %d bytes, and the limit is %d", name, len(value), maxValueBytes)
 	}

@@ -35,6 +35,7 @@ const (
 	AmbiguousColumn           Code = "42702"
 	UndefinedColumn           Code = "42703"
 	UndefinedObject           Code = "42704"
+	AmbiguousFunction         Code = "42725"
 	GroupingError             Code = "42803"
 	UndefinedFunction         Code = "42883"
 	UndefinedTable            Code = "42P01"
