@@ -51,10 +51,12 @@ func (s *service) uploads(ctx context.Context) *upload.Session {
 	return nil
 }
 
+// sessionID returns "" for a call without a cookie on a shared connection.
 func sessionID(ctx context.Context) string {
-	if id := returnedCookie(ctx, sessionCookie); len(id) == len(connectionOf(ctx).id) { // Any other is not flightd's.
+	c := connectionOf(ctx)
+	if id := returnedCookie(ctx, sessionCookie); len(id) == len(c.id) { // Any other is not flightd's.
 		return id
-	} else if c := connectionOf(ctx); !c.isShared(ctx) {
+	} else if !c.isShared(ctx) {
 		return c.id
 	}
 	return ""

@@ -2,6 +2,8 @@ package flight
 
 import (
 	"context"
+	"errors"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -109,7 +111,9 @@ func (s *service) DoGet(ticket *pb.Ticket, stream pb.FlightService_DoGetServer) 
 // Every other use of DoPut is a write, and is refused.
 func (s *service) DoPut(stream pb.FlightService_DoPutServer) error {
 	first, err := stream.Recv()
-	if err != nil {
+	if errors.Is(err, io.EOF) { // ADBC sends nothing at all for a table without batches.
+		return fault.Invalid("the upload has no descriptor and no batch; to make an empty table, send one empty batch, such as pyarrow.RecordBatch.from_pylist([], schema)")
+	} else if err != nil {
 		return fault.Invalid("the upload has no descriptor: %w", err)
 	}
 	command, _ := commandOf(first.FlightDescriptor)

@@ -10,8 +10,6 @@ import (
 	pb "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
@@ -23,8 +21,6 @@ var (
 	errNotTemporary = fault.Forbidden("creating a lasting table is not allowed: flightd only reads; upload a temporary one, as with adbc_ingest(..., temporary=True)")
 	errNoSession    = fault.Invalid("behind a proxy, temporary tables need cookies to tell one session from another; " +
 		"connect with ADBC's database option adbc.flight.sql.rpc.with_cookie_middleware set to true")
-	errLargeBatch = fault.Limit("a batch of an upload, and its dictionaries together, may each take up to %d MiB; send smaller ones, as with table.to_reader(max_chunksize=10_000)",
-		maxRequestBytes>>20)
 )
 
 // ingest puts the rows of a DoPut in a temporary table.
@@ -110,7 +106,7 @@ func (in *ingestStream) check(data *pb.FlightData) error {
 	id, bytes := in.checked.last.dictionary, len(data.DataHeader)+len(data.DataBody)
 	in.dictionaryBytes += bytes - in.dictionaries[id]
 	if in.dictionaries[id] = bytes; in.dictionaryBytes > maxRequestBytes {
-		return errLargeBatch
+		return fault.Limit("the dictionaries of a batch may take up to %d MiB together; send such columns as plain values", maxRequestBytes>>20)
 	}
 	return nil
 }
@@ -135,10 +131,7 @@ func (in *ingestStream) Next() (arrow.RecordBatch, error) {
 
 // cause returns the stream's own error if it failed, and otherwise reports err as invalid data.
 func (in *ingestStream) cause(err error) error {
-	switch {
-	case status.Code(in.err) == codes.ResourceExhausted:
-		return errLargeBatch
-	case in.err != nil && !errors.Is(in.err, io.EOF):
+	if in.err != nil && !errors.Is(in.err, io.EOF) {
 		return in.err
 	}
 	return fault.Invalid("the upload is not valid Arrow data: %w", err)

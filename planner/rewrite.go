@@ -152,7 +152,10 @@ func (r resolver) onOneTimeline(translate func() error) error {
 }
 
 func (r resolver) sparkSession() dialect.Session {
-	return dialect.Session{Catalog: sparkCatalog{r}, Schema: r.session.Schema, Zone: r.zone, Limits: dialect.Limits(r.planner.parser.limits)}
+	return dialect.Session{
+		Catalog: sparkCatalog{r}, Schema: r.session.Schema, Zone: r.zone, Limits: dialect.Limits(r.planner.parser.limits),
+		IsTemporary: func(path []string) bool { return r.temporary.find(path) != nil },
+	}
 }
 
 // A sparkCatalog resolves each relation as the translation will, so with the same rights and at the same commits.

@@ -117,3 +117,17 @@ func TestTimesAndIntervalsReachDuckDB(t *testing.T) {
 	rows := open(t).rowsWith(tables, planner.DuckDB, "SELECT clock::TEXT, span::TEXT FROM t WHERE clock > '01:00' AND span > INTERVAL 1 DAY")
 	assert.Equal(t, []string{`["01:02:03","1 month 2 days 00:00:00.000003"]`}, rows)
 }
+
+func TestNoViewReadsATemporaryTable(t *testing.T) {
+	l, _ := open(t, "temp/trips", "sql_h12", "sales/trips", "sql_h12").declaring(
+		declared{"sales.declared": "SELECT id FROM trips UNION SELECT id FROM temp.trips", "sales.sparked": "spark:SELECT id FROM trips"},
+		views{"stored": sparkView("sales", "id int", "SELECT id FROM trips"), "hidden": sparkView("temp", "id int", "SELECT id FROM trips")})
+	tables := temporary(t, "trips", `{"id": 99}`, nullable("id", arrow.PrimitiveTypes.Int32))
+	for _, dialect := range []planner.Dialect{planner.DuckDB, planner.Spark} {
+		for _, view := range []string{"sales.declared", "sales.sparked", "stored"} {
+			assert.Equal(t, []string{"[13,99]"}, l.rowsWith(tables, dialect, "SELECT max(v.id), max(t.id) FROM "+view+" v, trips t"), view)
+		}
+		_, err := l.try(planner.Request{SQL: "SELECT id FROM hidden", Dialect: dialect, Temporary: tables})
+		assert.ErrorContains(t, err, "a temporary table of this session hides")
+	}
+}

@@ -78,8 +78,9 @@ standard input: at a terminal that is a shell, with history and completion.
 		if interactive {
 			return runShell(cmd.Context(), p)
 		}
-		p.showsProgress = isTerminal(p.notes) && (toFile || isRegularFile(p.out))
+		gzipped := toFile && strings.EqualFold(filepath.Ext(file), ".gz")
 		run := func(out io.Writer) error {
+			p.showsProgress = isTerminal(p.notes) && (gzipped || isRegularFile(out))
 			if p.out = out; len(args) == 2 {
 				err = p.print(cmd.Context(), args[1], false)
 			} else {
@@ -90,7 +91,7 @@ standard input: at a terminal that is a shell, with history and completion.
 			}
 			return err
 		}
-		if toFile && strings.EqualFold(filepath.Ext(file), ".gz") {
+		if gzipped {
 			return replaceFile(file, compressed(run))
 		} else if toFile {
 			return replaceFile(file, run)
@@ -162,6 +163,7 @@ func runShell(ctx context.Context, p *printer) error {
 	if err := p.client.Ping(ctx); err != nil {
 		return err
 	}
+	p.showsProgress = isTerminal(p.notes) && isRegularFile(p.out)
 	p.advice = `\all shows them all`
 	s := shell.Shell{Run: p.print, Names: p.client, Spark: p.inSpark(ctx)}
 	if dir, err := os.UserCacheDir(); err == nil {

@@ -69,6 +69,8 @@ func TestCSVFilesAreReadAsTheyAreOrRefused(t *testing.T) {
 		"t.csv": "write NAME=FILE", "t=absent.csv": "no file absent.csv", "t=.": "a directory",
 		"t=" + savedAs(t, "t.csv", ""):                       "empty",
 		"t=" + savedAs(t, "t.csv", "a,b\n1,2\n3,4,5\n6,7\n"): "Line: 3",
+		"t=" + savedAs(t, "t.csv", "sep=;\na;b;c\n1;2;3\n"):  "same number of cells",
+		"t=" + savedAs(t, "t.csv", "a,b\ncaf\xe9,1\n"):       "not utf-8 encoded.\nSave it",
 		"t=" + savedAs(t, "t.parquet", "a,b\n1,2\n3,4\n"):    "No magic bytes",
 	} {
 		_, err := read(pair)

@@ -42,7 +42,9 @@ def test_a_join_prunes(cursor, dialect):
     assert cursor.adbc_ingest("places", pd.DataFrame({"city": pd.Categorical(["rome", None])}), temporary=True) == 2
     join = "SELECT count(*) FROM trips JOIN places USING (city)"
     assert rows(cursor, join) == [(1,)]
-    assert "run-time filter: city IN ('rome')" in rows(cursor, f"SELECT detail FROM hudi_explain('{join}')")[-1][0]
+    steps = str(rows(cursor, f"SELECT detail FROM hudi_explain('{join}')"))
+    assert "run-time filter: city IN ('rome')" in steps
+    assert "3 of 4 files ruled out" in steps
 
 
 def test_modes(cursor):
@@ -57,7 +59,9 @@ def test_modes(cursor):
         cursor.adbc_ingest("keys", ids(5), temporary=True)
     assert cursor.connection.adbc_get_table_schema("keys").names == ["id"]
     cursor.execute("DROP TABLE keys")
-    assert cursor.adbc_ingest("keys", ids(), temporary=True) == 0
+    with pytest.raises(dbapi.Error, match="one empty batch"):
+        cursor.adbc_ingest("keys", ids(), temporary=True)
+    assert cursor.adbc_ingest("keys", pa.RecordBatch.from_pylist([], ids().schema), temporary=True) == 0
     assert rows(cursor, "FROM keys") == []
 
 
@@ -90,7 +94,7 @@ def test_a_proxy_needs_cookies(address):
 MOMENT = dt.datetime(1969, 12, 31, 23, 59, 58, 123456, tzinfo=dt.UTC)
 VALUES = {
     "text": "longer than twelve bytes", "bytes": b"\xff", "flag": True, "number": 2**40, "real": 0.5, "money": Decimal("-1.50"), "day": MOMENT.date(),
-    "clock": MOMENT.time(), "local": MOMENT.replace(tzinfo=None), "instant": MOMENT, "list": ["a", None], "record": {"a": 1, "b": None}, "nothing": None,
+    "clock": MOMENT.time(), "local": MOMENT.replace(tzinfo=None), "instant": MOMENT, "list": ["a", None], "record": {"a": 1, "b": "c"},
 }
 
 
@@ -109,6 +113,8 @@ def test_encodings(cursor):
     assert rows(cursor, "SELECT t, epoch(d) FROM b") == [(MOMENT, 90)]
     cursor.adbc_ingest("c", pa.table({"u": pa.array([key.bytes], pa.uuid()), "n": pa.array([2**64 - 1], pa.uint64())}), temporary=True)
     assert rows(cursor, "FROM c") == [(str(key), 2**64 - 1)]
+    cursor.adbc_ingest("d", pd.DataFrame({"city": [None]}), temporary=True)
+    assert rows(cursor, "SELECT city, id FROM d LEFT JOIN trips USING (city)") == [(None, None)]
 
 
 def test_a_large_table_goes_in_batches(cursor):

@@ -31,7 +31,8 @@ def shell(pytestconfig, address, tmp_path):
         os.write(ours, line.encode() + b"\n")
         return answer()
 
-    with subprocess.Popen([pytestconfig.getoption("flightd"), "sql", f"grpc://{address}"], stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
+    command = [pytestconfig.getoption("flightd"), "sql", f"grpc://{address}"]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment) as process:
         os.close(theirs)
         try:
             answer()

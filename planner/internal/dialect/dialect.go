@@ -41,6 +41,8 @@ type Session struct {
 	Zone   *time.Location
 	// Limits are those of the views' queries.
 	Limits Limits
+	// IsTemporary, if set, tells whether a name is that of one of the session's own tables, which a view must not read.
+	IsTemporary func(path []string) bool
 }
 
 // A Statement is a query that has been parsed. It never changes.

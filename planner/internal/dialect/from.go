@@ -81,6 +81,9 @@ func (s scope) table(n *ast.Table) (relation, error) {
 	if len(path) == 3 && isCatalog(path[0]) {
 		path = path[1:]
 	}
+	if len(s.views) > 0 && s.session.IsTemporary != nil && s.session.IsTemporary(path) {
+		return relation{}, fault.Invalid("the view reads %s, which a temporary table of this session hides; drop that table", strings.Join(path, "."))
+	}
 	var at string
 	if n.AsOf != nil {
 		time, err := s.argument(n.AsOf)

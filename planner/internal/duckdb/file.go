@@ -1,12 +1,15 @@
 package duckdb
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"iter"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	capi "github.com/duckdb/duckdb-go-bindings"
 
+	"hudiflight/internal/fault"
 	"hudiflight/internal/sqltext"
 )
 
@@ -28,9 +32,20 @@ func ReadFile(ctx context.Context, name string) iter.Seq2[arrow.RecordBatch, err
 			return nil
 		})
 		if err != nil && !errors.Is(err, errAbandoned) {
-			yield(nil, err)
+			yield(nil, withoutCSVOptions(err))
 		}
 	}
+}
+
+var csvFault = regexp.MustCompile(`(?s)^Invalid Input Error: (.*?)\s*\n(?:Possible |The search space)`)
+
+// withoutCSVOptions replaces DuckDB's advice on a bad CSV file, which is about options that the user cannot set.
+func withoutCSVOptions(err error) error {
+	found := csvFault.FindStringSubmatch(err.Error())
+	if found == nil {
+		return err
+	}
+	return fault.Invalid("%s\nSave it as CSV in UTF-8, with one kind of line ending and the same number of cells in each line", found[1])
 }
 
 func readFile(ctx context.Context, name string, emit func(arrow.RecordBatch) error) error {
@@ -100,11 +115,7 @@ func (db *database) csvCall(ctx context.Context, file string) (string, error) {
 		}
 		columns = append(columns, sqltext.Text(column.Name)+": "+sqltext.Text(column.Type))
 	}
-	header := "false"
-	if layout.HasHeader {
-		header = "true"
-	}
-	return "read_csv(" + file + ", auto_detect = false, hive_partitioning = false, " + csvRules + ", header = " + header +
+	return "read_csv(" + file + ", auto_detect = false, hive_partitioning = false, " + csvRules + ", header = " + strconv.FormatBool(layout.HasHeader) +
 		", delim = " + sqltext.Text(layout.Delimiter) + ", columns = {" + strings.Join(columns, ", ") + "})", nil
 }
 
@@ -115,8 +126,8 @@ func (l *csvLayout) expectDelimiter() {
 	l.Delimiter = ","
 	if at := strings.IndexAny(heading, ",;\t|"); at >= 0 {
 		l.Delimiter, l.Columns = heading[at:at+1], nil
-		for name := range strings.SplitSeq(heading, l.Delimiter) {
-			l.Columns = append(l.Columns, csvColumn{name, "VARCHAR"})
+		for i, name := range strings.Split(heading, l.Delimiter) {
+			l.Columns = append(l.Columns, csvColumn{cmp.Or(name, "column"+strconv.Itoa(i)), "VARCHAR"})
 		}
 	}
 }

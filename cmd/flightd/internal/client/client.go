@@ -61,7 +61,8 @@ func New(target string, options Options) (*Client, error) {
 	if options.Dialect != "" {
 		always["flightd-dialect"] = options.Dialect
 	}
-	dial = append(dial, grpc.WithPerRPCCredentials(always))
+	// An idle connection is kept, since the session's temporary tables would end with it.
+	dial = append(dial, grpc.WithPerRPCCredentials(always), grpc.WithIdleTimeout(0))
 	if options.Dial != nil {
 		target = "passthrough:///" + target
 		dial = append(dial, grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return options.Dial(ctx) }))
