@@ -16,6 +16,7 @@ import (
 	"hudiflight/catalog"
 	"hudiflight/internal/testcatalog"
 	"hudiflight/internal/testlake"
+	"hudiflight/storage"
 )
 
 func TestBrowse(t *testing.T) {
@@ -205,4 +206,20 @@ func TestBrowseDeclaredViews(t *testing.T) {
 	assert.Equal(t, "just one", one.Metadata().ToMap()[flightsql.RemarksKey])
 	assert.Equal(t, "n", one.Field(0).Name)
 	assert.Equal(t, [][]string{{"1"}}, read(s.Client.Client.GetFlightInfo(ctx, pathOf("reports", "one"))).rows())
+}
+
+func TestAViewIsGrantedWithoutItsTableOnEveryRoute(t *testing.T) {
+	root, err := storage.Local(unpackLake(t, map[string]string{"trips": "sql_h12"}))
+	require.NoError(t, err)
+	s := serveCatalog(t, catalog.Options{Roots: []storage.Store{root}, Views: map[catalog.Name]catalog.DeclaredView{
+		{Schema: "sales", Table: "oslo"}: {SQL: "SELECT rider AS b FROM trips WHERE city = 'oslo' AND id > 4"},
+	}}, Options{Auth: accounts(t)})
+	bob, want := withHeader(t.Context(), "authorization", "Bearer "+bobToken), []string{"r7", "r10"}
+	read := s.reader(bob, t)
+	assert.ElementsMatch(t, want, read(s.Execute(withHeader(bob, endpointsHeader, "3"), "FROM sales.oslo")).column(0))
+	assert.ElementsMatch(t, want, read(s.Client.Client.GetFlightInfo(bob, pathOf("sales", "oslo"))).column(0))
+	assert.ElementsMatch(t, want, read(s.ExecuteSubstrait(bob, readPlan("sales", "oslo"))).column(0))
+	attached := s.airportAttach(bob, t)
+	require.Len(t, attached, 1)
+	assert.ElementsMatch(t, want, s.airportScan(bob, t, attached["sales.oslo"], []uint64{0}, object{}).column(0))
 }
