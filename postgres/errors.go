@@ -20,6 +20,7 @@ var codeOfClass = []struct {
 }{
 	{auth.ErrUnauthenticated, sqlstate.InvalidPassword},
 	{admission.ErrDraining, sqlstate.AdminShutdown},
+	{fault.ErrUnavailable, sqlstate.SystemError},
 	{context.DeadlineExceeded, sqlstate.QueryCanceled},
 	{context.Canceled, sqlstate.QueryCanceled},
 	{fault.ErrForbidden, sqlstate.InsufficientPrivilege},

@@ -51,6 +51,7 @@ const (
 	QueryCanceled             Code = "57014"
 	AdminShutdown             Code = "57P01"
 	SnapshotTooOld            Code = "72000"
+	SystemError               Code = "58000"
 	InternalError             Code = "XX000"
 	DataCorrupted             Code = "XX001"
 )
