@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"hudiflight/catalog"
+	"hudiflight/internal/cache"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/policy"
@@ -75,9 +76,28 @@ func (r resolver) guarded(ctx context.Context, served *catalog.Table, rows sourc
 	if !isTable || len(guard.Rows().Conditions) == 0 {
 		return rows.Guarded(guard), nil
 	}
+	hidden, err := r.hiddenPaths(ctx, raw, guard)
+	return raw.Excluding(hidden).Guarded(guard), r.withhold(served, err)
+}
+
+type hiddenPathsKey struct {
+	guard           *policy.Guard
+	table, snapshot string
+}
+
+// hiddenPaths returns those that fail the part of a row filter which only DuckDB can evaluate.
+func (r resolver) hiddenPaths(ctx context.Context, raw *source.Table, guard *policy.Guard) (map[string]bool, error) {
+	const entryBytes = 48
+	_, state := raw.State()
 	r.session.TimeZone = "" // as for all of a policy
-	visible, err := r.narrow(ctx, raw, source.ScanSpec{Target: raw.Spec().Target, Filter: guard.Rows().Filter, Conditions: guard.Rows().Conditions})
-	return raw.Excluding(visible.Excluded).Guarded(guard), r.withhold(served, err)
+	return cache.Load(ctx, r.planner.binder.cache, hiddenPathsKey{guard, state.Table().Store().Location(""), state.ID()}, func() (map[string]bool, int64, error) {
+		narrowed, err := r.narrow(ctx, raw, source.ScanSpec{Filter: guard.Rows().Filter, Conditions: guard.Rows().Conditions})
+		size := entryBytes * raw.Schema().NumFields() // The key keeps the guard.
+		for path := range narrowed.Excluded {
+			size += entryBytes + len(path)
+		}
+		return narrowed.Excluded, int64(size), err
+	})
 }
 
 // subjectOf returns the state of a table that some rows are from.

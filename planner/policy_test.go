@@ -203,7 +203,7 @@ func TestAMaskHasItsOwnType(t *testing.T) {
 	l := open(t, "trips", "life_cow_h12")
 	for mask, want := range map[string]string{
 		"null": "DOUBLE", "": "DOUBLE", "'***'": "VARCHAR", "hash(fare)": "DECIMAL(20,0)", "uuid()": "VARCHAR", "TIME '10:00'": "VARCHAR",
-		"fare > 1": "BOOLEAN", "[id]": "INTEGER[]", "now()": "TIMESTAMP WITH TIME ZONE", "now()::TIMESTAMP::TIMESTAMP_MS": "VARCHAR",
+		"sign(fare)": "BIGINT", "fare > 1": "BOOLEAN", "[id]": "INTEGER[]", "now()": "TIMESTAMP WITH TIME ZONE", "now()::TIMESTAMP::TIMESTAMP_MS": "VARCHAR",
 	} {
 		ann := l.under(catalog.Policy{Mask: masks{"fare": mask}})
 		assert.Equal(t, []string{`["` + want + `",8]`}, ann.rows("SELECT typeof(any_value(fare)), count(*) FROM trips"), mask)
@@ -370,4 +370,22 @@ func TestAScreenStopsAnywhere(t *testing.T) {
 		}
 		cancel()
 	}
+}
+
+func TestMasksStayWithTheirRowsAndFitEveryType(t *testing.T) {
+	l := open(t, "many", "positions_many_row_groups_h12", "types", "types_parquet_h12")
+	require.Equal(t, []string{"[true]"}, l.rows("SELECT count(*) > 2048 FROM many"), "DuckDB must answer in several pieces")
+	ann := l.under(catalog.Policy{Rows: "id % 5 > 0", Mask: masks{"_hoodie_commit_time": "'row ' || id"}})
+	assert.Equal(t, l.rows("SELECT count(*), count(*) FROM many WHERE id % 5 > 0"), ann.rows("SELECT count(*), count(*) FILTER (_hoodie_commit_time = 'row ' || id) FROM many"))
+
+	same, nulls := masks{}, masks{}
+	for _, row := range l.rows("SELECT column_name FROM (DESCRIBE types)") {
+		column := strings.Trim(row, "[]")
+		same[column], nulls[column] = column, "NULL"
+	}
+	for _, sql := range []string{"FROM types", "FROM hudi_changes('types', 'earliest')", "FROM hudi_table_changes('types', 'cdc', 'earliest')"} {
+		assert.ElementsMatch(t, l.rows(sql), l.under(catalog.Policy{Mask: same}).rows(sql))
+	}
+	assert.Equal(t, l.rows("DESCRIBE types"), l.under(catalog.Policy{Mask: nulls}).rows("DESCRIBE types"))
+	assert.Regexp(t, `^\[null(,null)+\]$`, l.under(catalog.Policy{Mask: nulls}).rows("FROM types")[0])
 }

@@ -135,6 +135,8 @@ func routes() []route {
 		{"a query's schema", visibleColumns, func(c *caller) error { _, err := c.flight.GetSchema(c.ctx, c.command(query)); return err }},
 		{"GetTables", visibleColumns, func(c *caller) error { return c.read(c.command(&pb.CommandGetTables{IncludeSchema: true})) }},
 		{"GetPrimaryKeys", harmless, func(c *caller) error { return c.read(c.command(&pb.CommandGetPrimaryKeys{Table: "trips"})) }},
+		{"pg_catalog", visibleColumns, func(c *caller) error { return c.psql("SELECT attname FROM pg_catalog.pg_attribute") }},
+		{"PostgreSQL's columns", visibleColumns, func(c *caller) error { return c.psql("SELECT column_name FROM information_schema.columns") }},
 		{"a download", visibleRows, func(c *caller) error { return c.http("POST /api/csv", query.Query) }},
 	}
 	for sql, want := range statements {

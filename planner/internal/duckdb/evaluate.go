@@ -102,17 +102,3 @@ func (p *batchPass) Close() {
 		batch.Release()
 	}
 }
-
-// CanRead reports whether an [Input] may have a column of a type.
-func CanRead(t arrow.DataType) bool {
-	if instant, ok := t.(*arrow.TimestampType); ok && instant.Unit != arrow.Microsecond {
-		return false
-	} else if nested, ok := t.(arrow.NestedType); ok {
-		for _, field := range nested.Fields() {
-			if !CanRead(field.Type) {
-				return false
-			}
-		}
-	}
-	return withType(t, func(capi.LogicalType) {}) == nil
-}

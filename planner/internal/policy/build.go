@@ -79,7 +79,7 @@ func anyRows(roles []role) *term {
 		}
 		conditions, inputs = append(conditions, r.rows.sql), append(inputs, r.rows.inputs...)
 	}
-	return &term{"(" + strings.Join(conditions, " OR ") + ")", distinct(inputs), arrow.FixedWidthTypes.Boolean}
+	return &term{sql: "(" + strings.Join(conditions, " OR ") + ")", inputs: distinct(inputs), result: arrow.FixedWidthTypes.Boolean}
 }
 
 // A branch is what one role shows in a column of its own rows.
@@ -88,7 +88,7 @@ type branch struct{ rows, value *term }
 // cell returns what is shown for a column that is not wholly in the clear, or nil if every role hides it. A value comes only from
 // a role that shows its row, so that one role's rows are never seen with another's columns. The clear value goes first.
 func (b *builder) cell(ctx context.Context, roles []role, column int) (*term, error) {
-	plain := &term{sqltext.Name(b.fields[column].Name), []int{column}, b.fields[column].Type}
+	plain := &term{sql: sqltext.Name(b.fields[column].Name), inputs: []int{column}, result: b.fields[column].Type}
 	var unmasked, masked []branch
 	for _, r := range roles {
 		if mask, concealed := r.concealed[column]; !concealed {
@@ -97,7 +97,7 @@ func (b *builder) cell(ctx context.Context, roles []role, column int) (*term, er
 			masked = append(masked, branch{r.rows, mask})
 		}
 	}
-	branches := append(unmasked, masked...) //nolint:gocritic // Neither part is used again.
+	branches := slices.Concat(unmasked, masked)
 	if len(branches) == 0 {
 		return nil, nil
 	}
@@ -107,7 +107,7 @@ func (b *builder) cell(ctx context.Context, roles []role, column int) (*term, er
 	}
 	// Text, such as '***', would be cast to the type of another branch, and fail.
 	if !slices.ContainsFunc(branches, func(other branch) bool { return other.value.result.ID() == arrow.STRING }) {
-		if choice, err := b.choose(ctx, branches, func(sql string) string { return sql }); err == nil && duckdb.CanRead(choice.result) {
+		if choice, err := b.choose(ctx, branches, func(sql string) string { return sql }); err == nil && isTableType(choice.result) {
 			return choice, nil
 		}
 	}

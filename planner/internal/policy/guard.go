@@ -37,6 +37,11 @@ type column struct {
 	mask   *term
 }
 
+func (c column) isMasked() bool { return c.mask != nil }
+
+// isComputed reports whether it takes DuckDB to show the column.
+func (c column) isComputed() bool { return c.mask != nil && c.mask.constant == nil }
+
 // Schema returns the columns that the user sees.
 func (g *Guard) Schema() *arrow.Schema { return g.schema }
 
@@ -51,7 +56,7 @@ func (g *Guard) HidesFiles() bool { return g != nil && (g.rows != nil || g.hides
 
 // ConcealsColumns reports whether any column is hidden or masked. The guard may be nil.
 func (g *Guard) ConcealsColumns() bool {
-	return g != nil && (len(g.columns) < len(g.fields) || slices.ContainsFunc(g.columns, func(c column) bool { return c.mask != nil }))
+	return g != nil && (len(g.columns) < len(g.fields) || slices.ContainsFunc(g.columns, column.isMasked))
 }
 
 // IsClear reports whether the user sees the values of a column, or of a field such as a.b, as they are. The guard may be nil.

@@ -13,17 +13,9 @@ import (
 	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/sqltext"
-	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/syntax"
 	"hudiflight/table"
 )
-
-// A term is an expression that has been bound to a table's columns.
-type term struct {
-	sql    string
-	inputs []int
-	result arrow.DataType
-}
 
 // A role is one policy, fitted to a table.
 type role struct {
@@ -38,7 +30,7 @@ type role struct {
 func (b *builder) fit(ctx context.Context, policy catalog.Policy) (r role, err error) {
 	r.concealed = map[int]*term{}
 	if policy.Rows != "" {
-		if r.rows, err = b.parse(ctx, policy.Rows); err != nil {
+		if r.rows, _, err = b.parse(ctx, policy.Rows); err != nil {
 			return r, fmt.Errorf("rows: %w", err)
 		} else if r.rows.result.ID() != arrow.BOOL {
 			return r, fault.Invalid("rows: it must be true or false, but is of the type %s", sqltext.Type(r.rows.result))
@@ -112,54 +104,4 @@ func (b *builder) checkKept(column int) error {
 		return fault.Invalid("the column that was then called %s has since been renamed or dropped", name)
 	}
 	return nil
-}
-
-// parseMask gives a null the type of its column.
-func (b *builder) parseMask(ctx context.Context, sql string, column arrow.DataType) (*term, error) {
-	if sql = strings.TrimSpace(sql); sql == "" || strings.EqualFold(sql, "NULL") {
-		return b.bind(ctx, sqltext.Cast("NULL", sqltext.Type(column)), nil)
-	}
-	mask, err := b.parse(ctx, sql)
-	switch {
-	case err != nil || duckdb.CanRead(mask.result):
-		return mask, err
-	case arrow.IsUnsignedInteger(mask.result.ID()): // as from hash()
-		return b.bind(ctx, sqltext.Cast(mask.sql, "DECIMAL(20,0)"), mask.inputs)
-	}
-	return b.bind(ctx, sqltext.Cast(mask.sql, "VARCHAR"), mask.inputs)
-}
-
-func (b *builder) parse(ctx context.Context, sql string) (*term, error) {
-	parsed, err := syntax.ParseExpression(ctx, sql, b.Limits, b.Engine)
-	if err != nil {
-		return nil, err
-	}
-	b.usesClock, b.usesNames = b.usesClock || parsed.UsesClock, b.usesNames || parsed.UsesNames
-	var inputs []int
-	for i, field := range b.fields {
-		if slices.ContainsFunc(parsed.Names, func(name string) bool { return strings.EqualFold(name, field.Name) }) {
-			if inputs = append(inputs, i); b.checkKept(i) != nil {
-				return nil, b.checkKept(i)
-			}
-		}
-	}
-	// Without such a column DuckDB takes the name for current_user, and user = current_user would show every row.
-	if slices.Contains(parsed.Names, "user") && columnar.Find(b.fields, "user") < 0 {
-		return nil, fault.Invalid("there is no column user; for the user's name, write current_user")
-	}
-	return b.bind(ctx, parsed.SQL, inputs)
-}
-
-// bind finds an expression's type. It binds it in a WHERE too, which takes no aggregate, window or unnest.
-func (b *builder) bind(ctx context.Context, sql string, inputs []int) (*term, error) {
-	described, err := b.Engine.Describe(ctx, duckdb.Query{
-		SQL:    fmt.Sprintf("SELECT %s FROM %s WHERE %[1]s IS NULL", sql, duckdb.InputSQL(0)),
-		Inputs: []duckdb.Input{{Schema: screenInput(b.fields, inputs)}}, Session: b.session,
-	})
-	if err != nil {
-		return nil, err
-	} else if described.Result == nil {
-		return nil, fault.Invalid("its type is not known; cast it")
-	}
-	return &term{sql, inputs, described.Result.Field(0).Type}, nil
 }

@@ -44,7 +44,7 @@ func (g *Guard) NewScreen(mem memory.Allocator, columns []int, readWithFilter bo
 		shown := g.columns[at]
 		if fields[i], s.shown = g.schema.Field(at), append(s.shown, shown); shown.mask == nil {
 			s.inputs = append(s.inputs, shown.source)
-		} else {
+		} else if shown.isComputed() {
 			selected, s.operands = append(selected, shown.mask.sql), append(s.operands, shown.mask.inputs...)
 		}
 	}
@@ -59,7 +59,7 @@ func (g *Guard) NewScreen(mem memory.Allocator, columns []int, readWithFilter bo
 }
 
 // IsNeeded reports false if the table's own columns of the same names are what the screen would show.
-func (s *Screen) IsNeeded() bool { return s.sql != "" }
+func (s *Screen) IsNeeded() bool { return s.sql != "" || slices.ContainsFunc(s.shown, column.isMasked) }
 
 // Inputs returns the names of the table's columns that [Screen.Show] takes, in order. It is never nil.
 func (s *Screen) Inputs() []string {
@@ -77,7 +77,7 @@ func (s *Screen) Show(ctx context.Context, inputs []arrow.Array, n int) (_ arrow
 		s.numbers = append(s.numbers, int32(len(s.numbers)))
 	}
 	var masks []arrow.Array
-	if rows = s.numbers[:n]; s.IsNeeded() {
+	if rows = s.numbers[:n]; s.sql != "" {
 		if rows, masks, err = s.compute(ctx, inputs, n); err != nil {
 			return nil, nil, err
 		}
@@ -85,19 +85,25 @@ func (s *Screen) Show(ctx context.Context, inputs []arrow.Array, n int) (_ arrow
 	columns, keepsAll := make([]arrow.Array, len(s.shown)), slices.Equal(rows, s.numbers[:n])
 	defer func() { columnar.Release(columns); columnar.Release(masks) }()
 	for i, shown := range s.shown {
-		if shown.mask != nil {
+		switch input := slices.Index(s.inputs, shown.source); {
+		case shown.isComputed():
 			columns[i], masks = masks[0], masks[1:]
-		} else if own := inputs[slices.Index(s.inputs, shown.source)]; keepsAll {
-			own.Retain()
-			columns[i] = own
-		} else if columns[i], err = columnar.Take(s.mem, own, rows); err != nil {
+		case shown.isMasked():
+			columns[i], err = columnar.Repeat(s.mem, shown.mask.constant, len(rows))
+		case keepsAll:
+			columns[i] = inputs[input]
+			columns[i].Retain()
+		default:
+			columns[i], err = columnar.Take(s.mem, inputs[input], rows)
+		}
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	return array.NewRecordBatch(s.schema, columns, int64(len(rows))), rows, nil
 }
 
-// compute returns the visible rows, and their value for each mask.
+// compute returns the visible rows, and their value for each computed column.
 func (s *Screen) compute(ctx context.Context, inputs []arrow.Array, n int) (rows []int32, masks []arrow.Array, err error) {
 	pieces, err := s.evaluate(ctx, inputs, n)
 	if err != nil {
@@ -108,7 +114,7 @@ func (s *Screen) compute(ctx context.Context, inputs []arrow.Array, n int) (rows
 		rows = append(rows, piece.Column(0).(*array.Int32).Values()...)
 	}
 	for _, shown := range s.shown {
-		if shown.mask == nil {
+		if !shown.isComputed() {
 			continue
 		}
 		parts := make([]arrow.Array, len(pieces))

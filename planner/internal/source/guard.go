@@ -106,7 +106,9 @@ func (t *Table) underGuard(spec ScanSpec) ScanSpec {
 		spec.Shape = pushdown.Shape{}
 	}
 	spec.Exact = spec.Exact || rows.Exact && rows.Filter != nil || t.written.Filter != nil
-	if len(t.hiddenPaths) > 0 {
+	if len(spec.Excluded) == 0 {
+		spec.Excluded = t.hiddenPaths
+	} else if len(t.hiddenPaths) > 0 {
 		excluded := maps.Clone(t.hiddenPaths)
 		maps.Copy(excluded, spec.Excluded)
 		spec.Excluded = excluded

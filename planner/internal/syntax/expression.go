@@ -14,6 +14,8 @@ type Expression struct {
 	SQL string
 	// Names has, in lower case, every name that may be a column's.
 	Names []string
+	// IsConstant reports that it has only literals and casts.
+	IsConstant bool
 	// UsesClock and UsesNames are as in a [Statement].
 	UsesClock, UsesNames bool
 }
@@ -35,6 +37,10 @@ func ParseExpression(ctx context.Context, sql string, limits Limits, grammar Gra
 	if err != nil {
 		return Expression{}, err
 	}
+	isConstant := len(names) == 0
+	visitAll(tree.query, func(n node) {
+		isConstant = isConstant && n.text("class") != "FUNCTION" && n.text("class") != "SUBQUERY"
+	})
 	statement, err := Rewrite(ctx, tree, grammar)
 	if err != nil {
 		return Expression{}, err
@@ -47,7 +53,10 @@ func ParseExpression(ctx context.Context, sql string, limits Limits, grammar Gra
 	for i, list := range text.Constants {
 		lists[i] = list.SQL
 	}
-	return Expression{"(" + strings.TrimPrefix(statement.SQL(nil, lists), "SELECT ") + ")", names, statement.UsesClock, statement.UsesNames}, nil
+	return Expression{
+		SQL: "(" + strings.TrimPrefix(statement.SQL(nil, lists), "SELECT ") + ")", Names: names,
+		IsConstant: isConstant, UsesClock: statement.UsesClock, UsesNames: statement.UsesNames,
+	}, nil
 }
 
 // columnNames takes the first part of each dotted name, as in address.city and email.lower().
