@@ -2,10 +2,12 @@ package planner
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"hudiflight/catalog"
 	"hudiflight/internal/cache"
+	"hudiflight/internal/columnar"
 	"hudiflight/internal/fault"
 	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/policy"
@@ -154,6 +156,16 @@ func (r resolver) guard(ctx context.Context, served *catalog.Table, subject poli
 		return nil, served.Error(policy.ErrMisfit)
 	}
 	return guard, nil
+}
+
+// visibleComments returns those of a table's columns that a reference to it has. They become part of the query, and so of its ticket.
+func (r resolver) visibleComments(served *catalog.Table, from source.Source) map[string]string {
+	if len(r.policiesFor(served)) == 0 {
+		return served.ColumnComments()
+	}
+	comments := maps.Clone(served.ColumnComments())
+	maps.DeleteFunc(comments, func(column, _ string) bool { return from == nil || columnar.Find(from.Schema().Fields(), column) < 0 })
+	return comments
 }
 
 func (p *Planner) policyCompiler() policy.Compiler {

@@ -77,7 +77,7 @@ func TestAPolicyShowsWhatItsQueryWould(t *testing.T) {
 		"SELECT id, rider, fare, city FROM {t}", "SELECT count(*) FROM {t}", "SELECT id FROM {t} WHERE id IN (1, 9, 10, 110)",
 		"SELECT id FROM {t} WHERE fare < 0 OR city = 'lima'", "SELECT id FROM {t} WHERE rider = 'r10'", "SELECT id FROM {t} WHERE city = 'OSLO' AND id > 200",
 		"SELECT id FROM {t} WHERE lower(city) || 'x' = 'oslox'", "SELECT min(fare), max(fare), count(rider), max(id) FROM {t}",
-		"SELECT city, count(*) FROM {t} GROUP BY 1", "SELECT fare FROM {t} ORDER BY fare DESC NULLS LAST LIMIT 2", "SELECT id FROM {t} ORDER BY id LIMIT 2",
+		"SELECT city, count(*) FROM {t} GROUP BY 1", "SELECT fare FROM {t} ORDER BY fare DESC NULLS LAST LIMIT 2", "SELECT id, rider FROM {t} ORDER BY id LIMIT 2",
 		"SELECT a.id, b.id FROM {t} a JOIN {t} b USING (city) WHERE a.id IN (1, 110)", "SELECT id FROM {t} WHERE fare = (SELECT max(fare) FROM {t})",
 	}
 	for _, name := range []string{"life_mor_h12", "life_cow_h015"} {

@@ -78,7 +78,7 @@ func (r resolver) resolve(ctx context.Context, q query, pinned []source.ScanSpec
 	if err != nil {
 		return q, nil, err
 	}
-	if stored, comments := storedViews(views), r.describedComments(q); len(stored)+len(comments) > 0 {
+	if stored, comments := storedViews(views), r.describedComments(q, sources); len(stored)+len(comments) > 0 {
 		if q.rewritten != nil {
 			return q, nil, fault.NotFound("a table became a view while the query was planned; run it again")
 		} else if q, err = r.expandViews(ctx, q, stored, comments); err != nil {
@@ -106,13 +106,13 @@ func storedViews(views map[int]*catalog.Table) map[int]*catalog.Table {
 }
 
 // describedComments returns, by reference, the comments that a query's DESCRIBEs are yet to be given, or nil.
-func (r resolver) describedComments(q query) (comments map[int]map[string]string) {
+func (r resolver) describedComments(q query, sources []source.Source) (comments map[int]map[string]string) {
 	for _, i := range q.Described() {
 		if served := r.names.lookUp(q.References[i].Path); q.rewritten == nil && served != nil && len(served.ColumnComments()) > 0 {
 			if comments == nil {
 				comments = map[int]map[string]string{}
 			}
-			comments[i] = served.ColumnComments()
+			comments[i] = r.visibleComments(served, sources[i])
 		}
 	}
 	return comments
