@@ -188,25 +188,21 @@ func TestReviewFindsWhatHasNoEffect(t *testing.T) {
 
 func TestSightChangesOnlyWithWhatIsSeen(t *testing.T) {
 	outer := catalog.ParseName("outer")
-	sight := func(change func(*Account, map[catalog.Name]string)) string {
+	sight := func(change func(*Account)) string {
 		ann := Account{Policies: policies{"outer": {Rows: "a = CURRENT_CLAIM('a')"}}, Claims: map[string]string{"a": "1", "b": "1", "c": "1"}}
-		views := map[catalog.Name]string{outer: "FROM Inner", catalog.ParseName("inner"): "SELECT current_claim('b')", catalog.ParseName("inn"): "SELECT 1"}
-		change(&ann, views)
+		views := map[catalog.Name]string{outer: "FROM Inner", catalog.ParseName("inner"): "SELECT current_claim('b')", catalog.ParseName("inn"): "SELECT current_claim('c')"}
+		change(&ann)
 		options := withAnn(ann, nil)
 		options.Views = views
 		return signIn(t, mustNew(t, options), annsToken).Sight(&catalog.Table{Name: outer, Primary: outer})
 	}
-	first := sight(func(*Account, map[catalog.Name]string) {})
-	assert.Equal(t, first, sight(func(ann *Account, views map[catalog.Name]string) {
-		ann.Tables, ann.Claims["c"], views[catalog.ParseName("inn")] = []string{"outer"}, "2", "SELECT 2"
-	}))
-	for i, change := range []func(*Account, map[catalog.Name]string){
-		func(ann *Account, _ map[catalog.Name]string) { ann.Tables = []string{"inner"} },
-		func(ann *Account, _ map[catalog.Name]string) { ann.Policies["*"] = catalog.Policy{Hide: []string{"x"}} },
-		func(ann *Account, _ map[catalog.Name]string) { ann.Claims["a"] = "2" },
-		func(ann *Account, _ map[catalog.Name]string) { delete(ann.Claims, "b") },
-		func(_ *Account, views map[catalog.Name]string) { views[catalog.ParseName("inner")] += " LIMIT 0" },
-		func(_ *Account, views map[catalog.Name]string) { delete(views, outer) },
+	first := sight(func(*Account) {})
+	assert.Equal(t, first, sight(func(ann *Account) { ann.Tables, ann.Claims["c"] = []string{"outer"}, "2" }))
+	for i, change := range []func(*Account){
+		func(ann *Account) { ann.Tables = []string{"inner"} },
+		func(ann *Account) { ann.Policies["*"] = catalog.Policy{Hide: []string{"x"}} },
+		func(ann *Account) { ann.Claims["a"] = "2" },
+		func(ann *Account) { delete(ann.Claims, "b") },
 	} {
 		assert.NotEqual(t, first, sight(change), i)
 	}

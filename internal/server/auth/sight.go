@@ -9,8 +9,8 @@ import (
 	"hudiflight/catalog"
 )
 
-// Sight returns a short text that stands for all that decides what the user sees of a table: their policies, the
-// definition of a view, and the claims that those use. It is the same at every server with the same settings, and
+// Sight returns a short text that stands for all that decides what the user sees of a table: their policies, and the
+// claims that those or a view use. It is the same at every server with the same settings, and
 // empty if the user may not read the table.
 func (u User) Sight(t *catalog.Table) string {
 	if !t.AllowedBy(u.Allowed) {
@@ -18,16 +18,15 @@ func (u User) Sight(t *catalog.Table) string {
 	}
 	var seen struct {
 		Policies []catalog.Policy
-		Views    []string
 		Claims   map[string]string
 	}
 	if u.Policies != nil {
 		seen.Policies = u.Policies(t)
 	}
+	var texts []string
 	if u.settings != nil {
-		seen.Views = u.settings.viewsUnder(t.Primary)
+		texts = u.settings.viewsUnder(t.Primary)
 	}
-	texts := slices.Clone(seen.Views)
 	for _, policy := range seen.Policies {
 		texts = append(texts, sqlOf(policy)...)
 	}
@@ -58,7 +57,7 @@ func (u User) claimsNamed(names []string) map[string]string {
 	return claims
 }
 
-// viewsUnder returns the SQL of a view and of the views that it may read, sorted. Any mention of a name counts.
+// viewsUnder returns the SQL of a view and of the views that it may read. Any mention of a name counts.
 func (s *settings) viewsUnder(view catalog.Name) (texts []string) {
 	view = view.Folded()
 	for name, sql := range s.Views {
@@ -74,7 +73,6 @@ func (s *settings) viewsUnder(view catalog.Name) (texts []string) {
 			}
 		}
 	}
-	slices.Sort(texts)
 	return texts
 }
 
