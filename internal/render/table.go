@@ -56,7 +56,7 @@ func newTableWriter(out io.Writer, schema *arrow.Schema, options Options) *table
 
 func (t *tableWriter) Write(batch arrow.RecordBatch) error {
 	rows := int(batch.NumRows())
-	for row := 0; row < rows; row++ {
+	for row := range rows {
 		if t.leftOut > 0 {
 			t.leftOut += rows - row
 			break

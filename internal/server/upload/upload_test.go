@@ -60,7 +60,7 @@ func field(name string, t arrow.DataType) arrow.Field {
 }
 
 func arrayOf(t *testing.T, dataType arrow.DataType, values string) arrow.Array {
-	column, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader(values), array.WithUseNumber())
+	column, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader(values))
 	require.NoError(t, err, values)
 	return column
 }

@@ -67,12 +67,12 @@ func readCommand(line string, inStatement bool) (command, bool) {
 // listTables returns the query for the tables that match a pattern, with or without their schema.
 func listTables(pattern, condition string) string {
 	like := strings.Map(func(r rune) rune {
-		switch {
-		case r == '*' || r == '%':
+		switch r {
+		case '*', '%':
 			return '%'
-		case r == '"' || r == '`' || r == '\'':
+		case '"', '`', '\'':
 			return -1
-		case r == '?' || r == '\\': // The dialects disagree on what a backslash in a string means.
+		case '?', '\\': // The dialects disagree on what a backslash in a string means.
 			return '_'
 		}
 		return r
