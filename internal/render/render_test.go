@@ -174,7 +174,8 @@ func TestFormatNames(t *testing.T) {
 	assert.Equal(t, render.CSV, format)
 	assert.ErrorContains(t, format.Set("xml"), "parquet")
 	assert.Equal(t, render.Parquet, render.FormatOf("out.v2/Trips.PARQUET"))
-	assert.Empty(t, render.FormatOf("trips.csv.gz"))
+	assert.Equal(t, render.CSV, render.FormatOf("a.CSV.gz"))
+	assert.Empty(t, render.FormatOf("a.gz"))
 }
 
 func TestATableIsCutToAScreenful(t *testing.T) {
