@@ -197,7 +197,8 @@ func TestHistoryHasTheUsersLatestQueries(t *testing.T) {
 }
 
 func TestAPolicyHidesWhatSQLDoesNotGuard(t *testing.T) {
-	c := start(t, map[string]auth.Account{"ann": {Token: "anns-token", Policies: map[string]catalog.Policy{"trips": {Rows: "city = 'oslo'"}}}})
+	policies := map[string]catalog.Policy{"trips": {Rows: "city = 'oslo'"}}
+	c := start(t, map[string]auth.Account{"ann": {Token: "anns-token", Policies: policies}})
 	ann := []string{"Authorization", "Bearer anns-token"}
 	assert.Contains(t, c.expect(200, "GET /api/tables", "", ann...), `"table":"trips","location":"","restricted":true`)
 	c.expect(403, "GET /metrics", "", ann...)

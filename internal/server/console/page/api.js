@@ -23,6 +23,9 @@
 /** The token is kept for as long as the browser's tab. */
 export const tokenKey = "token";
 
+/** The server sends no more rows of a result. */
+export const maxRows = 1000;
+
 /** The SQL that the page composes starts so, to tell it from the user's. */
 const ownMark = "/* console */ ";
 

@@ -29,7 +29,10 @@ const range = (from, to) => Array.from({ length: Math.max(to - from, 0) }, (_, i
 /** @param {number} n @param {number} length */
 const within = (n, length) => Math.max(0, Math.min(n, length - 1));
 
-/** @param {Column[]} columns @param {number} rows @param {(row: number, column: number) => Cell} cellAt */
+/** Returns the start and the end of what is drawn around a visible stretch. @param {number} from @param {number} length */
+const reach = (from, length) => [Math.floor(from / block - 0.5) * block, Math.ceil((from + length) / block + 0.5) * block];
+
+/** Returns the width of each column. @param {Column[]} columns @param {number} rows @param {(row: number, column: number) => Cell} cellAt */
 function measure(columns, rows, cellAt) {
   const room = (document.querySelector("main")?.clientWidth ?? 0) - 130;
   const widest = Math.max(Math.min(usualWidest, room), room / columns.length);
@@ -66,7 +69,8 @@ export function dataGrid(label, columns, rows, cellAt) {
   /** @param {number} column */
   function drawHead(column) {
     const { name, type, numeric } = columns[column];
-    return h("div", { role: "columnheader", class: numeric && "number", title: `${name}\n${type}`, ...place(column) }, h("b", {}, name), h("small", {}, shortType(type)));
+    return h("div", { role: "columnheader", class: numeric && "number", title: `${name}\n${type}`, ...place(column) },
+      h("b", {}, name), h("small", {}, shortType(type)));
   }
 
   /** @param {number} row @param {number} column */
@@ -83,9 +87,10 @@ export function dataGrid(label, columns, rows, cellAt) {
   }
 
   function draw() {
-    const reach = (/** @type {number} */ from, /** @type {number} */ length) => [Math.floor(from / block - 0.5) * block, Math.ceil((from + length) / block + 0.5) * block];
     const [top, bottom] = reach(grid.scrollTop, grid.clientHeight), [left, right] = reach(grid.scrollLeft, grid.clientWidth);
-    if (drawn === (drawn = String([top, bottom, left, right]))) return;
+    const area = String([top, bottom, left, right]);
+    if (area === drawn) return;
+    drawn = area;
     const near = range(0, columns.length).filter((column) => lefts[column + 1] > left && lefts[column] < right);
     const number = (/** @type {string} */ text) => h("div", { role: "rowheader", "aria-colindex": 1, style: { width: px(gutter) } }, text);
     fill(sheet,

@@ -25,8 +25,8 @@ export function duration(ms) {
 /** Gives the time of day on the browser's clock. @param {string | number} time */
 export const clock = (time) => new Date(time).toLocaleTimeString("en-GB");
 
-/** Spells Hudi's 20250101120000000 as 2025-01-01 12:00:00, on the writer's clock. @param {string} instant */
-export const instantText = (instant) => instant.replace(/^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)\d*$/, "$1-$2-$3 $4:$5:$6");
+/** Spells Hudi's 20250101120000000 as 2025-01-01 12:00:00. A bootstrap's instant is no time, and stays as it is. @param {string} instant */
+export const instantText = (instant) => instant.replace(/^([1-9]\d{3})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)\d*$/, "$1-$2-$3 $4:$5:$6");
 
 /**
  * Is valid only for differences between instants, since the writer's zone is unknown. It is NaN for an instant that is not a time.

@@ -71,7 +71,9 @@ function queryItem(query, action) {
   function update(now) {
     const figures = [`#${now.id}`, clock(now.started), duration(now.ms), plural(now.rows, "row"), bytes(now.bytes)];
     const state = now.outcome ?? now.state;
-    if (shown === (shown = String([state, figures]))) return;
+    const latest = String([state, figures]);
+    if (latest === shown) return;
+    shown = latest;
     fill(facts, badge(state, tones[state]), h("b", {}, now.user), figures.map((figure) => h("span", {}, figure)));
   }
   return { element: h("li", {}, facts, action, h("pre", {}, query.sql), query.error && h("p", { class: "advice" }, query.error)), update };

@@ -51,7 +51,8 @@ export function completeNames({ schema, dialect }, keywords) {
   /** @param {catalog.Table[]} tables @returns {Promise<Completion[]>} */
   async function columnOptions(tables) {
     const columns = (await Promise.all(tables.map(columnsOf))).flat();
-    return columns.map(({ column_name: label, column_type: detail }) => ({ label, detail, apply: sqlName(label, dialect), boost: catalog.isMeta(label) ? -50 : 50 }));
+    return columns.map(({ column_name: label, column_type: detail }) =>
+      ({ label, detail, apply: sqlName(label, dialect), boost: catalog.isMeta(label) ? -50 : 50 }));
   }
 
   /** @param {CompletionContext} context @param {string} before @param {string | undefined} qualifier */
@@ -64,7 +65,8 @@ export function completeNames({ schema, dialect }, keywords) {
     }
     const tables = catalog.tables.map((table) => tableOption(table, catalog.nameIn(schema, table)));
     if (wantsTable) return [...tables, ...functions];
-    return [...(await columnOptions(named.map(({ table }) => table))), ...((await keywords(context))?.options ?? []), ...tables.map((table) => ({ ...table, boost: -20 }))];
+    const words = (await keywords(context))?.options ?? [];
+    return [...(await columnOptions(named.map(({ table }) => table))), ...words, ...tables.map((table) => ({ ...table, boost: -20 }))];
   }
 
   return async (context) => {

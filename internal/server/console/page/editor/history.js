@@ -27,5 +27,7 @@ export function show(choose) {
     return h("li", {}, h("button", { onclick: pick }, h("code", {}, entry.sql.slice(0, 500)), h("small", {}, clock(entry.time))));
   }
   const items = entries().map(item);
-  const box = dialog("History", items.length ? h("ul", { class: "history" }, items) : note("Statements that you run, and those of tabs that you close, are kept here."));
+  const box = dialog("History", items.length
+    ? h("ul", { class: "history" }, items)
+    : note("Statements that you run, and those of tabs that you close, are kept here."));
 }

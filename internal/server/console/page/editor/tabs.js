@@ -83,7 +83,9 @@ export class Tab {
     this.downloadError = undefined;
     history.add(sql, this.settings);
     changed();
-    const started = others < maxBusy ? work(own.signal) : Promise.reject(new Error(`${maxBusy} statements are running in this page's tabs. Wait for one, or stop it.`));
+    const started = others < maxBusy
+      ? work(own.signal)
+      : Promise.reject(new Error(`${maxBusy} statements are running in this page's tabs. Wait for one, or stop it.`));
     const status = await started.catch((error) => {
       if (own.signal.aborted) return "Stopped.";
       fail(error);

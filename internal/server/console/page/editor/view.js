@@ -22,7 +22,8 @@ export function editorView(leaving) {
   const stop = h("button", { onclick: () => tabs.current.stop() }, "Stop");
   const status = h("span", { class: "note", role: "status" });
   const place = h("span", { class: "note", title: "USE and SET TIME ZONE change these" });
-  const dialect = h("select", { "aria-label": "Dialect", onchange: chooseDialect }, h("option", { value: "duckdb" }, "DuckDB"), h("option", { value: "spark" }, "Spark"));
+  const dialect = h("select", { "aria-label": "Dialect", onchange: chooseDialect },
+    h("option", { value: "duckdb" }, "DuckDB"), h("option", { value: "spark" }, "Spark"));
   const outputs = [
     slot(() => tabs.current.downloadError, problem),
     slot(() => tabs.current.outcome, (outcome) => (outcome instanceof Error ? problem(outcome) : resultCard(outcome))),
@@ -55,7 +56,9 @@ export function editorView(leaving) {
   let drawnTabs = "";
   function show() {
     const tab = tabs.current, { doing, settings } = tab;
-    if (drawnTabs !== (drawnTabs = JSON.stringify(tabs.all.map((each) => [each.title, each.busy, each === tab])))) {
+    const latestTabs = JSON.stringify(tabs.all.map((each) => [each.title, each.busy, each === tab]));
+    if (latestTabs !== drawnTabs) {
+      drawnTabs = latestTabs;
       keepingFocus(strip, () => fill(strip, tabs.all.map(tabButton)));
       const { offsetLeft, offsetWidth } = /** @type {HTMLElement} */ (strip.querySelector(".current"));
       strip.scrollLeft = offsetLeft - (strip.clientWidth - offsetWidth) / 2;
@@ -94,7 +97,11 @@ function slot(value, draw) {
   const element = h("div");
   /** @type {T | undefined} */
   let drawn;
-  const update = () => drawn === (drawn = value()) || fill(element, drawn && draw(drawn));
+  function update() {
+    if (value() === drawn) return;
+    drawn = value();
+    fill(element, drawn && draw(drawn));
+  }
   return { element, update };
 }
 

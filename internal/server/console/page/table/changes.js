@@ -7,7 +7,7 @@ import { dataGrid } from "../datagrid.js";
 import { card, choices, empty, h, later, note, tile } from "../dom.js";
 import { count, instantText, plural } from "../format.js";
 import { sqlText } from "../sql.js";
-import { checkpoint, isCommit, isService, operationOf } from "./instants.js";
+import { checkpoint, isCommit, isService, momentOf, operationOf } from "./instants.js";
 import { editQuery } from "./query.js";
 
 /** @import {Result, Row} from "../api.js" */
@@ -32,7 +32,8 @@ async function commitPage(subject, requested) {
   /** @param {string} label */
   async function rows(label) {
     const op = kinds.find((kind) => kind.label === label)?.op;
-    const result = await composed(`SELECT op, before.*, after.* ${changes(table.text)}${op ? ` AND op = '${op}'` : ""}`, signal);
+    // A name that is repeated gets a suffix, so the first column must not take one of the table's.
+    const result = await composed(`SELECT op AS _flightd_op, before.*, after.* ${changes(table.text)}${op ? ` AND op = '${op}'` : ""}`, signal);
     if (!result.rows.length) return note(op ? "None." : isService(commit) ? "No row changed: a table service only rearranges them." : "No row changed.");
     return [changeGrid(result, subject.fields.key), result.more && note(`The first ${plural(result.rows.length, "change")}. The editor can download them all.`)];
   }
@@ -41,11 +42,12 @@ async function commitPage(subject, requested) {
   // If the changes cannot be read, their card says why.
   const counts = ask(`SELECT op, count(*) AS n ${changes(table.text)} GROUP BY op`).then(countTiles, () => null);
   const editChanges = () => editQuery(table, `${table.table} changes`, ({ text }) => `SELECT op, before, after\n${changes(text)}`);
-  const editRows = () => editQuery(table, `${table.table} at ${instantText(commit.checkpoint).slice(-8)}`, ({ text }) => `SELECT *\nFROM hudi_query(${text}, 'snapshot', ${sqlText(commit.checkpoint)})\nLIMIT 100`);
+  const editRows = () => editQuery(table, `${table.table} at ${instantText(commit.checkpoint).split(" ").at(-1)}`,
+    ({ text }) => `SELECT *\nFROM hudi_query(${text}, 'snapshot', ${sqlText(commit.checkpoint)})\nLIMIT 100`);
   return h("div", { class: "stack" },
     h("header", { class: "commit" },
       h("div", {},
-        h("h2", {}, `${operationOf(commit)}, ${commit.completed ? "completed" : "begun"} ${instantText(commit.checkpoint)}`),
+        h("h2", {}, `${operationOf(commit)}, ${momentOf(commit)} ${instantText(commit.checkpoint)}`),
         h("code", { class: "note" }, `instant ${commit.requested}`), " ", h("code", { class: "note" }, `checkpoint ${commit.checkpoint}`)),
       h("div", { class: "buttons" }, h("button", { onclick: editChanges }, "Query the changes"), h("button", { onclick: editRows }, "Query the table after it"))),
     later(counts),

@@ -28,7 +28,8 @@ async function list(subject) {
   });
   return [
     grid([
-      { title: commits[0].completed ? "Completed" : "Begun", class: "name", cell: (commit) => h("a", { href: commitLink(table, commit) }, instantText(commit.checkpoint)) },
+      { title: commits[0].completed ? "Completed" : "Begun", class: "name",
+        cell: (commit) => h("a", { href: commitLink(table, commit) }, instantText(commit.checkpoint)) },
       { title: "Operation", cell: (commit) => badge(operationOf(commit), isService(commit) ? "" : "accent") },
       { title: "Instant", class: "code labelled", cell: (commit) => commit.requested },
       ...(written.some((row) => row.total_records_written) ? [

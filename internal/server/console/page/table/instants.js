@@ -19,7 +19,11 @@ const services = { COMPACT: "compaction", LOG_COMPACT: "log compaction", CLUSTER
 export const isService = (instant) => instant.operation in services;
 
 /** @param {Row} instant */
-export const operationOf = (instant) => services[instant.operation] ?? (instant.operation.toLowerCase().replaceAll("_", " ") || instant.action);
+export const operationOf = ({ operation, action }) =>
+  services[operation] ?? (operation && operation !== "UNKNOWN" ? operation.toLowerCase().replaceAll("_", " ") : action);
+
+/** Says what a commit's checkpoint is the time of. @param {Row} commit */
+export const momentOf = (commit) => (commit.completed ? "completed" : "begun");
 
 /**
  * Returns the latest instants that meet a condition, the newest first.

@@ -3,7 +3,7 @@
 import { noneIfForbidden } from "../api.js";
 import { badge, bar, card, choices, faint, grid, h, later, note, tile } from "../dom.js";
 import { bytes, count, instantText, plural } from "../format.js";
-import { isService, latestCommits, operationOf } from "./instants.js";
+import { isService, latestCommits, momentOf, operationOf } from "./instants.js";
 import { timelineCard } from "./timeline.js";
 
 /** @import {Row} from "../api.js" */
@@ -36,9 +36,8 @@ async function lastCommitTile(subject) {
   const commits = await latestCommits(subject).catch((error) => noneIfForbidden(error) && null);
   const last = commits?.find((commit) => !isService(commit));
   if (!last) return commits && tile("Last commit", "none", commits.length ? "only table services of late" : "nothing has been written");
-  const [day, time = ""] = instantText(last.checkpoint).split(" ");
-  // Before table version 8, the timeline does not record when a commit completed.
-  return tile("Last commit", day, `${operationOf(last)}, ${last.completed ? "completed" : "begun"} ${time}`);
+  const [day, time] = instantText(last.checkpoint).split(" ");
+  return time ? tile("Last commit", day, `${operationOf(last)}, ${momentOf(last)} ${time}`) : tile("Last commit", operationOf(last), day);
 }
 
 /** @param {Subject} subject */

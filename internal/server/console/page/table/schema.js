@@ -1,7 +1,9 @@
 // A table's columns and indexes, and a view's definition.
 
+import { maxRows } from "../api.js";
 import { columnsOf, isMeta } from "../catalog.js";
 import { badge, card, faint, grid, h, later, note, refusal } from "../dom.js";
+import { count } from "../format.js";
 import { sqlText } from "../sql.js";
 
 /** @import {Row} from "../api.js" */
@@ -27,11 +29,12 @@ async function columns({ table, ask, signal, fields }) {
   /** A role that belongs to a field within the column is shown with its path. @param {Row} column */
   const rolesOf = ({ column_name: name }) => Object.entries(fields).flatMap(([role, paths]) => paths.map((path) =>
     (path.toLowerCase() === name.toLowerCase() ? badge(role, tones[role]) : path.startsWith(`${name}.`) && badge(`${role}: ${path}`, tones[role]))));
-  return grid([
+  const shown = grid([
     { title: "Name", class: "name", cell: (column) => [isMeta(column.column_name) ? faint(column.column_name) : column.column_name, rolesOf(column)] },
     { title: "Type", class: "code wide", cell: (column) => column.column_type },
     ...(comments.size ? [{ title: "Comment", class: "wide", cell: (/** @type {Row} */ column) => comments.get(column.column_name) }] : []),
   ], all.toSorted((a, b) => Number(isMeta(a.column_name)) - Number(isMeta(b.column_name))));
+  return [shown, all.length === maxRows && note(`The first ${count(maxRows)}. The editor can download all of DESCRIBE's rows.`)];
 }
 
 /** @param {Subject} subject */

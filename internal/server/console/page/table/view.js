@@ -45,7 +45,10 @@ export function tableView(table, [tab, item], signal) {
     const value = (/** @type {string} */ key) => properties.find((row) => row.key === `hoodie.table.${key}`)?.value ?? "";
     // A partition field may have its type after a colon.
     const list = (/** @type {string} */ text) => text.split(",").map((field) => field.split(":")[0].trim()).filter(Boolean);
-    const fields = { key: list(value("recordkey.fields")), partition: list(value("partition.fields")), ordering: list(value("ordering.fields") || value("precombine.field")) };
+    const fields = {
+      key: list(value("recordkey.fields")), partition: list(value("partition.fields")),
+      ordering: list(value("ordering.fields") || value("precombine.field")),
+    };
     if (value("type")) title.append(badge(value("type").toLowerCase().replaceAll("_", "-"), "accent"));
     if (value("version")) title.append(badge(`version ${value("version")}`));
     if (fields.key.length) title.append(badge(`key ${fields.key.join(", ")}`));
