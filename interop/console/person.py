@@ -76,11 +76,9 @@ def settle(page):
 
 
 def shoot(page, name):
-    """Saves a picture in light colours and, if CONSOLE_DARK is set, one in dark."""
+    """Saves a light and a dark picture, if CONSOLE_SCREENSHOTS names a directory."""
     settle(page)
-    folder = Path(os.environ["CONSOLE_SCREENSHOTS"])
-    page.screenshot(path=folder / f"{name}.png")
-    if os.environ.get("CONSOLE_DARK"):
-        page.emulate_media(color_scheme="dark")
-        page.screenshot(path=folder / f"{name}-dark.png")
-        page.emulate_media(color_scheme="light")
+    if folder := os.environ.get("CONSOLE_SCREENSHOTS"):
+        for scheme in "dark", "light":
+            page.emulate_media(color_scheme=scheme)
+            page.screenshot(path=Path(folder, f"{name}-{scheme}.png"))

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Checks the page's types and its bundled editor. Then drives the console of a flightd binary in Chromium, and leaves
-# screenshots in WORKDIR/screenshots. Installs Playwright under WORKDIR, and Debian's chromium if there is none on PATH.
-# Needs Python 3.11, Node.js 20 and openssl.
+# Checks the page's types and its bundled editor. Then drives the console of a flightd binary in Chromium.
+# Installs Playwright under WORKDIR, and Debian's chromium if there is none on PATH. Needs Python 3.11, Node.js 20 and openssl.
+# Leaves screenshots in the directory CONSOLE_SCREENSHOTS, if that is set.
 # Further arguments go to pytest.
 set -eu
 usage="usage: run.sh FLIGHTD WORKDIR [PYTEST-ARGUMENT...]"
@@ -20,5 +20,5 @@ fi
 
 "$here/../../internal/server/console/tools/build.sh" "$work/page" --check
 
-export CONSOLE_FLIGHTD="$flightd" CONSOLE_SCREENSHOTS="$work/screenshots"
+export CONSOLE_FLIGHTD="$flightd"
 exec "$work/browser/bin/python" -B -m pytest -p no:cacheprovider --quiet --basetemp="$work/console-tmp" "$here" "$@"
