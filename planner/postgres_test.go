@@ -73,7 +73,7 @@ func printedCell(column arrow.Array, row int) string {
 	case *array.Float32, *array.Float64:
 		return asNumber(column.ValueStr(row))
 	}
-	return column.ValueStr(row)
+	return strings.Clone(column.ValueStr(row))
 }
 
 // asNumber keeps the digits that a double and a numeric have in common.

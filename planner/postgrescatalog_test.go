@@ -38,7 +38,7 @@ func TestPostgreSQLsCatalogListsAndDescribes(t *testing.T) {
 		listRelations + " ORDER BY 1, 2":                                                                           "main|cabs|r; sales|riders|v; sales|trips|r; sales|trips_ro|r; sales|trips_rt|r",
 		listRelations + " WHERE pg_table_is_visible(c.oid)":                                                        "main|cabs|r",
 		"SELECT oid::regclass FROM pg_class WHERE relname IN ('cabs', 'riders') ORDER BY relname":                  "cabs; sales.riders",
-		`SELECT 'cabs'::regclass = 'public.CABS'::regclass, 'hudi.main."cabs"'::regclass::oid`:                     "t|1",
+		`SELECT 'cabs'::regclass = 'public.CABS'::regclass, 'hudi.main."cabs"'::regclass::oid`:                     "t|1948758317",
 		"SELECT count(*) FROM public.cabs WHERE public.cabs.id > 0":                                                "8",
 		"SELECT obj_description('sales.trips'::regclass, 'pg_class'), obj_description('cabs'::regclass)":           "rides|NULL",
 		"SELECT pg_get_viewdef('sales.riders', true), (SELECT definition FROM pg_views)":                           "SELECT rider FROM trips|SELECT rider FROM trips",
@@ -98,7 +98,7 @@ func TestDescribingOneTableOpensNoOther(t *testing.T) {
 		"SELECT column_name FROM information_schema.columns WHERE table_schema = 'main' AND quote_ident(table_name) = $1",
 		"SELECT column_name FROM information_schema.columns WHERE table_schema = 'main' AND lower(table_name) = $1",
 		`SELECT attname FROM pg_attribute WHERE attrelid = $1::regclass UNION ALL SELECT (SELECT min(attname) FROM generate_series(0, cardinality(prattrs)) s,
-			pg_attribute WHERE attrelid = prrelid AND attnum = prattrs[s]) FROM pg_publication_rel`,
+			pg_attribute WHERE attrelid = r.prrelid AND attnum = prattrs[s]) FROM pg_publication_rel r JOIN pg_class c ON c.oid = prrelid`,
 		`SELECT attname FROM pg_attribute WHERE attrelid = $1::regclass UNION ALL SELECT min(attname)
 			FROM (SELECT conrelid, unnest(conkey) AS place FROM pg_constraint) JOIN pg_attribute ON attrelid = conrelid AND attnum = place GROUP BY conrelid`,
 		"SELECT column_name FROM information_schema.tables t JOIN information_schema.columns USING (table_schema, table_name) WHERE t.table_name = $1 AND t.table_schema = 'main'",
@@ -142,10 +142,10 @@ func TestPostgreSQLsMeaningsStillPrune(t *testing.T) {
 
 func TestPostgreSQLsMeaningsStayOnItsPort(t *testing.T) {
 	l := open(t, "trips", "sql_h12")
-	const sql = "SELECT id / 2 FROM trips WHERE id = 3"
+	const sql = "SELECT id / 2 FROM trips WHERE id = 9"
 	for range 2 {
-		require.Equal(t, []string{"[1.5]"}, l.rows(sql))
-		l.answers(nil, map[string]string{sql: "1"})
+		require.Equal(t, []string{"[4.5]"}, l.rows(sql))
+		l.answers(nil, map[string]string{sql: "4"})
 	}
 	l.fails("FROM pg_catalog.pg_class", fault.ErrNotFound, "there is no table")
 	l.fails("FROM public.trips", fault.ErrNotFound, "there is no table")

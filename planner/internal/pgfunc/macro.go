@@ -22,6 +22,7 @@ var (
 // one before it knows the type of an aggregate.
 var macros = map[string]string{
 	"as_text": `CASE WHEN typeof($1) IN ('DOUBLE', 'FLOAT', 'INTERVAL') THEN postgres_scalar_text(typeof($1), $1::VARCHAR)
+		WHEN typeof($1) = 'BLOB' THEN '\x' || lower(hex(TRY_CAST($1 AS BLOB)))
 		WHEN regexp_matches(typeof($1), '^(STRUCT|MAP)|\[\]\[\]$') THEN to_json($1)::VARCHAR
 		WHEN typeof($1) LIKE '%]' THEN postgres_array_text(to_json(TRY_CAST($1 AS VARCHAR[]))::VARCHAR) ELSE $1::VARCHAR END`,
 	// A float stays one, since no decimal has all of its range.
@@ -34,6 +35,7 @@ var macros = map[string]string{
 	// $2 has the type that PostgreSQL would give $1. A float's halves go to the even neighbour.
 	"round": `CASE WHEN ` + isFloat("$2") + ` AND abs($1 - trunc($1)) = 0.5 THEN cast_to_type(2 * round($1 / 2), round(` + integersAs("DOUBLE", "$1") + `))
 		ELSE round(` + integersAs("DOUBLE", "$1") + `) END`,
+	"subscript": `CASE WHEN typeof($1) LIKE '%INT%' AND TRY_CAST($1 AS BIGINT) < 0 THEN cast_to_type(0, $1) ELSE $1 END`,
 	"any_to_char": `CASE WHEN typeof($1) IN ('DATE', 'TIMESTAMP WITH TIME ZONE') THEN postgres_to_char(TRY_CAST($1 AS TIMESTAMPTZ), $2)
 		WHEN typeof($1) LIKE 'TIMESTAMP%' THEN postgres_to_char(TRY_CAST($1 AS TIMESTAMP), $2) ELSE postgres_number_to_char($1::VARCHAR, $2) END`,
 	// $2 is a pattern or a position. A position before the start counts toward the length, and not from the end.

@@ -2,6 +2,7 @@ package pgfunc
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -71,4 +72,13 @@ func withinScale(number string) (string, error) {
 		return "", fmt.Errorf("%s has more than %d decimals; cast it to numeric(precision, scale) or to double precision", number, textScale)
 	}
 	return number, nil
+}
+
+// prettySize is pg_size_pretty.
+func prettySize(bytes int64) string {
+	size, units := float64(bytes), []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
+	for len(units) > 1 && math.Abs(math.Round(size)) >= 10<<10 {
+		size, units = size/(1<<10), units[1:]
+	}
+	return fmt.Sprintf("%.0f %s", math.Round(size), units[0])
 }

@@ -37,6 +37,7 @@ var Callbacks = []spark.Function{
 	define("array_text", func(r row) (any, error) { return arrayText(r.text(0)) }, text, text),
 	define("within_scale", func(r row) (any, error) { return withinScale(r.text(0)) }, text, text),
 	define("format", func(r row) (any, error) { return format(r.text(0), r.text(1)) }, text, text, text),
+	define("size_pretty", func(r row) (any, error) { return prettySize(r.int(0)), nil }, text, long),
 	define("initcap", func(r row) (any, error) { return initcap(r.text(0)), nil }, text, text),
 
 	define("regex", func(r row) (any, error) { return Regex(r.text(0)), nil }, text, text),

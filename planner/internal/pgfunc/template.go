@@ -13,7 +13,8 @@ var (
 	AsText    Template = "postgres_as_text($1)"
 	AsNumeric Template = "postgres_as_numeric($1)"
 	// AsInstant makes of a date what PostgreSQL does where a function takes only timestamps.
-	AsInstant = Template(retyped("$1", "DATE", "TIMESTAMPTZ"))
+	AsInstant    = Template(retyped("$1", "DATE", "TIMESTAMPTZ"))
+	RealAsDouble = Template(retyped("$1", "FLOAT", "DOUBLE"))
 	// Summand and Sum give a sum PostgreSQL's type, which decides how it divides: a bigint for integers,
 	// and a numeric for bigints. Sum's second operand is the same sum of the Summand, and is never computed.
 	Summand      = Template(retyped("$1", "BIGINT", "DECIMAL(38,0)", "HUGEINT", "DECIMAL(38,0)"))
@@ -78,7 +79,8 @@ var functions = map[string]string{
 	"quote_literal/1":  "postgres_quote_literal(postgres_as_text($1))",
 	"parse_ident/1":    `from_json(postgres_parse_ident($1), '["VARCHAR"]')`,
 
-	"string_to_array/2": "CASE WHEN $1 = '' THEN [] ELSE string_split($1, $2) END",
+	"string_to_array/2": "CASE WHEN $1 = '' THEN [] WHEN $2 = '' AND $1 IS NOT NULL THEN [$1] ELSE string_split($1, coalesce($2, '')) END",
+	"array_to_string/2": "array_to_string(list_transform($1, lambda hudi_element: postgres_as_text(hudi_element)), $2)",
 	"cardinality/1":     "len($1)::INTEGER",
 	"array_length/2":    "CASE WHEN $2 = 1 THEN nullif(len($1), 0)::INTEGER END",
 	"array_upper/2":     "CASE WHEN $2 = 1 THEN nullif(len($1), 0)::INTEGER END",
@@ -89,7 +91,8 @@ var functions = map[string]string{
 	"current_schemas/1": "CASE WHEN $1 THEN list_prepend('pg_catalog', current_schemas(false)) ELSE current_schemas(false) END",
 	"current_setting/1": orError(setting, "there is no setting "), "current_setting/2": setting,
 	"pg_get_userbyid/1": "CASE WHEN $1 IS NOT NULL THEN current_user END",
-	"pg_typeof/1":       "postgres_format_type(coalesce(postgres_type_oid(typeof($1)), postgres_type_oid('json')), -1)",
+	"pg_typeof/1":       "postgres_format_type(coalesce(postgres_type_oid(replace(typeof($1), 'VARCHAR', 'text')), postgres_type_oid('json')), -1)",
+	"pg_size_pretty/1":  "postgres_size_pretty($1::BIGINT)",
 	"format_type/2":     "postgres_format_type($1::BIGINT, coalesce($2::BIGINT, -1))",
 	"to_regtype/1":      "postgres_type_oid($1::VARCHAR)",
 	"to_regclass/1":     ofRelation("oid"),

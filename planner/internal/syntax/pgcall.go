@@ -49,6 +49,8 @@ func (t *translator) call(n node, shown, compared bool, witness node) {
 		for _, order := range n.child("order_bys").children("orders") {
 			t.wrap(order.child("expression"), "$1::DOUBLE")
 		}
+	case slices.Contains([]string{"corr", "regr_slope", "regr_intercept", "regr_r2"}, name):
+		t.wrap(n, "nullif($1, 'NaN'::DOUBLE)")
 	case pgfunc.Synonyms[name] != "":
 		n.rename(pgfunc.Synonyms[name])
 	case n.text("class") == "WINDOW":
@@ -65,16 +67,36 @@ func (t *translator) call(n node, shown, compared bool, witness node) {
 
 func (t *translator) operator(n node, symbol string, operands []node) {
 	pattern, isString := operands[1].stringValue()
+	if isArithmetic(n) {
+		t.widenReals(isNumber, operands...)
+	}
 	switch {
 	case operators[symbol] != "":
 		n.replaceBy(t.template(operators[symbol], operands...))
 	case likes[symbol] != "" && (!isString || strings.Contains(pattern, `\`)):
 		n.replaceBy(t.template(likes[symbol], operands...))
+	case symbol == "||" && slices.ContainsFunc(operands, isArray): // A null array counts as an empty one.
+		n.replaceBy(t.template("list_concat($1, $2)", operands...))
 	case symbol == "/" && !isInterval(operands[0]): // The other operator cuts off a quotient of integers, and refuses zero.
 		n.rename("//")
 	case symbol == "||" && slices.ContainsFunc(operands, isTextOperand): // Without text it may join arrays.
 		t.asText(operands[0])
 		t.asText(operands[1])
+	}
+}
+
+func isFraction(n node) bool { return n.child("literal").text("kind") == "NUMERIC" }
+func isNumber(n node) bool   { return isFraction(n) || n.child("literal").text("kind") == "INTEGER" }
+
+// widenReals makes a double of a real that meets a constant. DuckDB would make a real of the constant.
+func (t *translator) widenReals(isConstant func(node) bool, operands ...node) {
+	if !slices.ContainsFunc(operands, isConstant) {
+		return
+	}
+	for _, operand := range operands {
+		if !operand.isValue() && operand["is_operator"] != true && !isInterval(operand) && !hasStar(operand) {
+			t.wrap(operand, pgfunc.RealAsDouble)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,9 +69,14 @@ func (t *translator) cast(n node, shown bool, witness node) {
 		} else if written == "char" || written == `"char"` {
 			t.wrap(n, "left($1, 1)")
 		}
+		if written == "char" { // Its trailing spaces do not count.
+			t.wrap(n, "rtrim($1, ' ')")
+		}
+	case name == "bytea" && isString && strings.HasPrefix(text, `\x`):
+		n.replaceBy(t.template("from_hex($1)", stringNode(text[len(`\x`):])))
 	case (name == "decimal" || name == "numeric") && len(modifiers) > 0:
 		if !value.isValue() {
-			value = t.template("$1", value)
+			value = maps.Clone(value)
 			n.child("child").replaceBy(t.template("NULL"))
 			n.replaceBy(t.template("postgres_as_decimal($1, $2)", value, n))
 		}
@@ -99,8 +105,9 @@ var parsedTypes = map[string]string{"numeric": "DECIMAL", "varchar": "VARCHAR", 
 // numeric keeps the digits of a value that is cast to a numeric without a precision. DuckDB would keep three decimals.
 func (t *translator) numeric(n, value node) {
 	if text, ok := value.stringValue(); ok && plainNumber.MatchString(text) {
-		kind := map[bool]string{false: "INTEGER", true: "NUMERIC"}[strings.Contains(text, ".")]
-		value = node{"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": map[string]any{"kind": kind, "text": text}}
+		if value = constantNode("INTEGER", text); strings.Contains(text, ".") {
+			value = constantNode("NUMERIC", text)
+		}
 	} else if value.text("class") == "PARAMETER" || value.child("literal").text("kind") == "NULL_LITERAL" {
 		value = t.template("$1::VARCHAR", value) // The result's type must not depend on what is bound.
 	}

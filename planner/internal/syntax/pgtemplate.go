@@ -72,7 +72,6 @@ func (n node) replaceBy(other node) {
 func (t *translator) copyOf(n node) node {
 	if t.spareNodes < 0 {
 		t.fail(errTooManyCopies)
-		return stringNode("")
 	}
 	return deepCopy(map[string]any(n), &t.spareNodes).(map[string]any)
 }
@@ -94,4 +93,18 @@ func deepCopy(value any, spareNodes *int) any {
 		return copied
 	}
 	return value
+}
+
+func stringNode(text string) node { return constantNode("STRING", text) }
+
+func constantNode(kind, text string) node {
+	return node{"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": map[string]any{"kind": kind, "text": text}}
+}
+
+func asList(nodes []node) []any {
+	list := make([]any, len(nodes))
+	for i, n := range nodes {
+		list[i] = map[string]any(n)
+	}
+	return list
 }

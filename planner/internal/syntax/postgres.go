@@ -1,14 +1,9 @@
 package syntax
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
-
-	"hudiflight/internal/fault"
-	"hudiflight/planner/internal/pgfunc"
 )
 
 // A translator changes a tree in place, so that DuckDB gives the answer that PostgreSQL would.
@@ -19,6 +14,8 @@ type translator struct {
 	grammar Grammar
 	// quoted has the names that the text has in quotes, which keep their letter case.
 	quoted map[string]bool
+	// emptyAliases tells for each source's alias whether only relations without rows have it.
+	emptyAliases map[string]bool
 	// spareNodes is how many more may be copied. err is the first failure, after which the tree is of no use.
 	spareNodes int
 	err        error
@@ -49,6 +46,7 @@ func (t *Tree) translatePostgres(ctx context.Context, grammar Grammar) error {
 			tr.quoted[token.unquoted()] = true
 		}
 	}
+	tr.findEmptyAliases()
 	tr.translate(t.query, nil)
 	return tr.err
 }
@@ -61,6 +59,9 @@ func (t *translator) fail(err error) {
 
 // translate does a node's children before the node itself, so that nothing is translated twice.
 func (t *translator) translate(n node, ctes *scope) {
+	if t.err != nil {
+		return
+	}
 	shown, compared, isSource := n.takeMark(shownMark), n.takeMark(comparedMark), n.takeMark(sourceMark)
 	t.prepare(n)
 	witness := t.roundingWitness(n)
@@ -87,6 +88,14 @@ func (t *translator) translate(n node, ctes *scope) {
 		}
 	case "SUBQUERY":
 		t.anyElement(n)
+	case "CONJUNCTION":
+		n.flatten()
+	case "OPERATOR":
+		t.subscripts(n)
+	case "COMPARISON":
+		t.widenReals(isFraction, n.child("left"), n.child("right"))
+	case "BETWEEN":
+		t.widenReals(isFraction, n.child("input"), n.child("lower"), n.child("upper"))
 	case "":
 		if n.text("type") == "DESCENDING" && n.text("null_order") == "ORDER_DEFAULT" {
 			n["null_order"] = "NULLS FIRST"
@@ -96,15 +105,17 @@ func (t *translator) translate(n node, ctes *scope) {
 	}
 }
 
-// showEmpty lets DuckDB see that a relation has no rows, so that it reads nothing that is joined to it.
-func (t *translator) showEmpty(table node) {
-	path, empty := table.tablePath(), t.source("(FROM t WHERE false)")
-	empty["alias"] = cmp.Or(table.text("alias"), path[len(path)-1])
-	inner := maps.Clone(table)
-	delete(inner, "column_name_alias")
-	empty.child("subquery").child("node")["from_table"] = map[string]any(inner)
-	delete(empty, "column_name_alias")
-	table.become(empty, "column_name_alias")
+// flatten takes in the parts of a template's AND within an AND, as the parser will when it reads the printed query.
+func (n node) flatten() {
+	var parts []node
+	for _, part := range n.children("children") {
+		if part.text("type") == n.text("type") {
+			parts = append(parts, part.children("children")...)
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	n["children"] = asList(parts)
 }
 
 // prepare does what depends on a node's children as they were written.
@@ -112,6 +123,9 @@ func (t *translator) prepare(n node) {
 	switch n.text("type") {
 	case "SELECT_NODE":
 		markCompared(n.child("where_clause"))
+		if t.equatesEmpty(n.child("where_clause")) {
+			t.wrap(n.child("where_clause"), "$1 AND false")
+		}
 		if !n.takeMark(operandMark) {
 			t.nameColumns(n)
 		}
@@ -189,79 +203,4 @@ func (n node) unqualify() {
 func (n node) rename(function string) {
 	n["function_name"], n["schema"], n["catalog"] = function, "", ""
 	n["qualified_name"] = map[string]any{"path": namePath(function)}
-}
-
-// tableFunction names the one column of a function in FROM after its alias, and makes a row of a scalar function there.
-func (t *translator) tableFunction(n node) {
-	call := n.child("function")
-	call.unqualify()
-	name, operands := n.functionName(), call.operands()
-	_, isScalar := pgfunc.Function(name, len(operands))
-	switch {
-	case name == "pg_get_keywords":
-		n.become(t.source("pg_catalog.pg_get_keywords"), "alias", "column_name_alias")
-		return
-	case isScalar || slices.Contains(scalarSources, name):
-		call.replaceBy(t.template("unnest([$1])", call))
-	case name == "generate_series" && len(operands) == 3:
-		t.wrap(operands[0], pgfunc.AsInstant)
-		t.wrap(operands[1], pgfunc.AsInstant)
-	case name != "generate_series" && name != "unnest":
-		call[sourceMark] = true
-		return
-	}
-	if call[sourceMark] = true; len(n.names("column_name_alias")) == 0 && n.text("alias") != "" {
-		n["column_name_alias"] = namePath(n.text("alias"))
-	} else if n.text("alias") == "" && name != n.functionName() {
-		n["alias"], n["column_name_alias"] = name, namePath(name)
-	}
-}
-
-// scalarSources are functions of DuckDB's own that clients select from.
-var scalarSources = []string{"version", "current_schema", "current_database", "now"}
-
-// anyElement makes x IN (a, b) of x = ANY(ARRAY[a, b]) and of x = ANY('{a,b}'). As a subquery it would prune less.
-func (t *translator) anyElement(n node) {
-	items := n.child("subquery").child("node").children("select_list")
-	if n.text("subquery_type") != "ANY" || len(items) != 1 || items[0].text("function_name") != "unnest" || items[0].position() >= 0 {
-		return
-	}
-	array := items[0].operands()[0]
-	if text, ok := array.stringValue(); ok {
-		array.replaceBy(t.arrayOf(text))
-	}
-	if elements := array.children("children"); n.text("comparison_type") == "COMPARE_EQUAL" && array.text("type") == "ARRAY_CONSTRUCTOR" && len(elements) > 0 {
-		n.replaceBy(node{"class": "OPERATOR", "type": "COMPARE_IN", "children": asList(append([]node{n.child("child")}, elements...))})
-	}
-}
-
-// arrayOf returns ARRAY['a', 'b'] for {a,b}.
-func (t *translator) arrayOf(text string) node {
-	texts, ok := pgfunc.ParseArray(text)
-	if !ok {
-		t.fail(fault.Invalid("%q is not an array of one dimension, such as '{1,2}'", text))
-	}
-	elements := make([]node, len(texts))
-	for i, element := range texts {
-		if elements[i] = t.template("NULL"); element != nil {
-			elements[i] = stringNode(*element)
-		}
-	}
-	return arrayNode(elements)
-}
-
-func arrayNode(elements []node) node {
-	return node{"class": "OPERATOR", "type": "ARRAY_CONSTRUCTOR", "children": asList(elements)}
-}
-
-func stringNode(text string) node {
-	return node{"class": "CONSTANT", "type": "VALUE_CONSTANT", "literal": map[string]any{"kind": "STRING", "text": text}}
-}
-
-func asList(nodes []node) []any {
-	list := make([]any, len(nodes))
-	for i, n := range nodes {
-		list[i] = map[string]any(n)
-	}
-	return list
 }
