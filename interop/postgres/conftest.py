@@ -1,10 +1,12 @@
 """Starts the servers that PostgreSQL's clients are tried against."""
 
+import json
 import subprocess
 import tarfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -16,6 +18,7 @@ Serve = Callable[..., AbstractContextManager[str]]
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--flightd", help="the binary")
+    parser.addoption("--jdbc", help="the JDBC driver's jar")
     parser.addoption("--cases", type=Path, default=CASES, help="the directory of conformance cases")
 
 
@@ -53,3 +56,22 @@ def url(serve: Serve, lake: Path) -> Iterator[str]:
     """A server of TABLES with default settings, which takes any user's name and no password."""
     with serve(lake) as served:
         yield served
+
+
+class Users(NamedTuple):
+    """The addresses at which two users sign in. ann may read TABLES and the view fares, and bob only trips, without rider."""
+
+    ann: str
+    bob: str
+
+
+@pytest.fixture(scope="session")
+def users(serve: Serve, lake: Path, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Users]:
+    tokens = {name: f"{name}-0123456789-0123456789" for name in Users._fields}
+    config = tmp_path_factory.mktemp("users") / "flightd.yaml"
+    config.write_text(json.dumps({
+        "views": {"fares": {"sql": "SELECT city, sum(fare) AS total FROM trips GROUP BY city", "comment": "By city"}},
+        "users": {"ann": {"token": tokens["ann"]}, "bob": {"token": tokens["bob"], "tables": ["trips"], "policies": {"trips": {"hide": ["rider"]}}}},
+    }))
+    with serve(lake, "--config", str(config)) as served:
+        yield Users(*(served.replace("://", f"://{name}:{token}@") for name, token in tokens.items()))
