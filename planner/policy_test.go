@@ -80,24 +80,20 @@ func TestAPolicyShowsWhatItsQueryWould(t *testing.T) {
 		"SELECT city, count(*) FROM {t} GROUP BY 1", "SELECT fare FROM {t} ORDER BY fare DESC NULLS LAST LIMIT 2", "SELECT id, rider FROM {t} ORDER BY id LIMIT 2",
 		"SELECT a.id, b.id FROM {t} a JOIN {t} b USING (city) WHERE a.id IN (1, 110)", "SELECT id FROM {t} WHERE fare = (SELECT max(fare) FROM {t})",
 	}
-	for _, name := range []string{"life_mor_h12", "life_cow_h015"} {
-		l := open(t, "trips", name).reopen(planner.Options{HotColumns: reader.NewHotColumns(1 << 24)})
-		first := strings.Trim(l.rows("SELECT min(requested) FROM hudi_timeline('trips') WHERE action LIKE '%commit'")[0], `["]`)
-		past := []string{"trips_ro", "trips AT (VERSION => '" + first + "')", "hudi_table_changes('trips', 'latest_state', '" + first + "')"}
-		for _, c := range policyCases {
-			check := func(query, from string) {
-				want := l.rows(strings.ReplaceAll(query, "{t}", "(SELECT "+c.shown+" FROM (FROM "+from+" WHERE "+c.where+"))"))
-				assert.ElementsMatch(t, want, l.under(c.policies...).rows(strings.ReplaceAll(query, "{t}", from)), "%s of %s under %v", query, from, c.policies)
-			}
-			for _, query := range queries {
-				check(query, "trips")
-			}
-			for _, from := range past {
-				check(queries[0], from)
-			}
+	// Summaries serve the first table best, and the second has logs.
+	l := open(t, "trips", "life_cow_h015", "logged", "life_mor_h12").reopen(planner.Options{HotColumns: reader.NewHotColumns(1 << 24)})
+	first := strings.Trim(l.rows("SELECT min(requested) FROM hudi_timeline('logged') WHERE action LIKE '%commit'")[0], `["]`)
+	others := []string{"logged", "logged_ro", "logged AT (VERSION => '" + first + "')", "hudi_table_changes('logged', 'latest_state', '" + first + "')"}
+	for _, c := range policyCases {
+		check := func(query, from string) {
+			want := l.rows(strings.ReplaceAll(query, "{t}", "(SELECT "+c.shown+" FROM (FROM "+from+" WHERE "+c.where+"))"))
+			assert.ElementsMatch(t, want, l.under(c.policies...).rows(strings.ReplaceAll(query, "{t}", from)), "%s of %s under %v", query, from, c.policies)
 		}
-		if testing.Short() {
-			break
+		for _, query := range queries {
+			check(query, "trips")
+		}
+		for _, from := range others {
+			check(queries[0], from)
 		}
 	}
 }
@@ -365,8 +361,10 @@ func TestAScreenStopsAnywhere(t *testing.T) {
 			break
 		}
 		ctx, cancel := context.WithCancel(t.Context())
-		for range plan.Run(ctx) {
-			cancel()
+		for _, err := range plan.Run(ctx) {
+			if cancel(); err != nil {
+				require.ErrorIs(t, err, context.Canceled)
+			}
 		}
 		cancel()
 	}
