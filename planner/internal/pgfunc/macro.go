@@ -14,8 +14,8 @@ var (
 	wideDecimal = fmt.Sprintf("DECIMAL(38,%d)", textScale)
 	// floatDigits are the digits that PostgreSQL keeps when it makes a numeric of a float.
 	floatDigits = `CASE typeof($1) WHEN 'FLOAT' THEN printf('%.6g', $1) ELSE printf('%.15g', $1) END`
-	asNumeric   = retyped(integersAs("DECIMAL(19,0)", "$1"), "HUGEINT", "DECIMAL(38,0)", "VARCHAR", wideDecimal, "FLOAT", "DOUBLE")
-	asDecimal   = retyped(integersAs("DECIMAL(19,0)", "$1"), "FLOAT", wideDecimal, "DOUBLE", wideDecimal)
+	asNumeric   = retyped(integersAs("DECIMAL(19,0)"), "HUGEINT", "DECIMAL(38,0)", "VARCHAR", wideDecimal, "FLOAT", "DOUBLE")
+	asDecimal   = retyped(integersAs("DECIMAL(19,0)"), "FLOAT", wideDecimal, "DOUBLE", wideDecimal)
 )
 
 // macros choose by typeof, which DuckDB folds while it plans. Overloads would not do: DuckDB picks
@@ -33,8 +33,8 @@ var macros = map[string]string{
 	// PostgreSQL rounds only a numeric to some decimals, so a float here stands for one.
 	"as_exact": `CASE WHEN ` + isFloat("$1") + ` THEN cast_to_type(` + floatDigits + `, ` + asDecimal + `) ELSE ` + asDecimal + ` END`,
 	// $2 has the type that PostgreSQL would give $1. A float's halves go to the even neighbour.
-	"round": `CASE WHEN ` + isFloat("$2") + ` AND abs($1 - trunc($1)) = 0.5 THEN cast_to_type(2 * round($1 / 2), round(` + integersAs("DOUBLE", "$1") + `))
-		ELSE round(` + integersAs("DOUBLE", "$1") + `) END`,
+	"round": `CASE WHEN ` + isFloat("$2") + ` AND abs($1 - trunc($1)) = 0.5 THEN cast_to_type(2 * round($1 / 2), round(` + integersAs("DOUBLE") + `))
+		ELSE round(` + integersAs("DOUBLE") + `) END`,
 	"subscript": `CASE WHEN typeof($1) LIKE '%INT%' AND TRY_CAST($1 AS BIGINT) < 0 THEN cast_to_type(0, $1) ELSE $1 END`,
 	"any_to_char": `CASE WHEN typeof($1) IN ('DATE', 'TIMESTAMP WITH TIME ZONE') THEN postgres_to_char(TRY_CAST($1 AS TIMESTAMPTZ), $2)
 		WHEN typeof($1) LIKE 'TIMESTAMP%' THEN postgres_to_char(TRY_CAST($1 AS TIMESTAMP), $2) ELSE postgres_number_to_char($1::VARCHAR, $2) END`,
@@ -55,8 +55,9 @@ func retyped(value string, types ...string) string {
 	return value
 }
 
-func integersAs(to, value string) string {
-	return retyped(value, "TINYINT", to, "SMALLINT", to, "INTEGER", to, "BIGINT", to)
+// integersAs casts the first operand if it is one.
+func integersAs(to string) string {
+	return retyped("$1", "TINYINT", to, "SMALLINT", to, "INTEGER", to, "BIGINT", to)
 }
 
 // Macros returns the statements that define them.

@@ -22,7 +22,7 @@ var (
 	RelationOID  = Template(orError(ofRelation("oid"), "there is no table "))
 	RelationName = Template("coalesce(" + ofRelation("name") + ", $1::VARCHAR)")
 	TypeOID      = Template(orError("postgres_type_oid($1::VARCHAR)", "there is no type "))
-	TypeName     = Template("postgres_format_type(" + TypeOID + ", -1)")
+	TypeName     = "postgres_format_type(" + TypeOID + ", -1)"
 	SchemaOID    = Template(orError(ofSchema("oid"), "there is no schema "))
 	SchemaName   = Template("coalesce(postgres_quote_ident(" + ofSchema("name") + "), $1::VARCHAR)")
 	JSONAtPath   = Template("json_extract($1::JSON, " + jsonPointer + ")")
@@ -62,9 +62,8 @@ var functions = map[string]string{
 
 	"round/2": "round(postgres_as_exact($1), $2)",
 	"trunc/2": "trunc(postgres_as_exact($1), $2)",
-	"trunc/1": "trunc(" + integersAs("DOUBLE", "$1") + ")",
+	"trunc/1": "trunc(" + integersAs("DOUBLE") + ")",
 	"sign/1":  "sign($1)::DECIMAL(1,0)",
-	"div/2":   "trunc($1 // $2)::DECIMAL(38,0)",
 
 	"substring/2": "postgres_substring_from($1, $2)", "substring/3": "postgres_substring_for($1, $2, $3)",
 	"substr/2": "postgres_substring_from($1, $2::BIGINT)", "substr/3": "postgres_substring_for($1, $2, $3)",
