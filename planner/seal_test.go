@@ -209,3 +209,47 @@ func TestPoliciesAndViews(t *testing.T) {
 	_, err := l.try(under("v", catalog.Policy{Rows: "id < day(current_date)"}, planner.Request{SQL: "FROM v", TimeZone: "+14:00"}))
 	assert.ErrorContains(t, err, "SET TIME ZONE 'UTC'")
 }
+
+func TestATimeZoneDoesNotMoveAPolicyOnAView(t *testing.T) {
+	l, _ := open(t, "typed", "types_parquet_h12").declaring(declared{
+		"daily":   "SELECT id, city, moment, moment::DATE AS day, year(moment) AS year, 'a' AS kind FROM typed",
+		"summed":  "SELECT city, max(moment::DATE) AS day FROM typed GROUP BY city",
+		"nested":  "WITH c AS MATERIALIZED (FROM daily) SELECT city, day FROM c",
+		"dated":   "SELECT city, current_date AS day FROM typed",
+		"sparked": "spark:SELECT city, to_date(moment) AS day FROM typed",
+		"epochs":  "spark:SELECT city, from_unixtime(ts) AS day FROM typed",
+		"stored":  "SELECT id, ts, upper(city) AS city, day, moment FROM typed",
+	}, nil)
+	for _, c := range []struct {
+		view   string
+		policy catalog.Policy
+		moves  bool
+	}{
+		{"daily", catalog.Policy{Rows: "day >= DATE '2020-01-01'"}, true},
+		{"daily", catalog.Policy{Mask: masks{"id": "if(year > 2020, id, 0)"}}, true},
+		{"daily", catalog.Policy{Rows: "year IN (SELECT unnest([2020]))"}, true},
+		{"daily", catalog.Policy{Rows: "day::VARCHAR < current_claim('city')"}, true},
+		{"summed", catalog.Policy{Rows: "day >= DATE '2020-01-01'"}, true},
+		{"nested", catalog.Policy{Rows: "day >= DATE '2020-01-01'"}, true},
+		{"dated", catalog.Policy{Rows: "day >= DATE '2020-01-01'"}, true},
+		{"sparked", catalog.Policy{Rows: "day >= DATE '2020-01-01'"}, true},
+		{"epochs", catalog.Policy{Rows: "day >= '2020'"}, true},
+		{"stored", catalog.Policy{Rows: "year(to_timestamp(ts)) > 2020"}, true},
+		{"stored", catalog.Policy{Rows: "day >= TIMESTAMPTZ '2020-01-01 00:00+00'"}, true},
+
+		{"daily", catalog.Policy{Rows: "city = current_claim('city') AND kind = 'a'", Mask: masks{"id": "id % 2", "year": "0"}}, false},
+		{"daily", catalog.Policy{Hide: []string{"moment"}}, false},
+		{"summed", catalog.Policy{Rows: "city <> 'oslo'"}, false},
+		{"nested", catalog.Policy{Rows: "city <> 'oslo'"}, false},
+		{"stored", catalog.Policy{Rows: "city <> 'OSLO' AND day >= DATE '2020-01-01'"}, false},
+	} {
+		ann := l.under(c.policy)
+		ann.rows("FROM " + c.view)
+		ann.TimeZone = "+14:00"
+		if _, err := ann.ask("FROM " + c.view); c.moves {
+			assert.ErrorContains(t, err, "SET TIME ZONE 'UTC'", "%v", c)
+		} else {
+			assert.NoError(t, err, "%v", c)
+		}
+	}
+}

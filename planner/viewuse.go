@@ -37,8 +37,8 @@ func (r resolver) underPolicies(ctx context.Context, view openView) (*openView, 
 	guard, err := r.guard(ctx, view.served, policy.SubjectOfView(view.columns))
 	if err != nil {
 		return nil, err
-	} else if guard.DependsOnZone() && r.session.TimeZone != "" {
-		return nil, fault.Forbidden("view %s: your policy for it computes with times, and so holds only in UTC; first run SET TIME ZONE 'UTC'", view.served.Name)
+	} else if err := r.checkZone(ctx, &view, guard); err != nil {
+		return nil, err
 	}
 	shown := view.selecting(guard.Clauses())
 	shown.UsesClock, shown.UsesNames = shown.UsesClock || guard.DependsOnZone(), true
@@ -46,6 +46,23 @@ func (r resolver) underPolicies(ctx context.Context, view openView) (*openView, 
 		return nil, r.sealOn(view.served.Name).withhold(ctx, "your policy does not fit it", err)
 	}
 	return &view, nil
+}
+
+// checkZone refuses a time zone by which the user could move what a policy shows of a view. The view is computed in
+// that zone, so a policy on a column such as ts::DATE depends on it too.
+func (r resolver) checkZone(ctx context.Context, view *openView, guard *policy.Guard) error {
+	terms := guard.Terms()
+	if r.session.TimeZone == "" || terms == "" {
+		return nil
+	} else if !guard.DependsOnZone() {
+		q := query{Statement: view.selecting(terms, "")}
+		q.UsesNames = true // A missing claim would fold a comparison away.
+		logical, err := r.planner.binder.logicalPlan(ctx, spellQuery(q.in(r.session), view.sources, nil))
+		if err != nil || logical != nil && !logical.SelectsByZone(q.UsesClock) {
+			return err
+		}
+	}
+	return fault.Forbidden("view %s: your policy for it may depend on the time zone, and so holds only in UTC; first run SET TIME ZONE 'UTC'", view.served.Name)
 }
 
 // viewUses are those of one query.

@@ -30,6 +30,20 @@ func (g *Guard) Clauses() (items, condition string) {
 	return strings.Join(list, ", "), condition
 }
 
+// Terms returns a select list of all that the guard computes, which is empty if it only hides columns.
+func (g *Guard) Terms() string {
+	var list []string
+	if g.rows != nil {
+		list = append(list, g.rows.sql)
+	}
+	for _, shown := range g.columns {
+		if shown.isComputed() {
+			list = append(list, shown.mask.sql)
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
 // DependsOnZone reports whether the guard reads the clock or an instant. A screen does so in UTC, but its clauses would in the user's zone.
 func (g *Guard) DependsOnZone() bool {
 	readsInstant := func(t *term) bool {
