@@ -244,3 +244,13 @@ func BenchmarkPlanningALookUpInAView(b *testing.B) {
 		})
 	}
 }
+
+func TestNoCTEStandsInForAView(t *testing.T) {
+	l, _ := open(t, "trips", "sql_h12").declaring(declared{"v": "FROM trips", "w": "FROM v"}, nil)
+	for _, sql := range []string{
+		"WITH hudi_view_0 AS (SELECT 1) SELECT count(*) FROM v",
+		"FROM (WITH HUDI_VIEW_1 AS (SELECT 1), hudi_view_2 AS (SELECT 1) SELECT count(*) FROM w)",
+	} {
+		assert.Equal(t, l.rows("SELECT count(*) FROM trips"), l.rows(sql), sql)
+	}
+}

@@ -36,7 +36,10 @@ func (s *Statement) Between(before, after string) *Statement {
 // viewPrefix starts the name of the CTE that a view becomes.
 const viewPrefix = "hudi_view_"
 
-var viewInName = regexp.MustCompile(viewPrefix + `\d+ AS `)
+var (
+	viewName   = regexp.MustCompile(viewPrefix + `\d+`)
+	viewInName = regexp.MustCompile(viewPrefix + `\d+ AS `)
+)
 
 // HideViews tidies a column name that DuckDB made from a subquery's text.
 func HideViews(name string) string { return viewInName.ReplaceAllString(name, "") }
@@ -68,10 +71,14 @@ func (s *Statement) WithViews(views map[int]*Statement) (*Statement, error) {
 	with, separator, body := s.cutWith()
 	// moved has the new index of each reference, and names the CTE of each that is a view.
 	moved, names := make([]int, len(s.References)), map[int]string{}
+	taken := s.namesLikeViews()
 	for i, reference := range s.References {
 		if moved[i] = len(whole.References); views[i] == nil {
 			whole.References = append(whole.References, reference)
 			continue
+		}
+		for taken[viewPrefix+strconv.Itoa(whole.viewNames)] {
+			whole.viewNames++
 		}
 		names[i], moved[i] = viewPrefix+strconv.Itoa(whole.viewNames), noReference
 		whole.viewNames++
@@ -101,6 +108,17 @@ func (s *Statement) WithViews(views map[int]*Statement) (*Statement, error) {
 		whole.write(body.pieces[i+1])
 	}
 	return &whole, nil
+}
+
+// namesLikeViews returns those in the statement. One may be a CTE's, which would stand in for a view of that name.
+func (s *Statement) namesLikeViews() map[string]bool {
+	names := map[string]bool{}
+	for _, piece := range s.pieces {
+		for _, name := range viewName.FindAllString(fold(piece), -1) {
+			names[name] = true
+		}
+	}
+	return names
 }
 
 // noReference is that of a count of a view's rows. A view passes on no weights.
