@@ -2,12 +2,15 @@ package planner
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"hudiflight/catalog"
 	"hudiflight/internal/fault"
 	"hudiflight/internal/sqltext"
+	"hudiflight/planner/internal/duckdb"
 	"hudiflight/planner/internal/policy"
 	"hudiflight/planner/internal/tablefunc"
 )
@@ -25,20 +28,39 @@ func (p *Planner) CheckViews(ctx context.Context) (problems []error) {
 	return problems
 }
 
+// TablesUnder returns the tables and views that a declared view reads, at any depth, in the order of their names.
+// It returns none for anything else, and for a view that [Planner.CheckViews] reports.
+func (p *Planner) TablesUnder(ctx context.Context, served *catalog.Table) []*catalog.Table {
+	if !served.IsDeclaredView() {
+		return nil
+	}
+	view, err := p.openInFull(ctx, served)
+	if err != nil {
+		return nil
+	}
+	return slices.SortedFunc(maps.Values(view.beneath), func(a, b *catalog.Table) int { return strings.Compare(a.Name.String(), b.Name.String()) })
+}
+
+// openInFull opens a declared view for the operator, who has every right.
+func (p *Planner) openInFull(ctx context.Context, served *catalog.Table) (_ *openView, err error) {
+	defer fault.Recover(&err)
+	r, err := p.newResolver(Request{}, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return r.afresh().open(ctx, served)
+}
+
 // checkPolicyOnView is [Planner.CheckPolicy] for a view.
 func (p *Planner) checkPolicyOnView(ctx context.Context, served *catalog.Table, limits catalog.Policy) error {
 	if !served.IsDeclaredView() {
 		return errPolicyOnView(served)
 	}
-	r, err := p.newResolver(Request{}, time.Now())
+	view, err := p.openInFull(ctx, served)
 	if err != nil {
 		return err
 	}
-	view, err := r.afresh().open(ctx, served)
-	if err != nil {
-		return err
-	}
-	_, err = p.policyCompiler().Compile(ctx, []catalog.Policy{limits}, policy.SubjectOfView(view.columns), r.session)
+	_, err = p.policyCompiler().Compile(ctx, []catalog.Policy{limits}, policy.SubjectOfView(view.columns), duckdb.Session{})
 	return served.Error(err)
 }
 

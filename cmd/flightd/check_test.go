@@ -15,6 +15,7 @@ func TestCheckConfig(t *testing.T) {
 	require.NoError(t, err)
 	defer busy.Close()
 	ann := func(rights string) string { return "--users={ann: {token: anns-token, " + rights + "}}" }
+	const nested = "--views={v: FROM trips, w: FROM v}"
 	for _, c := range []struct {
 		args   []string
 		status int
@@ -29,6 +30,9 @@ func TestCheckConfig(t *testing.T) {
 		{[]string{dir, ann("policies: {trips: {hide: gone}}")}, statusFlawed, `of="user ann" error="table trips: `},
 		{[]string{dir, "--views={v: FROM trips}", "--strict"}, 0, "would start"},
 		{[]string{dir, "--views={v: SELECT gone FROM trips}"}, statusFlawed, `error="view v: `},
+		{[]string{dir, nested, ann("policies: {trips: {hide: fare}}"), "--strict"}, statusFlawed, "user ann: the view w is granted without being named, and reads all of trips"},
+		{[]string{dir, nested, ann("roles: [ops]"), "--roles={ops: {tables: ['*', '!trips', v]}}", "--strict"}, statusFlawed, "errors: 0, warnings: 1"},
+		{[]string{dir, nested, ann("tables: ['*', '!trips', '!v'], policies: {w: {hide: fare}}"), "--strict"}, 0, "would start"},
 		{[]string{ann("roles: [ops]")}, 1, "there is no role ops"},
 		{[]string{"--console=0.0.0.0:0"}, 1, "other machines could read"},
 		{[]string{"--tls-cert=main.go", "--tls-key=main.go"}, 1, "tls.cert and tls.key: "},

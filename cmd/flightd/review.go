@@ -3,7 +3,7 @@ package main
 import "context"
 
 // review logs what the settings say that does not fit the tables. A warning is of a setting that has no effect,
-// and an error of one that makes queries fail.
+// or less than it seems to, and an error of one that makes queries fail.
 func (s *server) review(ctx context.Context, l *lake) {
 	for _, problem := range l.planner.CheckViews(ctx) {
 		s.log.Error("a view cannot be read", "error", problem)
@@ -18,6 +18,13 @@ func (s *server) review(ctx context.Context, l *lake) {
 	warnings, placed := s.auth.Review(tables)
 	for _, warning := range warnings {
 		s.log.Warn("a right has no effect", "problem", warning)
+	}
+	for _, t := range tables {
+		if beneath := l.planner.TablesUnder(ctx, t); beneath != nil {
+			for _, warning := range s.auth.ReviewView(t, beneath) {
+				s.log.Warn("a view gets around a restriction", "problem", warning)
+			}
+		}
 	}
 	for _, each := range placed {
 		if err := l.planner.CheckPolicy(ctx, each.Table, each.Policy); ctx.Err() != nil {

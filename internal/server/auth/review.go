@@ -65,3 +65,34 @@ func (a *Authenticator) Review(tables []*catalog.Table) (warnings []string, plac
 	}
 	return warnings, placed
 }
+
+// ReviewView returns a warning for each role or user to whom a declared view shows a table that their own denials or
+// policies restrict. That is what a view is for, so there is none if they name it in a grant, or have a policy on it.
+func (a *Authenticator) ReviewView(view *catalog.Table, beneath []*catalog.Table) (warnings []string) {
+	s := a.settings.Load()
+	review := func(owner string, restricting *role, granting []*role) {
+		at := slices.IndexFunc(beneath, restricting.restricts)
+		if at < 0 || restricting.restricts(view) || slices.ContainsFunc(granting, func(r *role) bool { return r.grantsByName(view) }) {
+			return
+		} else if slices.ContainsFunc(granting, func(r *role) bool { return view.AllowedBy(r.allows) }) {
+			warnings = append(warnings, fmt.Sprintf("%s: the view %s is granted without being named, and reads all of %s, which is restricted there; "+
+				"deny the view, give it a policy, or name it under tables if that is meant", owner, view.Name, beneath[at].Name))
+		}
+	}
+	for name, each := range s.roles {
+		review("role "+name, each, []*role{each})
+	}
+	for name, each := range s.accounts {
+		review("user "+name, each.own, s.rightsOf(identity{}, each).roles)
+	}
+	slices.Sort(warnings)
+	return warnings
+}
+
+func (r *role) restricts(t *catalog.Table) bool {
+	return t.AllowedBy(r.denials.match) || slices.ContainsFunc(r.policies, func(p tablePolicy) bool { return t.AllowedBy(p.matches) })
+}
+
+func (r *role) grantsByName(t *catalog.Table) bool {
+	return slices.ContainsFunc(r.grants, func(p pattern) bool { return !hasWildcard(p.text) && t.AllowedBy(p.matches) })
+}
