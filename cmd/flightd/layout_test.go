@@ -26,7 +26,7 @@ var layers = strings.Fields(`
 	internal/format/logfile internal/format/parquet internal/format/orc internal/format/hfile internal/format/*
 	internal/packed internal/spark filter
 	storage/bucket storage/readahead storage/internal/* storage
-	internal/kerberos internal/pgtype internal/render internal/sqltext internal/textfile internal/javazone internal/spill internal/columnar internal/parallel internal/lease internal/admitted internal/cache internal/fault`)
+	internal/kerberos internal/pgtype internal/render internal/sqltoken internal/sqltext internal/textfile internal/javazone internal/spill internal/columnar internal/parallel internal/lease internal/admitted internal/cache internal/fault`)
 
 // layerOf returns false for a package of another module.
 func layerOf(t *testing.T, importPath string) (int, bool) {

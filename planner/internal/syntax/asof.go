@@ -3,6 +3,8 @@ package syntax
 import (
 	"slices"
 	"strings"
+
+	"hudiflight/internal/sqltoken"
 )
 
 // afterTable are the keywords that can follow a table or a select list, and so are not an alias there.
@@ -82,7 +84,7 @@ func (ts tokens) valueEnd(first int) int {
 	case value.is("("):
 		last = ts.closing(first)
 	case value.is("CURRENT_TIMESTAMP", "CURRENT_DATE", "LOCALTIMESTAMP"):
-	case value.kind == endOfText || value.kind == symbol || value.kind == word && !isDigit(rune(value.text[0])):
+	case value.kind == endOfText || value.kind == symbol || value.kind == word && sqltoken.Digits(value.text) == 0:
 		return -1
 	}
 	for ts.at(last+1).is(":") && ts.at(last+2).is(":") && ts.at(last+3).isName() {

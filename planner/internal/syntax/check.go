@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltoken"
 )
 
 // FunctionPrefix starts the names of flightd's own table functions.
@@ -76,4 +77,4 @@ func checkExpression(n node) error {
 	return nil
 }
 
-func needsQuotes(name string) bool { return name == "" || run(name, isWordPart) < len(name) }
+func needsQuotes(name string) bool { return name == "" || sqltoken.NameLength(name) < len(name) }

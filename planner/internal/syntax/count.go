@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"hudiflight/internal/sqltext"
+	"hudiflight/internal/sqltoken"
 )
 
 // WeightColumn tells for how many rows a row of a weighted relation stands.
@@ -169,7 +170,7 @@ func countOf(call node, reference int, table string) (c count, ok bool) {
 	argument := arguments[0].child("expression")
 	if literal := argument.child("literal"); literal.text("kind") == "INTEGER" {
 		c.argument = literal.text("text")
-		return c, run(c.argument, isDigit) == len(c.argument)
+		return c, sqltoken.Digits(c.argument) == len(c.argument)
 	}
 	path := argument.names("column_names")
 	if len(path) != 1 && (len(path) != 2 || fold(path[0]) != fold(table)) {

@@ -2,26 +2,23 @@ package syntax
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"hudiflight/internal/sqltext"
+	"hudiflight/internal/sqltoken"
 )
 
-type tokenKind uint8
-
 const (
-	endOfText tokenKind = iota
-	word                // a keyword, a bare name or a number
-	quotedName
-	plainString
-	fancyString // E'...' or $$...$$
-	parameter
-	symbol // one character
+	// endOfText is the kind of the empty token, since no token is a gap.
+	endOfText   = sqltoken.Gap
+	word        = sqltoken.Word
+	quotedName  = sqltoken.QuotedName
+	plainString = sqltoken.PlainString
+	fancyString = sqltoken.FancyString
+	parameter   = sqltoken.Parameter
+	symbol      = sqltoken.Symbol
 )
 
 type token struct {
-	kind tokenKind
+	kind sqltoken.Kind
 	text string
 	// gap is the space and the comments before the token.
 	gap string
@@ -89,8 +86,8 @@ func (ts tokens) pathEnd(first int) int {
 func lex(sql string) tokens {
 	var found tokens
 	for at, lastEnd := 0, 0; at < len(sql); {
-		kind, length := next(sql[at:])
-		if kind != endOfText {
+		kind, length, _ := sqltoken.First(sql[at:])
+		if kind != sqltoken.Gap {
 			found, lastEnd = append(found, token{kind, sql[at : at+length], sql[lastEnd:at]}), at+length
 		}
 		at += length
@@ -117,79 +114,6 @@ func (ts tokens) join() (sql string, starts []int) {
 		out.WriteString(t.text)
 	}
 	return out.String(), starts
-}
-
-// next measures what starts a text. Space and comments have no kind.
-func next(text string) (tokenKind, int) {
-	first, size := utf8.DecodeRuneInString(text)
-	switch {
-	case sqltext.IsSpace(first):
-		return endOfText, size
-	case strings.HasPrefix(text, "--"):
-		return endOfText, run(text, func(r rune) bool { return r != '\n' && r != '\r' })
-	case strings.HasPrefix(text, "/*"):
-		return endOfText, commentLength(text)
-	case first == '\'':
-		return plainString, quotedLength(text, false)
-	case first == '"' || first == '`':
-		return quotedName, quotedLength(text, false)
-	case (first == 'e' || first == 'E') && strings.HasPrefix(text[1:], "'"):
-		return fancyString, 1 + quotedLength(text[1:], true)
-	case first == '?':
-		return parameter, 1 + run(text[1:], isDigit)
-	case first == '$':
-		return afterDollar(text)
-	case isWordPart(first):
-		return word, run(text, func(r rune) bool { return isWordPart(r) || r == '$' })
-	}
-	return symbol, size
-}
-
-func afterDollar(text string) (tokenKind, int) {
-	if digits := run(text[1:], isDigit); digits > 0 {
-		return parameter, 1 + digits
-	}
-	name := 1 + run(text[1:], isWordPart)
-	if !strings.HasPrefix(text[name:], "$") {
-		return parameter, name
-	}
-	tag := text[:name+1]
-	body, _, _ := strings.Cut(text[len(tag):], tag)
-	return fancyString, min(len(body)+2*len(tag), len(text))
-}
-
-func quotedLength(text string, backslashEscapes bool) int {
-	for i := 1; i < len(text); i++ {
-		if backslashEscapes && text[i] == '\\' || text[i] == text[0] && strings.HasPrefix(text[i+1:], text[:1]) {
-			i++
-		} else if text[i] == text[0] {
-			return i + 1
-		}
-	}
-	return len(text)
-}
-
-func commentLength(text string) int {
-	for i, depth := 0, 0; i < len(text); i++ {
-		if strings.HasPrefix(text[i:], "/*") {
-			i, depth = i+1, depth+1
-		} else if strings.HasPrefix(text[i:], "*/") {
-			if i, depth = i+1, depth-1; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return len(text)
-}
-
-func run(text string, belongs func(rune) bool) int {
-	return len(text) - len(strings.TrimLeftFunc(text, belongs))
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func isWordPart(r rune) bool {
-	return r == '_' || isDigit(r) || unicode.IsLetter(r) || r >= utf8.RuneSelf && !sqltext.IsSpace(r)
 }
 
 // SplitName reads a table's name as it would be written in a query. It returns nil if it is not one.

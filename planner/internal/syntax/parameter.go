@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltoken"
 )
 
 const maxParameters = 65535
@@ -19,7 +20,7 @@ func numberParameters(ts tokens) (names []string, _ error) {
 			continue
 		}
 		name := cmp.Or(fold(t.text[1:]), strconv.Itoa(len(names)+1))
-		if !isDigit(rune(name[0])) {
+		if sqltoken.Digits(name) == 0 {
 			if !seen[name] {
 				seen[name], names = true, append(names, name)
 			}

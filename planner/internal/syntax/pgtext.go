@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/sqltoken"
 )
 
 // LexPostgres is [Lex] for a statement that a client of PostgreSQL wrote. [Parse] then gives it PostgreSQL's meaning.
@@ -39,7 +40,7 @@ func spellForDuckDB(ts tokens) (spelled tokens, _ error) {
 			continue
 		}
 		switch {
-		case t.is("U") && ts.at(i+1).is("&") && ts.at(i+1).gap+ts.at(i+2).gap == "" && slices.Contains([]tokenKind{plainString, quotedName}, ts.at(i+2).kind):
+		case t.is("U") && ts.at(i+1).is("&") && ts.at(i+1).gap+ts.at(i+2).gap == "" && slices.Contains([]sqltoken.Kind{plainString, quotedName}, ts.at(i+2).kind):
 			return nil, fault.Unsupported("U&'...' is not supported; write the characters themselves, or use E'...'")
 		case t.is("TABLESAMPLE") && ts.at(i+1).is("SYSTEM", "BERNOULLI") && ts.at(i+2).is("("): // DuckDB would count rows.
 			if end := ts.closing(i + 2); !ts[end-1].is("PERCENT", "%", "ROWS") {

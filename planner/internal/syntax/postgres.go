@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"hudiflight/internal/sqltoken"
 )
 
 // A translator changes a tree in place, so that DuckDB gives the answer that PostgreSQL would.
@@ -189,7 +191,7 @@ func (n node) isValue() bool { return n.text("class") == "CONSTANT" || n.text("c
 // wordAt returns the word that starts a node's text, in lower case. The parser gives some words another's meaning.
 func (t *Tree) wordAt(n node) string {
 	if at := n.position(); 0 <= at && at < len(t.text.sql) {
-		return fold(t.text.sql[at : at+run(t.text.sql[at:], isWordPart)])
+		return fold(t.text.sql[at : at+sqltoken.NameLength(t.text.sql[at:])])
 	}
 	return ""
 }

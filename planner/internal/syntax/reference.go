@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"hudiflight/internal/sqltoken"
 )
 
 // A Reference is one mention of a table, or one call of a function of flightd's.
@@ -80,7 +82,7 @@ func (r *rewriter) argument(ctx context.Context, name string, value node) (argum
 	argument.Name = name
 	literal, column := value.child("literal"), value.names("column_names")
 	switch kind, text := literal.text("kind"), literal.text("text"); {
-	case kind == "STRING", kind == "BOOLEAN", kind == "INTEGER" && run(text, isDigit) == len(text):
+	case kind == "STRING", kind == "BOOLEAN", kind == "INTEGER" && sqltoken.Digits(text) == len(text):
 		argument.Constant = text
 	case len(column) == 1 && r.quoteAt(value) == '"':
 		argument.Constant = column[0] // Spark writes text in double quotes too, and here no column could be meant.

@@ -1,11 +1,11 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
 
 	"hudiflight/internal/fault"
 	"hudiflight/internal/spark"
+	"hudiflight/internal/sqltoken"
 )
 
 var errSecondStatement = fault.Forbidden("a second statement is not allowed; send one at a time")
@@ -19,28 +19,21 @@ type scanner struct {
 
 // next takes a token. A quote that is never closed takes the rest of the text, as a symbol.
 func (s *scanner) next() token {
+	first := sqltoken.First
+	if s.spark {
+		first = sqltoken.FirstInSpark
+	}
 	for s.rest != "" {
-		kind, length := s.measure()
+		kind, length, closed := first(s.rest)
 		t := token{kind: kind, text: s.rest[:length]}
-		if s.rest = s.rest[length:]; kind != endOfText {
-			return t
+		if s.rest = s.rest[length:]; kind == sqltoken.Gap {
+			continue
+		} else if !closed {
+			t.kind = symbol
 		}
+		return t
 	}
 	return token{}
-}
-
-func (s *scanner) measure() (kind tokenKind, length int) {
-	quote := s.rest[:1]
-	if s.spark && (quote == "'" || quote == `"`) {
-		if length = len(sparkString.FindString(s.rest)); length == 0 {
-			return symbol, len(s.rest)
-		}
-		return plainString, length
-	}
-	if kind, length = next(s.rest); (kind == plainString || kind == quotedName) && strings.Count(s.rest[:length], quote)%2 != 0 {
-		return symbol, length
-	}
-	return kind, length
 }
 
 func (s *scanner) peek() token {
@@ -133,5 +126,3 @@ func (s *scanner) misuse(usage string) error {
 	}
 	return fault.Invalid("syntax error at or near %q; write %s", s.peek().text, usage)
 }
-
-var sparkString = regexp.MustCompile(`(?s)^(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)

@@ -4,26 +4,23 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"hudiflight/internal/sqltext"
+	"hudiflight/internal/sqltoken"
 	"hudiflight/postgres/internal/sqlstate"
 )
 
-type tokenKind uint8
-
 const (
-	endOfText tokenKind = iota
-	word                // a keyword, a bare name or digits
-	quotedName
-	plainString
-	fancyString // E'...' or $$...$$
-	placeholder // $1
-	symbol      // one character, or a quote that is never closed and all that follows it
+	// endOfText is the kind of the empty token, since no token is a gap.
+	endOfText   = sqltoken.Gap
+	word        = sqltoken.Word
+	quotedName  = sqltoken.QuotedName
+	plainString = sqltoken.PlainString
+	fancyString = sqltoken.FancyString
+	symbol      = sqltoken.Symbol
 )
 
 type token struct {
-	kind tokenKind
+	kind sqltoken.Kind
 	text string
 }
 
@@ -40,6 +37,11 @@ func (t token) is(options string) bool {
 	return false
 }
 
+// isPlaceholder tells $1 from the parameters that only DuckDB has, such as ? and $name.
+func (t token) isPlaceholder() bool {
+	return t.kind == sqltoken.Parameter && t.text[0] == '$' && sqltoken.Digits(t.text[1:]) > 0
+}
+
 // A scanner reads a text token by token. Copy it to look ahead.
 type scanner struct {
 	rest string
@@ -47,91 +49,24 @@ type scanner struct {
 	spark bool
 }
 
+// next takes a token. A quote or a comment that is never closed takes the rest of the text, as a symbol.
 func (s *scanner) next() token {
+	first := sqltoken.First
+	if s.spark {
+		first = sqltoken.FirstInSpark
+	}
 	for s.rest != "" {
-		kind, length := s.measure()
+		kind, length, closed := first(s.rest)
 		t := token{kind, s.rest[:length]}
-		if s.rest = s.rest[length:]; kind != endOfText {
+		if s.rest = s.rest[length:]; !closed {
+			return token{symbol, t.text}
+		} else if t.text[0] == '"' { // Drivers quote the names of cursors so, whatever the dialect.
+			return token{quotedName, t.text}
+		} else if kind != sqltoken.Gap {
 			return t
 		}
 	}
 	return token{}
-}
-
-// measure returns what starts the text. Space and comments have no kind.
-func (s *scanner) measure() (_ tokenKind, length int) {
-	text := s.rest
-	switch first, size := utf8.DecodeRuneInString(text); {
-	case sqltext.IsSpace(first):
-		return endOfText, size
-	case strings.HasPrefix(text, "--"):
-		return endOfText, run(text, func(r rune) bool { return r != '\n' && r != '\r' })
-	case strings.HasPrefix(text, "/*"):
-		return measureComment(text)
-	case first == '\'':
-		return measureQuoted(plainString, text, 0, s.spark)
-	case first == '"' || first == '`':
-		return measureQuoted(quotedName, text, 0, s.spark && first == '"')
-	case (first == 'e' || first == 'E') && strings.HasPrefix(text[1:], "'"):
-		return measureQuoted(fancyString, text, 1, true)
-	case s.spark && (first == 'r' || first == 'R') && strings.IndexAny(text[1:min(2, len(text))], `'"`) == 0:
-		return measureQuoted(fancyString, text, 1, false)
-	case first == '$':
-		return measureDollar(text)
-	case isWordPart(first):
-		return word, run(text, func(r rune) bool { return isWordPart(r) || r == '$' })
-	default:
-		return symbol, size
-	}
-}
-
-func measureComment(text string) (tokenKind, int) {
-	for i, depth := 0, 0; i < len(text); i++ {
-		if strings.HasPrefix(text[i:], "/*") {
-			i, depth = i+1, depth+1
-		} else if strings.HasPrefix(text[i:], "*/") {
-			if i, depth = i+1, depth-1; depth == 0 {
-				return endOfText, i + 1
-			}
-		}
-	}
-	return symbol, len(text)
-}
-
-func measureQuoted(kind tokenKind, text string, open int, backslashEscapes bool) (tokenKind, int) {
-	for i, quote := open+1, text[open]; i < len(text); i++ {
-		if backslashEscapes && text[i] == '\\' || text[i] == quote && i+1 < len(text) && text[i+1] == quote {
-			i++
-		} else if text[i] == quote {
-			return kind, i + 1
-		}
-	}
-	return symbol, len(text)
-}
-
-func measureDollar(text string) (tokenKind, int) {
-	if digits := run(text[1:], isDigit); digits > 0 {
-		return placeholder, 1 + digits
-	}
-	name := 1 + run(text[1:], isWordPart)
-	if !strings.HasPrefix(text[name:], "$") {
-		return symbol, 1
-	}
-	tag := text[:name+1]
-	if body, _, closed := strings.Cut(text[len(tag):], tag); closed {
-		return fancyString, len(body) + 2*len(tag)
-	}
-	return symbol, len(text)
-}
-
-func run(text string, belongs func(rune) bool) int {
-	return len(text) - len(strings.TrimLeftFunc(text, belongs))
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func isWordPart(r rune) bool {
-	return r == '_' || isDigit(r) || 'a' <= r|0x20 && r|0x20 <= 'z' || r >= utf8.RuneSelf && !sqltext.IsSpace(r)
 }
 
 func (s *scanner) peek() token {

@@ -43,7 +43,7 @@ func newText(sql string, spark bool) (Text, error) {
 	s := scanner{sql, spark}
 	for t := s.next(); t.kind != endOfText; t = s.next() {
 		end := len(sql) - len(s.rest)
-		if t.kind == placeholder {
+		if t.isPlaceholder() {
 			number, err := strconv.Atoi(t.text[1:])
 			if err != nil || number < 1 || number > math.MaxUint16 {
 				return Text{}, sqlstate.UndefinedParameter.Errorf("there is no parameter %.20s; they are numbered from 1 to %d", t.text, math.MaxUint16)
