@@ -15,6 +15,7 @@ import (
 	"hudiflight/internal/server/session"
 	"hudiflight/planner"
 	"hudiflight/postgres/internal/encode"
+	"hudiflight/postgres/internal/sqlstate"
 )
 
 var errNoMoreRows = errors.New("no more rows")
@@ -34,6 +35,8 @@ type rows struct {
 	// The rows of batch from at on have not been taken.
 	batch arrow.RecordBatch
 	at    int
+	// warned is set once the client has been told that their text has a NUL.
+	warned bool
 	// err is why there are no more, and errNoMoreRows if all went well.
 	err error
 }
@@ -122,7 +125,12 @@ func (c *connection) sendBatch(ctx context.Context, r *rows, encoder *encode.Enc
 		r.at = end
 		return nil
 	}
-	for err = encoder.Load(r.batch); err == nil && r.at < end; {
+	err = encoder.Load(r.batch)
+	if column := encoder.WithNUL(); column != "" && !r.warned {
+		r.warned = true
+		c.warn(sqlstate.CharacterNotInRepertoire.Errorf("column %s has a NUL, at which psql and ODBC cut a value; replace(column, chr(0), '') removes it", column))
+	}
+	for err == nil && r.at < end {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

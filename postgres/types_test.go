@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -87,6 +88,22 @@ func TestValuesAreTheSameInBothFormats(t *testing.T) {
 		}
 		assert.Equal(t, again[0], again[1], value.sql)
 	}
+}
+
+func TestANULInTextIsWarnedOfOnce(t *testing.T) {
+	config, err := pgx.ParseConfig(startServer(t, Options{}).url("ann", "sslmode=disable"))
+	require.NoError(t, err)
+	var warnings []string
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) { warnings = append(warnings, notice.Message) }
+	client, err := pgx.ConnectConfig(t.Context(), config)
+	require.NoError(t, err)
+	defer client.Close(t.Context())
+
+	run(t, client, "SELECT rider, {a: chr(0)} FROM trips")
+	require.Empty(t, warnings, "JSON escapes it")
+	run(t, client, "SELECT 'a', n || chr(0) AS cut FROM range(200000) t(n)")
+	require.Len(t, warnings, 1)
+	require.Contains(t, warnings[0], "column cut has a NUL")
 }
 
 func TestNanosecondsAreNeverDropped(t *testing.T) {

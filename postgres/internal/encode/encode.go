@@ -74,6 +74,9 @@ type Encoder struct {
 
 	batch   []cells
 	scratch []byte
+	// hasNUL is set when a column that is being loaded has one in its text. withNUL names the first that a client may cut.
+	hasNUL  bool
+	withNUL string
 	// err is the first failure. A value that causes one is written as anything.
 	err error
 }
@@ -90,12 +93,18 @@ func (e *Encoder) Load(batch arrow.RecordBatch) error {
 		if column := e.columns[i]; column.Binary {
 			write = func(values arrow.Array) appender { return e.binary(values, column.Type) }
 		}
+		e.hasNUL = false
 		if e.batch[i] = cellsOf(values, write(values)); e.err != nil {
 			return e.failure(i)
+		} else if column := e.columns[i]; e.hasNUL && e.withNUL == "" && e.copying == nil && !column.Binary && column.Type.Name != "json" {
+			e.withNUL = column.Name
 		}
 	}
 	return nil
 }
+
+// WithNUL returns the name of a column whose text has had a NUL, if any. A client that uses C strings loses what follows one.
+func (e *Encoder) WithNUL() string { return e.withNUL }
 
 // Fits reports whether values of one type can be sent as another without loss.
 func Fits(t, as pgtype.Type) bool {

@@ -19,7 +19,7 @@ func (e *Encoder) text(values arrow.Array) appender {
 	case *array.Null:
 		return nil
 	case *array.String:
-		return validText(v)
+		return e.validText(v)
 	case *array.Int32:
 		return func(out []byte, row int) []byte { return strconv.AppendInt(out, int64(v.Value(row)), 10) }
 	case *array.Int64:
@@ -93,11 +93,12 @@ func widened[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](values []
 }
 
 // validText replaces bytes that are not UTF-8, as a query does that runs in DuckDB. Drivers would fail on them.
-func validText(values *array.String) appender {
+func (e *Encoder) validText(values *array.String) appender {
 	if values.Len() == 0 {
 		return nil
 	}
 	offsets, data := columnar.TextBuffers(values)
+	e.hasNUL = e.hasNUL || bytes.IndexByte(data[offsets[0]:offsets[len(offsets)-1]], 0) >= 0
 	if columnar.ValidText(offsets, data) {
 		return func(out []byte, row int) []byte { return append(out, data[offsets[row]:offsets[row+1]]...) }
 	}
