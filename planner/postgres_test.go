@@ -103,6 +103,35 @@ func TestStatementsGivePostgreSQLsAnswers(t *testing.T) {
 	}
 }
 
+func TestInstantsAcrossAChangeOfTheClocks(t *testing.T) {
+	request := inPostgres(`SELECT extract(epoch FROM max(t) - min(t)) / 3600 AS hours, count(DISTINCT date_trunc('hour', t)) AS starts
+		FROM (VALUES (timestamptz '2024-11-02 12:00-04'), ('2024-11-03 01:30-04'), ('2024-11-03 01:30-05'), ('2024-11-03 12:00-05')) v(t)`)
+	request.TimeZone = "America/New_York"
+	got, err := open(t).printed(request)
+	require.NoError(t, err)
+	require.Equal(t, []string{"hours|starts", "25|4"}, got)
+}
+
+func TestWhatWouldGiveAnotherAnswerThanPostgreSQLsIsRefused(t *testing.T) {
+	l := open(t)
+	for expression, reason := range map[string]string{
+		"date '1/2/24'":                        "ambiguous",
+		"current_date > '01-02-03'":            "ambiguous",
+		"now() < '2024-07-01 12:00 PST'":       "ambiguous",
+		"timestamptz '2024-07-01 12:00 UTC+2'": "ambiguous",
+		"string_to_array('a', ',') || 'b'":     "cannot join text",
+		`'a'::bytea || '\x01'`:                 "cannot join text",
+		`'{"a": 1}'::jsonb || '{"b": 2}'`:      "does not merge JSON",
+		`E'\ud83d'`:                            "not a character",
+	} {
+		_, err := l.printed(inPostgres("SELECT " + expression))
+		assert.ErrorContains(t, err, reason, expression)
+	}
+	wide := "(" + strings.Repeat("1, ", 900) + "1)"
+	_, err := l.printed(inPostgres("SELECT " + wide + " < " + wide))
+	require.ErrorContains(t, err, "operators deep")
+}
+
 // spelledAs returns a row with its numbers spelled as in another, where they are the same.
 func spelledAs(row, other string) string {
 	cells, others := strings.Split(row, "|"), strings.Split(other, "|")

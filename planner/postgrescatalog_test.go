@@ -121,13 +121,17 @@ func TestDescribingOneTableOpensNoOther(t *testing.T) {
 func TestPostgreSQLsMeaningsStillPrune(t *testing.T) {
 	l := open(t, "trips", "sql_h12", "t", "partitions_typed_kept_h12")
 	for sql, files := range map[string]int{
-		"SELECT sum(ts) / 2 FROM public.trips WHERE city = ANY('{oslo,lima}')": 2,
-		"SELECT * FROM trips WHERE city::text = 'oslo'":                        1,
-		`SELECT * FROM trips WHERE city ~ '^o' OR city LIKE 'x\_'`:             1,
-		"SELECT * FROM t WHERE to_char(day, 'YYYYMMDD') = '20240109'":          2,
-		"SELECT * FROM t WHERE day = TO_DATE('2024-01-09', 'YYYY-MM-DD')":      2,
-		"SELECT * FROM t WHERE date_trunc('day', day) = '2024-01-09'":          2,
-		"SELECT * FROM t WHERE extract(doy FROM day) = 9":                      2,
+		"SELECT sum(ts) / 2 FROM public.trips WHERE city = ANY('{oslo,lima}')":    2,
+		"SELECT * FROM trips WHERE city::text = 'oslo'":                           1,
+		`SELECT * FROM trips WHERE city ~ '^o' OR city LIKE 'x\_'`:                1,
+		`SELECT * FROM trips WHERE city IN ('oslo', '1.5')`:                       1,
+		`SELECT * FROM trips WHERE city = 'oslo' OR city = 'a\b'`:                 1,
+		"SELECT * FROM trips WHERE (city, id) = ('oslo', 1)":                      1,
+		"SELECT * FROM trips WHERE city = ANY(string_to_array('oslo,lima', ','))": 2,
+		"SELECT * FROM t WHERE to_char(day, 'YYYYMMDD') = '20240109'":             2,
+		"SELECT * FROM t WHERE day = TO_DATE('2024-01-09', 'YYYY-MM-DD')":         2,
+		"SELECT * FROM t WHERE date_trunc('day', day) = '2024-01-09'":             2,
+		"SELECT * FROM t WHERE extract(doy FROM day) = 9":                         2,
 	} {
 		_, err := l.try(inPostgres(sql))
 		require.NoError(t, err, sql)

@@ -128,6 +128,8 @@ func TestParametersAsAClientSendsThatAsksForTheirTypes(t *testing.T) {
 		{"sum(id) FROM trips WHERE id = ANY($1)", []int{4, 5, 99}, "9"},
 		{"sum(id) FROM trips WHERE rider = ANY ( $1 )", []string{"r4", "r6"}, "10"},
 		{"count(*) FROM trips WHERE id <> ALL($1)", []int{}, "12"},
+		{"count(*) FROM trips WHERE id <> ALL($1)", []int(nil), "0"},
+		{"sum(id - $1) FROM trips WHERE id = 6", "2", "4"},
 		{"count(*) FROM (FROM trips LIMIT $1)", 3, "3"},
 		{"count(*) FROM hudi_query('trips', $1)", "snapshot", "12"},
 		{"id FROM types WHERE small = $1", "-7.5", "5"},
@@ -169,6 +171,8 @@ func TestParametersInText(t *testing.T) {
 		{"rider FROM trips WHERE id = $1", pgtype.VarcharOID, "6", "r6"},
 		{"sum(id) FROM trips WHERE rider = ANY($1)", 0, `{r4,"r6",NULL}`, "10"},
 		{"sum(id) FROM trips WHERE id = ANY($1)", 0, `{4,5}`, "9"},
+		{"count(*) FROM types WHERE bytes = '\\x00FF16' AND id = $1", 0, "5", "1"},
+		{"$1 - moment FROM types WHERE id = 5", pgtype.TimestamptzOID, "1970-01-02 00:00:05Z", "1 day 00:00:00.000001"},
 		{"$1", 0, `{not an array`, "{not an array"},
 		{"id FROM types WHERE bytes = $1", 0, `\x00ff16`, "5"},
 		// JDBC adds its own offset to every kind of time, and gives no type.
@@ -193,7 +197,9 @@ func TestParametersInText(t *testing.T) {
 		_, err := ask("$1", oid, value)
 		requireCode(t, sqlstate.InvalidTextRepresentation, err)
 	}
-	_, err := ask("$1", pgtype.Int4ArrayOID, "{"+strings.Repeat("1,", 100_000)+"1}")
+	_, err := ask("id FROM types WHERE day > $1", 0, "1/2/24")
+	require.ErrorContains(t, err, "ambiguous")
+	_, err = ask("$1", pgtype.Int4ArrayOID, "{"+strings.Repeat("1,", 100_000)+"1}")
 	requireCode(t, sqlstate.ProgramLimitExceeded, err)
 }
 

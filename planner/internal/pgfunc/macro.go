@@ -12,6 +12,7 @@ const textScale = 18
 
 var (
 	wideDecimal = fmt.Sprintf("DECIMAL(38,%d)", textScale)
+	floatAsText = retyped("$1", "FLOAT", "VARCHAR", "DOUBLE", "VARCHAR")
 	// floatDigits are the digits that PostgreSQL keeps when it makes a numeric of a float.
 	floatDigits = `CASE typeof($1) WHEN 'FLOAT' THEN printf('%.6g', $1) ELSE printf('%.15g', $1) END`
 	asNumeric   = retyped(integersAs("DECIMAL(19,0)"), "HUGEINT", "DECIMAL(38,0)", "VARCHAR", wideDecimal, "FLOAT", "DOUBLE")
@@ -25,6 +26,14 @@ var macros = map[string]string{
 		WHEN typeof($1) = 'BLOB' THEN '\x' || lower(hex(TRY_CAST($1 AS BLOB)))
 		WHEN regexp_matches(typeof($1), '^(STRUCT|MAP)|\[\]\[\]$') THEN to_json($1)::VARCHAR
 		WHEN typeof($1) LIKE '%]' THEN postgres_array_text(to_json(TRY_CAST($1 AS VARCHAR[]))::VARCHAR) ELSE $1::VARCHAR END`,
+	"float_as_text": `CASE WHEN ` + isFloat("$1") + ` THEN cast_to_type(postgres_scalar_text(typeof($1), $1::VARCHAR), ` + floatAsText + `) ELSE ` + floatAsText + ` END`,
+	// DuckDB subtracts instants by the session's calendar, in which the day that summer time begins has 24 hours.
+	// $3 and $4 are the operands as instants.
+	"minus": `CASE WHEN regexp_matches(typeof($1) || ',' || typeof($2), '^TIMESTAMP WITH TIME ZONE,(TIMESTAMP|DATE)|^(TIMESTAMP|DATE).*,TIMESTAMP WITH TIME ZONE$')
+		THEN cast_to_type(timezone('UTC', $3) - timezone('UTC', $4), $1 - $2) ELSE $1 - $2 END`,
+	// Of the two hours with one name when summer time ends, DuckDB gives the start of the later for both.
+	"start_of_hour": `CASE WHEN typeof($1) = 'TIMESTAMP WITH TIME ZONE' AND date_trunc('hour', $1) > $1 THEN date_trunc('hour', $1) - INTERVAL '1 hour'
+		ELSE date_trunc('hour', $1) END`,
 	// A float stays one, since no decimal has all of its range.
 	"as_numeric": `CASE WHEN ` + isFloat("$1") + ` THEN cast_to_type(` + floatDigits + `, ` + asNumeric + `)
 		WHEN typeof($1) = 'VARCHAR' THEN cast_to_type(postgres_within_scale($1::VARCHAR), ` + asNumeric + `) ELSE ` + asNumeric + ` END`,
@@ -68,7 +77,7 @@ func Macros() string {
 		for i := 1; strings.Contains(macros[name], fmt.Sprint("$", i)); i++ {
 			parameters = append(parameters, fmt.Sprint("argument", i))
 		}
-		body := strings.NewReplacer("$1", "argument1", "$2", "argument2", "$3", "argument3").Replace(macros[name])
+		body := strings.NewReplacer("$1", "argument1", "$2", "argument2", "$3", "argument3", "$4", "argument4").Replace(macros[name])
 		fmt.Fprintf(&statements, "CREATE MACRO %s%s(%s) AS %s;\n", Prefix, name, strings.Join(parameters, ", "), body)
 	}
 	return statements.String()

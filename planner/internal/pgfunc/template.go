@@ -15,6 +15,11 @@ var (
 	// AsInstant makes of a date what PostgreSQL does where a function takes only timestamps.
 	AsInstant    = Template(retyped("$1", "DATE", "TIMESTAMPTZ"))
 	RealAsDouble = Template(retyped("$1", "FLOAT", "DOUBLE"))
+	TextAsDouble = Template(retyped("$1", "VARCHAR", "DOUBLE"))
+	// FloatAsText and ScalarAsText are for the operands of ||. Beside text, an array or bytes would be joined as their own text.
+	FloatAsText  Template = "postgres_float_as_text($1)"
+	ScalarAsText Template = `CASE WHEN regexp_matches(typeof($1), '^BLOB$|\]$') THEN error('|| cannot join text to an array or to bytes; use array_append, or cast one side')
+		ELSE postgres_as_text($1) END`
 	// Summand and Sum give a sum PostgreSQL's type, which decides how it divides: a bigint for integers,
 	// and a numeric for bigints. Sum's second operand is the same sum of the Summand, and is never computed.
 	Summand      = Template(retyped("$1", "BIGINT", "DECIMAL(38,0)", "HUGEINT", "DECIMAL(38,0)"))
@@ -67,8 +72,16 @@ var functions = map[string]string{
 
 	"substring/2": "postgres_substring_from($1, $2)", "substring/3": "postgres_substring_for($1, $2, $3)",
 	"substr/2": "postgres_substring_from($1, $2::BIGINT)", "substr/3": "postgres_substring_for($1, $2, $3)",
-	"btrim/1": "trim($1)", "btrim/2": "trim($1, $2)",
-	"lpad/2": "lpad($1, $2, ' ')", "rpad/2": "rpad($1, $2, ' ')",
+	"btrim/2": "trim($1, $2)",
+	"lpad/2":  "lpad($1, $2, ' ')", "rpad/2": "rpad($1, $2, ' ')",
+	// DuckDB would trim every kind of space.
+	"btrim/1": "trim($1, ' ')", "trim/1": "trim($1, ' ')", "ltrim/1": "ltrim($1, ' ')", "rtrim/1": "rtrim($1, ' ')",
+
+	"encode/2": "CASE WHEN lower($2) = 'hex' THEN lower(hex($1::BLOB)) ELSE error('encode has only the format hex; use to_base64') END",
+	"decode/2": "CASE lower($2) WHEN 'hex' THEN from_hex($1) WHEN 'base64' THEN from_base64($1) ELSE error('decode has only the formats hex and base64') END",
+	"sha256/1": "from_hex(sha256($1))",
+
+	"split_part/3":     "CASE WHEN $2 = '' THEN split_part($1, $1 || '.', $3) ELSE split_part($1, $2, $3) END",
 	"initcap/1":        "postgres_initcap($1)",
 	"to_hex/1":         "lower(to_hex($1))",
 	"regexp_like/2":    "regexp_matches($1, postgres_regex($2))",

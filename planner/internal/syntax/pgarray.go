@@ -8,7 +8,8 @@ import (
 )
 
 // anyElement makes x IN (a, b) of x = ANY(ARRAY[a, b]) and of x = ANY('{a,b}'). As a subquery it would prune less.
-func (t *translator) anyElement(n node) {
+// With any other array, the answer is null if the array is, where DuckDB would take that for an empty one.
+func (t *translator) anyElement(n node, isFilter bool) {
 	items := n.child("subquery").child("node").children("select_list")
 	if n.text("subquery_type") != "ANY" || len(items) != 1 || items[0].text("function_name") != "unnest" || items[0].position() >= 0 {
 		return
@@ -19,6 +20,9 @@ func (t *translator) anyElement(n node) {
 	}
 	if elements := array.children("children"); n.text("comparison_type") == "COMPARE_EQUAL" && array.text("type") == "ARRAY_CONSTRUCTOR" && len(elements) > 0 {
 		n.replaceBy(node{"class": "OPERATOR", "type": "COMPARE_IN", "children": asList(append([]node{n.child("child")}, elements...))})
+		t.readQuoted(n, true)
+	} else if !isFilter && array.text("type") != "ARRAY_CONSTRUCTOR" {
+		t.wrap(n, "CASE WHEN $2 IS NOT NULL THEN $1 END", t.copyOf(array))
 	}
 }
 
@@ -46,9 +50,6 @@ func isArray(n node) bool { return n.text("type") == "ARRAY_CONSTRUCTOR" || n.ty
 
 // subscripts makes a negative one lie before the array's start, where DuckDB would count from its end.
 func (t *translator) subscripts(n node) {
-	if n.text("type") != "ARRAY_EXTRACT" && n.text("type") != "ARRAY_SLICE" {
-		return
-	}
 	for _, subscript := range n.children("children")[1:] {
 		isOmitted := subscript.text("function_name") == "list_value"
 		if literal := subscript.child("literal"); !isOmitted && (literal == nil || literal.text("kind") == "INTEGER" && strings.HasPrefix(literal.text("text"), "-")) {

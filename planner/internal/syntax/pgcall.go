@@ -51,6 +51,10 @@ func (t *translator) call(n node, shown, compared bool, witness node) {
 		}
 	case slices.Contains([]string{"corr", "regr_slope", "regr_intercept", "regr_r2"}, name):
 		t.wrap(n, "nullif($1, 'NaN'::DOUBLE)")
+	case (name == "array_agg" || name == "string_agg") && n["distinct"] == true && n.text("class") == "FUNCTION" && len(operands) > 0:
+		if len(n.child("order_bys").children("orders")) == 0 && !operands[0].isValue() { // PostgreSQL sorts to find the distinct ones, and queries rely on it.
+			n["order_bys"] = t.template("list(1 ORDER BY $1)", t.copyOf(operands[0]))["order_bys"]
+		}
 	case pgfunc.Synonyms[name] != "":
 		n.rename(pgfunc.Synonyms[name])
 	case n.text("class") == "WINDOW":
@@ -79,10 +83,45 @@ func (t *translator) operator(n node, symbol string, operands []node) {
 		n.replaceBy(t.template("list_concat($1, $2)", operands...))
 	case symbol == "/" && !isInterval(operands[0]): // The other operator cuts off a quotient of integers, and refuses zero.
 		n.rename("//")
-	case symbol == "||" && slices.ContainsFunc(operands, isTextOperand): // Without text it may join arrays.
-		t.asText(operands[0])
-		t.asText(operands[1])
+	case symbol == "||":
+		t.concatenate(operands)
+	case symbol == "-" && mayBeInstant(operands[1]) && mayBeInstant(operands[0]):
+		n.replaceBy(t.template("postgres_minus($1, $2, $3, $4)", operands[0], operands[1], t.asInstant(operands[0]), t.asInstant(operands[1])))
 	}
+}
+
+// concatenate gives the operands of || PostgreSQL's text. Unless one is written as text, they may be arrays or bytes.
+func (t *translator) concatenate(operands []node) {
+	template := pgfunc.FloatAsText
+	if slices.ContainsFunc(operands, isTextOperand) {
+		template = pgfunc.ScalarAsText
+	} else if slices.ContainsFunc(operands, func(operand node) bool { return operand.typeName() == "json" }) {
+		t.fail(fault.Unsupported("|| does not merge JSON; use json_merge_patch, or cast both sides to text"))
+	}
+	for _, operand := range operands {
+		if mayNeedText(operand) && operand.text("function_name") != "||" {
+			t.wrap(operand, template)
+		}
+	}
+}
+
+// asInstant casts a copy of an operand. A parameter goes by way of text, or it would be described as an instant.
+func (t *translator) asInstant(n node) node {
+	if n.text("class") == "PARAMETER" {
+		return t.template("TRY_CAST($1::VARCHAR AS TIMESTAMPTZ)", t.copyOf(n))
+	}
+	return t.template("TRY_CAST($1 AS TIMESTAMPTZ)", t.copyOf(n))
+}
+
+// mayBeInstant is false for an operand that is written as a number or an interval. So that copies do not
+// multiply, it is also for one that has a difference within it.
+func mayBeInstant(n node) bool {
+	if isNumber(n) || slices.Contains([]string{"*", "//"}, n.text("function_name")) || n.text("function_name") == "-" && !slices.ContainsFunc(n.operands(), isInterval) {
+		return false
+	}
+	hasDifference := false
+	visitAll(n, func(part node) { hasDifference = hasDifference || part.text("function_name") == "postgres_minus" })
+	return !hasDifference && !isInterval(n) && !hasStar(n)
 }
 
 func isFraction(n node) bool { return n.child("literal").text("kind") == "NUMERIC" }
@@ -123,17 +162,18 @@ func (t *translator) function(n node, name string, operands []node, compared boo
 	case name == "regexp_full_match" && !asWritten:
 		t.wrap(operands[1], "postgres_similar($1)")
 	case name == "generate_series":
-		if len(operands) == 3 {
-			t.wrap(operands[0], pgfunc.AsInstant)
-			t.wrap(operands[1], pgfunc.AsInstant)
-		}
+		t.series(operands)
 		t.wrap(n, "unnest($1)")
 	case name == "date_trunc" && len(operands) == 2:
 		if unit, _ := operands[0].stringValue(); strings.HasPrefix(fold(unit), "cent") || strings.HasPrefix(fold(unit), "millen") {
 			n.replaceBy(t.template("date_trunc($1, $2 - INTERVAL '1 year') + INTERVAL '1 year'", operands[0], t.template(pgfunc.AsInstant, operands[1])))
+		} else if strings.HasPrefix(fold(unit), "h") {
+			n.replaceBy(t.template("postgres_start_of_hour($1)", t.template(pgfunc.AsInstant, operands[1])))
 		} else if !compared {
 			t.wrap(operands[1], pgfunc.AsInstant)
 		}
+	case name == "nullif" || name == "greatest" || name == "least":
+		t.readQuoted(n, false)
 	case name == "concat" || name == "concat_ws":
 		for _, operand := range operands {
 			t.asText(operand)

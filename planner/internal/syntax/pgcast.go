@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hudiflight/internal/pgtype"
 	"hudiflight/planner/internal/pgfunc"
 )
 
@@ -57,6 +58,11 @@ func (t *translator) cast(n node, shown bool, witness node) {
 		if setType(to.children("children")[0], element); isString && strings.HasPrefix(strings.TrimSpace(text), "{") {
 			value.replaceBy(t.arrayOf(text))
 		}
+		for _, item := range value.children("children") {
+			if element == "bytea" && value.text("type") == "ARRAY_CONSTRUCTOR" {
+				t.readBytes(item)
+			}
+		}
 		return
 	}
 	setType(to, written)
@@ -72,8 +78,10 @@ func (t *translator) cast(n node, shown bool, witness node) {
 		if written == "char" { // Its trailing spaces do not count.
 			t.wrap(n, "rtrim($1, ' ')")
 		}
-	case name == "bytea" && isString && strings.HasPrefix(text, `\x`):
-		n.replaceBy(t.template("from_hex($1)", stringNode(text[len(`\x`):])))
+	case name == "bytea":
+		t.readBytes(value)
+	case isString && (name == "date" || strings.HasPrefix(name, "timestamp")):
+		t.fail(pgtype.CheckTime(text))
 	case (name == "decimal" || name == "numeric") && len(modifiers) > 0:
 		if !value.isValue() {
 			value = maps.Clone(value)
@@ -119,9 +127,13 @@ var textFunctions = []string{"concat", "concat_ws", "lower", "upper", "left", "t
 
 // asText makes a value's text PostgreSQL's, which has 5 for a double where DuckDB has 5.0.
 func (t *translator) asText(value node) {
-	if !value.isValue() && !isTextOperand(value) && !slices.Contains(textFunctions, fold(value.text("function_name"))) && !hasStar(value) {
+	if mayNeedText(value) {
 		t.wrap(value, pgfunc.AsText)
 	}
+}
+
+func mayNeedText(value node) bool {
+	return !value.isValue() && !isTextOperand(value) && !slices.Contains(textFunctions, fold(value.text("function_name"))) && !hasStar(value)
 }
 
 // reference translates a cast to regclass or its kin. Such a value is a number until it is shown.

@@ -20,10 +20,9 @@ func (t *translator) tableFunction(n node) {
 		return
 	case isScalar || slices.Contains(scalarSources, name):
 		call.replaceBy(t.template("unnest([$1])", call))
-	case name == "generate_series" && len(operands) == 3:
-		t.wrap(operands[0], pgfunc.AsInstant)
-		t.wrap(operands[1], pgfunc.AsInstant)
-	case name != "generate_series" && name != "unnest":
+	case name == "generate_series":
+		t.series(operands)
+	case name != "unnest":
 		call[sourceMark] = true
 		return
 	}
@@ -31,6 +30,20 @@ func (t *translator) tableFunction(n node) {
 		n["column_name_alias"] = namePath(n.text("alias"))
 	} else if n.text("alias") == "" && name != n.functionName() {
 		n["alias"], n["column_name_alias"] = name, namePath(name)
+	}
+}
+
+// series makes instants of the dates that bound a generate_series, and gives its quoted constants a type.
+func (t *translator) series(operands []node) {
+	if len(operands) != 3 {
+		return
+	}
+	for i, bound := range operands[:2] {
+		if _, isString := bound.stringValue(); !isString {
+			t.wrap(bound, pgfunc.AsInstant)
+		} else if other := operands[1-i]; !other.isValue() {
+			t.wrap(bound, "cast_to_type($1, $2)", t.template(pgfunc.AsInstant, t.copyOf(other)))
+		}
 	}
 }
 

@@ -29,6 +29,8 @@ const (
 	shownMark = "is_shown"
 	// comparedMark is on one that a filter only compares. Its exact type does not matter, and a cast would spoil pruning.
 	comparedMark = "is_compared"
+	// filterMark is on a subquery that a filter tests, for which a null is as good as false.
+	filterMark = "is_filter"
 	// operandMark is on the SELECT of a subquery in an expression, whose columns are not shown and need no names.
 	operandMark = "is_operand"
 	// sourceMark is on the call of a table function.
@@ -49,7 +51,9 @@ func (t *Tree) translatePostgres(ctx context.Context, grammar Grammar) error {
 		}
 	}
 	tr.findEmptyAliases()
-	tr.translate(t.query, nil)
+	if tr.translate(t.query, nil); expressionDepth(map[string]any(t.query)) > maxExpressionDepth {
+		tr.fail(errTooDeep)
+	}
 	return tr.err
 }
 
@@ -64,7 +68,7 @@ func (t *translator) translate(n node, ctes *scope) {
 	if t.err != nil {
 		return
 	}
-	shown, compared, isSource := n.takeMark(shownMark), n.takeMark(comparedMark), n.takeMark(sourceMark)
+	shown, compared, isFilter, isSource := n.takeMark(shownMark), n.takeMark(comparedMark), n.takeMark(filterMark), n.takeMark(sourceMark)
 	t.prepare(n)
 	witness := t.roundingWitness(n)
 	_ = n.walkChildren(ctes, func(child node, ctes *scope) error { // The visitor never fails.
@@ -89,15 +93,21 @@ func (t *translator) translate(n node, ctes *scope) {
 			n.replaceBy(n.child("child"))
 		}
 	case "SUBQUERY":
-		t.anyElement(n)
+		t.anyElement(n, isFilter)
 	case "CONJUNCTION":
 		n.flatten()
 	case "OPERATOR":
-		t.subscripts(n)
-	case "COMPARISON":
-		t.widenReals(isFraction, n.child("left"), n.child("right"))
-	case "BETWEEN":
-		t.widenReals(isFraction, n.child("input"), n.child("lower"), n.child("upper"))
+		switch n.text("type") {
+		case "ARRAY_EXTRACT", "ARRAY_SLICE":
+			t.subscripts(n)
+		case "COMPARE_IN", "COMPARE_NOT_IN":
+			t.readQuoted(n, true)
+		case "OPERATOR_COALESCE":
+			t.readQuoted(n, false)
+		}
+	case "COMPARISON", "BETWEEN":
+		t.widenReals(isFraction, n.peers()...)
+		t.readQuoted(n, true)
 	case "":
 		if n.text("type") == "DESCENDING" && n.text("null_order") == "ORDER_DEFAULT" {
 			n["null_order"] = "NULLS FIRST"
@@ -122,9 +132,14 @@ func (n node) flatten() {
 
 // prepare does what depends on a node's children as they were written.
 func (t *translator) prepare(n node) {
+	t.compareRows(n)
 	switch n.text("type") {
+	case "COMPARE_IN", "COMPARE_NOT_IN":
+		t.findRow(n)
+	case "OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL":
+		t.testRow(n)
 	case "SELECT_NODE":
-		markCompared(n.child("where_clause"))
+		markCompared(n.child("where_clause"), false)
 		if t.equatesEmpty(n.child("where_clause")) {
 			t.wrap(n.child("where_clause"), "$1 AND false")
 		}
@@ -132,7 +147,7 @@ func (t *translator) prepare(n node) {
 			t.nameColumns(n)
 		}
 	case "JOIN":
-		markCompared(n.child("condition"))
+		markCompared(n.child("condition"), false)
 	case "TABLE_FUNCTION":
 		t.tableFunction(n)
 	case "SUBQUERY":
@@ -152,13 +167,15 @@ func (t *translator) prepare(n node) {
 	}
 }
 
-func markCompared(condition node) {
+func markCompared(condition node, negated bool) {
 	var operands []node
 	switch condition.text("type") {
 	case "CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT":
 		for _, part := range condition.children("children") {
-			markCompared(part)
+			markCompared(part, negated || condition.text("type") == "OPERATOR_NOT")
 		}
+	case "SUBQUERY":
+		condition[filterMark] = !negated
 	case "COMPARE_IN", "COMPARE_NOT_IN":
 		operands = condition.children("children")[:1]
 	case "COMPARE_BETWEEN":

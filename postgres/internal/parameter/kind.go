@@ -1,7 +1,6 @@
 package parameter
 
 import (
-	"encoding/hex"
 	"math/big"
 	"regexp"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	pgx "github.com/jackc/pgx/v5/pgtype"
 
+	"hudiflight/internal/pgtype"
 	"hudiflight/postgres/internal/sqlstate"
 )
 
@@ -36,7 +36,7 @@ var kinds = map[string]kind{
 	"float4":      {"REAL", reader(arrow.PrimitiveTypes.Float32, parseFloat32), nil},
 	"float8":      {"DOUBLE", reader(arrow.PrimitiveTypes.Float64, parseFloat64), nil},
 	"numeric":     {"DECIMAL", readNumerics, nil},
-	"bytea":       {"BLOB", reader(arrow.BinaryTypes.Binary, parseBytes), nil},
+	"bytea":       {"BLOB", reader(arrow.BinaryTypes.Binary, pgtype.ParseBytes), nil},
 	"date":        {"DATE", reader(arrow.FixedWidthTypes.Date32, parseDate), dayAlone},
 	"timestamp":   {"TIMESTAMP", reader(&arrow.TimestampType{Unit: arrow.Microsecond}, parseTimestamp), withoutOffset},
 	"timestamptz": {"TIMESTAMPTZ", reader(arrow.FixedWidthTypes.Timestamp_us, parseInstant), withEra},
@@ -53,6 +53,11 @@ func (k kind) column(texts []pgx.Text) (_ arrow.Array, needsCast bool, _ error) 
 			return column, false, nil
 		} else if k.respell == nil {
 			return nil, false, k.errUnreadable()
+		}
+	}
+	for i := 0; i < len(texts) && (k.sql == "DATE" || strings.HasPrefix(k.sql, "TIMESTAMP")); i++ {
+		if err := pgtype.CheckTime(texts[i].String); err != nil {
+			return nil, false, err
 		}
 	}
 	column, _ := reader(arrow.BinaryTypes.String, func(text string) (string, bool) {
@@ -146,26 +151,6 @@ func readNumerics(texts []pgx.Text) (arrow.Array, bool) {
 func rational(text string) *big.Rat {
 	n, _ := new(big.Rat).SetString(strings.TrimSpace(text))
 	return n
-}
-
-// parseBytes reads \x and hexadecimal digits, or else bytes as they are, with \\ and \ooo for some.
-func parseBytes(text string) (data []byte, ok bool) {
-	if digits, isHex := strings.CutPrefix(text, `\x`); isHex {
-		data, err := hex.DecodeString(digits)
-		return data, err == nil
-	}
-	for {
-		plain, rest, escaped := strings.Cut(text, `\`)
-		if data = append(data, plain...); !escaped {
-			return data, true
-		} else if strings.HasPrefix(rest, `\`) {
-			data, text = append(data, '\\'), rest[1:]
-		} else if octal, err := strconv.ParseUint(rest[:min(3, len(rest))], 8, 8); err == nil && len(rest) >= 3 {
-			data, text = append(data, byte(octal)), rest[3:]
-		} else {
-			return nil, false
-		}
-	}
 }
 
 var (

@@ -32,8 +32,10 @@ func Unspecified(oid uint32) bool { return oid == 0 || oid == pgx.UnknownOID }
 var ambiguous = regexp.MustCompile(`^(\{|\\x|\s*[+-]?\d*(\.\d+|[.\d]+[eE][+-]?\d+)\s*$|\d+-\d\d-\d\d.*([+-]\d|Z$|BC$)|\d\d:\d\d.*[+-]\d)`)
 
 // NeedsType reports whether PostgreSQL may read a text otherwise than DuckDB would in its place, as it does an array, bytes,
-// a fraction, or a time with an offset. Any other can go without a type, as a constant in quotes does.
-func NeedsType(text []byte) bool { return ambiguous.Match(text) }
+// a fraction, or a time with a zone or a short year. Any other can go without a type, as a constant in quotes does.
+func NeedsType(text []byte) bool {
+	return ambiguous.Match(text) || pgtype.CheckTime(string(text)) != nil
+}
 
 // AsOperand returns the type and format of a value in arithmetic. Text that is a number has the type that it would have
 // without quotes. Left as text, it would be rounded to the type of the other operand.
