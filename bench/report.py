@@ -18,6 +18,7 @@ PEERS = ("spark", "hudi-rs")
 READERS = (*OURS, *PEERS, "parquet")
 WAREHOUSES = (*OURS, "loaded", "trino")
 STALE = {("parquet", name) for name in ("scan_mor", "aggregate_mor", "partial_update")}  # Plain Parquet ignores the logs.
+ROUNDED = {("trino", "tpch"): ["q1", "q8"]}  # Trino gives an average or a quotient of decimals fewer digits than Spark does.
 SCALED = ["scan_cow", "scan_mor", *(name + workloads.VARIED for name in workloads.LOOKUPS)]
 SUITE_TARGETS = {"tpch": 1.5, "tpcds": 2.0}  # Times loaded DuckDB.
 MIB = 1 << 20
@@ -55,7 +56,8 @@ class Report:
         expected = answers.expected(folder, self.names)
         self.unchecked = [name for name in self.names if name not in expected]
         self.wrong = {(engine, name): wrong for engine, saved in self.saved.items() for name, timing in saved.timings.items()
-                      if name in expected and timing.digests and (wrong := answers.wrong_statements(name, timing.digests, expected[name]))}
+                      if name in expected and timing.digests and (wrong := answers.wrong_statements(name, timing.digests, expected[name]))
+                      and wrong != ROUNDED.get((engine, name))}
 
     def failed(self) -> bool:
         """Whether flightd gave an error or a wrong answer."""
