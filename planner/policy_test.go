@@ -333,6 +333,14 @@ func TestReportsUnderAPolicy(t *testing.T) {
 	assert.Equal(t, []string{"[true]"}, l.under(catalog.Policy{Hide: []string{"fare"}}).rows(written))
 }
 
+func TestAnIndexDoesNotNameAHiddenColumn(t *testing.T) {
+	l := open(t, "trips", "secondary_index_h12")
+	for _, sql := range []string{"FROM hudi_properties('trips')", "FROM hudi_indexes('trips')"} {
+		require.Contains(t, fmt.Sprint(l.rows(sql)), "by_rider")
+		assert.NotContains(t, fmt.Sprint(l.under(catalog.Policy{Hide: []string{"rider"}}).rows(sql)), "rider")
+	}
+}
+
 func TestAnErrorNamesNoHiddenPartition(t *testing.T) {
 	l := open(t, "trips", "life_cow_h12")
 	files, err := filepath.Glob(filepath.Join(l.dir, "trips", "lima", "*.parquet"))

@@ -78,7 +78,8 @@ func namesHidden(guard *policy.Guard) func(text string) bool {
 	for i, name := range hidden {
 		hidden[i] = regexp.QuoteMeta(strings.ToValidUTF8(name, "\uFFFD"))
 	}
-	return regexp.MustCompile(`(?i)(^|\W)(` + strings.Join(hidden, "|") + `)(\W|$)`).MatchString
+	// An underscore ends a name too, since an index is often named after its column, as in by_rider.
+	return regexp.MustCompile(`(?i)(^|[^\pL\pN])(` + strings.Join(hidden, "|") + `)([^\pL\pN]|$)`).MatchString
 }
 
 // visibleProperties returns a copy without those that name a hidden column.
