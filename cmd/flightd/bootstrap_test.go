@@ -11,6 +11,7 @@ import (
 	"hudiflight/cmd/flightd/internal/config"
 	"hudiflight/internal/testlake"
 	"hudiflight/storage"
+	"hudiflight/storage/bucket"
 	"hudiflight/table"
 )
 
@@ -38,7 +39,7 @@ func TestBootstrapSourcesAreTheServedAndTheListedDirectories(t *testing.T) {
 		"the start of a name":  {listed: []config.Path{config.Path(source[:len(source)-1])}},
 		"a directory's sister": {listed: []config.Path{config.Path(source + "/../other")}},
 	} {
-		sources, err := (&lake{}).bootstrapSources(t.Context(), c.served, c.listed)
+		sources, err := (&lake{stores: bucket.NewOpener(bucket.Options{})}).bootstrapSources(t.Context(), c.served, c.listed)
 		require.NoError(t, err, name)
 		snapshot, err := table.New(store, table.Options{BootstrapSources: sources}).Latest(t.Context())
 		require.NoError(t, err)

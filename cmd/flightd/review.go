@@ -1,6 +1,10 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"hudiflight/internal/server/auth"
+)
 
 // review logs what the settings say that does not fit the tables. A warning is of a setting that has no effect,
 // or less than it seems to, and an error of one that makes queries fail.
@@ -15,7 +19,7 @@ func (s *server) review(ctx context.Context, l *lake) {
 	if err != nil {
 		return // Only ctx can end it.
 	}
-	warnings, placed := s.auth.Review(tables)
+	warnings, placed := auth.Review(s.auth, tables)
 	for _, warning := range warnings {
 		s.log.Warn("a right has no effect", "problem", warning)
 	}

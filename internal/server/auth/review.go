@@ -16,7 +16,7 @@ type PlacedPolicy struct {
 	Policy catalog.Policy
 }
 
-// NamesTables reports whether any right depends on a table's name, and so whether [Authenticator.Review] needs the tables.
+// NamesTables reports whether any right depends on a table's name, and so whether [Review] needs the tables.
 func (a *Authenticator) NamesTables() bool {
 	for _, each := range a.settings.Load().everyRole() {
 		if len(each.policies) > 0 || len(each.grants)+len(each.denials) > 0 && !each.allowsAll() {
@@ -28,7 +28,7 @@ func (a *Authenticator) NamesTables() bool {
 
 // Review compares the settings with the tables that are served. It returns a warning for each
 // setting that has no effect, and the policies that do apply, for the planner to check.
-func (a *Authenticator) Review(tables []*catalog.Table) (warnings []string, placed []PlacedPolicy) {
+func Review(a *Authenticator, tables []*catalog.Table) (warnings []string, placed []PlacedPolicy) {
 	s := a.settings.Load()
 	roles := s.everyRole()
 	for _, owner := range slices.Sorted(maps.Keys(roles)) {

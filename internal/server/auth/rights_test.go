@@ -170,7 +170,7 @@ func TestReviewFindsWhatHasNoEffect(t *testing.T) {
 		"denies": {Tables: []string{"!fees"}},
 	}))
 	require.True(t, a.NamesTables())
-	warnings, placed := a.Review(sampleCatalog(t).Known())
+	warnings, placed := Review(a, sampleCatalog(t).Known())
 	assert.Equal(t, []string{
 		`role denies: tables: it has only denials, and so grants nothing; add "*" to grant the rest`,
 		`role typos: tables: "trps" matches no table`,
