@@ -37,7 +37,8 @@ func (t *translator) readQuoted(n node, isComparison bool) {
 	if subject == nil || !slices.ContainsFunc(texts, dependsOnType) || hasStar(n) {
 		return
 	}
-	other, subject, types := t.copyOf(n), t.copyOf(subject), ""
+	var types string
+	other, subject := t.copyOf(n), t.copyOf(subject)
 	if at := slices.IndexFunc(texts, isAmbiguousTime); at >= 0 {
 		types, other = "^(DATE|TIMESTAMP)", t.template("error($1)", stringNode(pgtype.CheckTime(texts[at]).Error()))
 	} else if slices.ContainsFunc(texts, hasBackslash) {
