@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"hudiflight/internal/fault"
+	"hudiflight/internal/server/session"
 	"hudiflight/planner"
 	"hudiflight/postgres/internal/command"
 	"hudiflight/postgres/internal/sqlstate"
@@ -44,8 +45,8 @@ func (c *connection) query(ctx context.Context, text string) error {
 
 // prepare reads the first statement of a text, and returns what follows it. It plans nothing, since the values are needed for that.
 func (c *connection) prepare(text string, declared []uint32) (_ *statement, rest string, err error) {
-	s := &statement{}
-	if s.origin, err = c.session().Statement(""); err != nil {
+	s, in := &statement{}, c.session()
+	if s.origin, err = in.Statement(""); err != nil {
 		return nil, "", err
 	}
 	sql, rest := command.Cut(text, s.origin.Dialect == planner.Spark)
@@ -58,8 +59,15 @@ func (c *connection) prepare(text string, declared []uint32) (_ *statement, rest
 		return nil, "", err
 	}
 	s.setParameters(declared)
+	if s.origin.Dialect == planner.Spark && in.Chosen[session.Dialect]+in.Asked[session.Dialect] == "" && s.text.MayQuoteColumns() {
+		return nil, "", errAmbiguousQuotes
+	}
 	return s, rest, c.admit(s.command)
 }
+
+// errAmbiguousQuotes keeps a tool that knows nothing of dialects from showing a column's name in place of its values.
+var errAmbiguousQuotes = fault.Invalid(`your default dialect is Spark's, in which "x" is a string and not a column; ` +
+	"say which you mean with SET dialect = duckdb or spark, or with the connection's option -c dialect=duckdb")
 
 func (c *connection) parse(m *pgproto3.Parse) error {
 	if m.Name == "" {

@@ -13,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"hudiflight/postgres/internal/sqlstate"
+
+	"hudiflight/planner"
 )
 
 // A value's text is PostgreSQL 15's, where that has the type.
@@ -220,4 +222,29 @@ func TestParametersInSparksDialect(t *testing.T) {
 	var rider string
 	require.NoError(t, client.QueryRow(t.Context(), `SELECT concat(rider, "$1") FROM trips WHERE city = $2 AND id BETWEEN $1 AND $1`, 6, "lima").Scan(&rider))
 	require.Equal(t, "r6$1", rider)
+}
+
+func TestADefaultOfSparkDoesNotTurnAToolsColumnsIntoStrings(t *testing.T) {
+	client := startServer(t, Options{Dialect: planner.Spark}).connect(t)
+	first := func(sql string) (value string, err error) {
+		err = client.QueryRow(t.Context(), sql).Scan(&value)
+		return value, err
+	}
+	const quoted = `SELECT "rider" FROM trips WHERE id = 6`
+	_, err := first(quoted)
+	require.ErrorContains(t, err, "is a string and not a column")
+	for sql, want := range map[string]string{
+		`SELECT "a"`: "a", "SELECT `rider` FROM trips WHERE id = 6": "r6", `SELECT "relname" FROM pg_catalog.pg_class WHERE relname = 'trips'`: "trips",
+	} {
+		got, err := first(sql)
+		require.NoError(t, err, sql)
+		require.Equal(t, want, got)
+	}
+	for dialect, want := range map[string]string{"duckdb": "r6", "spark": "rider"} {
+		_, err = client.Exec(t.Context(), "SET dialect = "+dialect)
+		require.NoError(t, err)
+		got, err := first(quoted + " -- " + dialect) // pgx would reuse the other's prepared statement.
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
 }

@@ -96,3 +96,17 @@ func (t Text) Unquantified() Text {
 	}
 	return Text{string(sql), t.Placeholders}
 }
+
+// MayQuoteColumns reports whether a text in Spark's dialect reads a table and has double quotes. Spark takes
+// them for a string, where PostgreSQL's tools mean a column. A query on pg_catalog is not read as Spark's.
+func (t Text) MayQuoteColumns() bool {
+	var quotes, reads bool
+	for s := (scanner{t.SQL, true}); !s.atEnd(); {
+		next := s.next()
+		if next.is("pg_catalog") && s.take(".") {
+			return false
+		}
+		quotes, reads = quotes || next.text[0] == '"', reads || next.is("FROM")
+	}
+	return quotes && reads
+}
